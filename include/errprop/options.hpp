@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+namespace errprop {
+
+/// Which result is quoted. `linear` and `second_order` skip Monte Carlo.
+enum class Method { automatic, linear, second_order, monte_carlo };
+
+enum class Sampler { sobol, random };
+
+/// For `Options::digits`: one or two digits, by the Particle Data Group's rule.
+inline constexpr int pdg_digits = 0;
+
+struct Options {
+  Method method = Method::automatic;
+  int digits = 2;                         ///< significant digits of the quoted uncertainty
+  double coverage = 0.95;                 ///< probability of the intervals
+  std::optional<double> coverage_factor;  ///< a fixed k, in place of `coverage`
+  bool budget = false;                    ///< run the check of JCGM 101 clause 8
+  bool gum_terms = false;                 ///< add the third-derivative term of GUM 5.1.2
+  bool density = false;                   ///< keep each result's density, to draw it
+
+  std::optional<std::uint64_t> samples;  ///< a fixed number of draws; else until settled
+  Sampler sampler = Sampler::sobol;
+  std::uint64_t seed = 1;
+  unsigned threads = 0;  ///< 0 for every core; never changes a result
+
+  /// Called during long runs with the draws done and planned, from one thread at a time.
+  std::function<void(std::uint64_t, std::uint64_t)> progress;
+
+  [[nodiscard]] bool samples_wanted() const {
+    return method == Method::automatic || method == Method::monte_carlo;
+  }
+};
+
+}  // namespace errprop

@@ -1,0 +1,231 @@
+#pragma once
+
+// The result record: everything that is known about a job, and nothing about how it is printed.
+// A figure that is undefined is NaN.
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "errprop/options.hpp"
+
+namespace errprop {
+
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+using Matrix = std::vector<std::vector<double>>;
+
+struct Interval {
+  double low = undefined;
+  double high = undefined;
+};
+
+enum class Doubt {
+  zero_slope,
+  nonlinear,
+  not_normal,
+  no_moments,
+  outside_domain,
+  not_smooth,
+  precision_limit,
+  unsettled,
+  unused_input,
+  correlation,
+  multimodal,
+  poor_fit,
+  poor_covariance,
+};
+
+/// The stable name of a doubt, or of a method, as scripts see it.
+std::string_view code(Doubt doubt);
+std::string_view code(Method method);
+
+struct Warning {
+  Doubt doubt;
+  std::string message;
+};
+
+struct Readings {
+  std::size_t n;
+  double s;           ///< sample standard deviation
+  double s_unbiased;  ///< s / c4(n)
+  double s_error;     ///< standard error of `s_unbiased`
+};
+
+/// An input as it was read, in the unit in which it was typed.
+struct InputSummary {
+  std::string name;
+  std::string unit;
+  double value = 0;
+  double u = 0;
+  double dof = infinity;
+  std::string distribution;
+  std::string reading;  ///< how it was understood; empty for a plain value±u
+  std::optional<Readings> readings;
+  /// Mean and sd of the distribution, where a bound or a prior moves them from `value` and `u`.
+  double posterior_mean = undefined;
+  double posterior_sd = undefined;
+  double radians = 0;  ///< for an angle in degrees, the size of its unit; else 0
+};
+
+struct Linear {
+  double value;
+  double u;
+  double dof;
+  double k;
+  Interval interval;
+  double worst_case;
+};
+
+struct SecondOrder {
+  double value;
+  double u;
+  Interval interval;
+  double u_gum = undefined;
+};
+
+/// A probability density, in bins of equal width.
+struct Density {
+  Interval range;
+  std::vector<double> heights;
+};
+
+struct MonteCarlo {
+  double value = undefined;
+  double u = undefined;
+  double median = undefined;
+  double minus = undefined;  ///< from the median down to the 15.87% point
+  double plus = undefined;   ///< from the median up to the 84.13% point
+  Interval interval;
+  Interval shortest;
+  std::uint64_t samples = 0;
+  double invalid_fraction = 0;  ///< of the draws that met the conditions
+  struct StandardErrors {
+    double value = undefined;
+    double u = undefined;
+    Interval interval;
+  } error;
+  Density density;
+};
+
+/// The result to quote.
+struct Best {
+  Method method = Method::linear;
+  double value = undefined;
+  double u = undefined;
+  double minus = undefined;
+  double plus = undefined;
+  Interval interval;
+  bool two_sided = false;  ///< quoted as median +plus −minus
+};
+
+/// One input, or one component of an input.
+struct BudgetRow {
+  std::string name;
+  std::size_t input;  ///< index into `Report::inputs`
+  std::string distribution;
+  double u;
+  double dof;
+  double sensitivity;
+  double contribution;            ///< |sensitivity| u
+  double share;                   ///< of the linear variance
+  double second_order_share = 0;  ///< its second-order terms, of the second-order variance
+};
+
+/// The check of the linear interval against Monte Carlo in JCGM 101 clause 8.
+struct Validation {
+  double delta;
+  double d_low;
+  double d_high;
+  bool validated;
+};
+
+struct Result {
+  std::string name;  ///< the formula itself where it has no name
+  std::string formula;
+  std::string unit;
+  Best best;
+  std::optional<Linear> linear;
+  std::optional<SecondOrder> second_order;
+  std::optional<MonteCarlo> monte_carlo;
+  bool linear_holds = false;  ///< known only where Monte Carlo ran
+  std::vector<BudgetRow> budget;
+  double correlation_share = 0;   ///< of the linear variance; may be negative
+  double second_order_share = 0;  ///< of the second-order variance
+  std::optional<Validation> jcgm101;
+  std::vector<Warning> warnings;
+};
+
+struct Probability {
+  std::string name;
+  std::string condition;
+  double value;
+  double error;
+  /// The 95% limit, where no draw (or every draw) met the condition.
+  double limit = undefined;
+  std::uint64_t samples = 0;
+  std::vector<Warning> warnings;
+};
+
+struct Fit {
+  struct Parameter {
+    std::string name;
+    std::string unit;
+    double value;
+    double u;
+    Interval interval;
+  };
+  /// What a plot shows, where `Options::density` asks for it.
+  struct Picture {
+    struct Point {
+      double x;
+      double y;
+      double u;
+      double residual = 0;
+    };
+    std::string x_label;
+    std::string y_label;
+    std::vector<Point> data;   ///< thinned, if there are very many
+    std::vector<Point> curve;  ///< empty unless the model has one column as its variable
+  };
+
+  std::string model;
+  std::string column;
+  std::vector<Parameter> parameters;
+  Matrix correlation;
+  std::size_t points = 0;
+  double chi2 = undefined;  ///< with `p_value`, only where errors are given
+  double dof = 0;
+  double p_value = undefined;
+  double sigma = undefined;  ///< with `sigma_ml`, only where the scatter is estimated
+  double sigma_ml = undefined;
+  double log_likelihood = undefined;
+  double bic = undefined;
+  double log_evidence = undefined;
+  double probability = undefined;  ///< among the models of its column
+  std::string odds_from;           ///< "laplace" or "bic", where models are compared
+  bool chosen = true;              ///< the job's formulas use its parameters
+  Picture picture;
+  std::vector<Warning> warnings;
+};
+
+struct Report {
+  std::uint64_t seed = 0;
+  double coverage = 0;
+  std::size_t line = 0;  ///< in a batch file; else 0
+  std::vector<InputSummary> inputs;
+  std::vector<Result> results;
+  Matrix linear_correlation;  ///< between the results, where there are several
+  Matrix sampled_correlation;
+  std::vector<Probability> probabilities;
+  std::vector<Fit> fits;
+  std::vector<std::string> conditions;
+  double kept_fraction = 1;  ///< the share of draws that met the conditions
+};
+
+}  // namespace errprop

@@ -1,0 +1,29 @@
+#pragma once
+
+// Every stated limit. The man page lists them under LIMITS.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace errprop::limits {
+
+/// Tokens in one formula. muparser reads under 20,000 bytes, and a token takes up to two.
+inline constexpr std::size_t formula_tokens = 9000;
+/// Parentheses in a formula or a unit.
+inline constexpr std::size_t nesting = 200;
+/// Formulas that build on one another, each on the last.
+inline constexpr std::size_t definition_depth = 1000;
+/// Uncertain inputs and their components in one job.
+inline constexpr std::size_t inputs = 1000;
+inline constexpr std::size_t results = 1000;
+inline constexpr std::size_t fit_parameters = 100;
+/// Results or fits in one picture.
+inline constexpr std::size_t plot_panels = 12;
+/// A statement, a batch line or a table row.
+inline constexpr std::size_t line_bytes = std::size_t{1} << 20;
+inline constexpr std::uint64_t draws = 10'000'000'000;
+inline constexpr std::uint64_t draws_per_row = std::uint64_t{1} << 24;
+inline constexpr unsigned threads = 1024;
+inline constexpr int digits = 15;
+
+}  // namespace errprop::limits

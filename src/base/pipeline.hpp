@@ -1,0 +1,101 @@
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace errprop {
+
+/// `requested` threads, or for 0 as many as there are cores that this process may use.
+inline unsigned thread_count(unsigned requested) {
+  if (requested != 0) return requested;
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// Do tasks on several threads and use their outcomes in order, in bounded memory.
+///
+///     next()          gives the next task, or nullopt after the last; one call at a time
+///     make_worker()   gives a thread's own function from a task to its outcome
+///     use(outcome)    one call at a time, in the order of the tasks
+///
+/// An outcome is used without waiting for `next`, which may block on input. An exception from any
+/// of them ends the run after the outcomes before it, and is thrown again here.
+template <typename Next, typename MakeWorker, typename Use>
+void run_in_order(unsigned threads, Next next, MakeWorker make_worker, Use use) {
+  using Outcome = decltype(make_worker()(std::move(*next())));
+  const std::size_t window = 4 * std::size_t{threads};  // outcomes that may wait for a slow task
+  std::mutex giving;                                    // guards next, given and exhausted
+  std::mutex taking;                                    // guards the rest
+  std::condition_variable progressed;
+  std::size_t given = 0;
+  std::size_t used = 0;
+  bool exhausted = false;
+  std::map<std::size_t, Outcome> waiting;
+  std::exception_ptr failure;
+
+  const auto work = [&] {
+    std::size_t ticket = 0;
+    try {
+      auto worker = make_worker();
+      while (true) {
+        std::unique_lock turn(giving);
+        if (exhausted) return;
+        ticket = given++;
+        {
+          std::unique_lock lock(taking);
+          progressed.wait(lock, [&] { return failure || ticket < used + window; });
+          if (failure) return;
+        }
+        exhausted = true;  // stays so if `next` throws
+        auto task = next();
+        if (!task) return;
+        exhausted = false;
+        turn.unlock();
+
+        Outcome outcome = worker(std::move(*task));
+        const std::lock_guard lock(taking);
+        waiting.emplace(ticket, std::move(outcome));
+        while (!failure && waiting.contains(used)) use(std::move(waiting.extract(used++).mapped()));
+        progressed.notify_all();
+      }
+    } catch (...) {
+      std::unique_lock lock(taking);
+      progressed.wait(lock, [&] { return failure || used >= ticket; });
+      if (!failure) failure = std::current_exception();
+      progressed.notify_all();
+    }
+  };
+
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+  } catch (const std::system_error&) {
+    // The system allows no more threads; fewer give the same outcome.
+  }
+  work();
+  for (std::thread& helper : helpers) helper.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// A `next` for `run_in_order` that gives 0, 1, … count − 1.
+inline auto counting_to(std::size_t count) {
+  return [count, index = std::size_t{0}]() mutable {
+    return index < count ? std::optional(index++) : std::nullopt;
+  };
+}
+
+}  // namespace errprop

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace errprop {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// The view from the start of `first` to the end of `last`, two parts of one text.
+constexpr std::string_view spanning(std::string_view first, std::string_view last) {
+  return {first.data(), static_cast<std::size_t>(last.data() + last.size() - first.data())};
+}
+
+/// Bytes in the character, or in the name, that starts `text`; 0 where there is none.
+std::size_t character_length(std::string_view text);
+std::size_t name_length(std::string_view text);
+bool is_name(std::string_view text);
+
+/// The ASCII form of the superscripts that start `text` ("⁻²" gives "-2"), which it then drops.
+std::string take_superscript(std::string_view& text);
+
+/// Text pasted from a document, as it would have been typed: plain spaces, quotes and minus signs,
+/// and one spelling for each letter. Throws unless it is UTF-8.
+std::string as_typed(std::string_view text);
+
+std::string fold_case(std::string_view text);
+std::string to_ascii(std::string_view text);
+
+/// Columns that the text takes on a terminal.
+std::size_t display_width(std::string_view text);
+
+/// The candidate that `word` is most likely a slip for; empty where none is close.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+
+/// "a", "a and b", "a, b and c"; a long list is cut short.
+std::string listed(const std::vector<std::string>& items);
+
+}  // namespace errprop

@@ -1,0 +1,207 @@
+#include "derivative/partials.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "formula/evaluator.hpp"
+
+namespace errprop {
+namespace {
+
+/// Stencil points that are evaluated at once: a whole walk, as a rule.
+constexpr int width = 32;
+/// The walk starts at about σ/4096.
+constexpr int levels_below_sigma = 12;
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// The level of two ulps; at zero, which has none, one far below σ.
+int lowest_level(double x, double sigma) {
+  return std::max(x == 0 ? std::ilogb(sigma) - 72 : std::ilogb(x) - 51, -1070);
+}
+
+/// The step near 2^level that really separates x from a double on each side.
+double step_at(double x, int level) { return (std::abs(x) + std::ldexp(1.0, level)) - std::abs(x); }
+
+/// The shortest decimal within the estimate's error, so that the slope of 7*x is 7.
+void tidy(Estimate& slope, double sigma) {
+  const double per_unit = slope.value / sigma;
+  if (!(std::abs(per_unit) > 1e-14 && std::abs(per_unit) < 1e6)) return;
+  const double scale = std::pow(10.0, 7 - std::floor(std::log10(std::abs(per_unit))));
+  const double rounded = std::round(per_unit * scale) / scale * sigma;
+  if (std::abs(rounded - slope.value) <= std::min(slope.error, 1e-11 * std::abs(slope.value)))
+    slope.value = rounded;
+}
+
+class Differentiator {
+ public:
+  Differentiator(const Program& program, const std::vector<double>& x,
+                 const std::vector<double>& sigma)
+      : evaluator_(program, width), x_(x), sigma_(sigma) {
+    evaluator_.centre_on(x);
+    evaluator_.run_with_noise(simd::lanes);
+    value_ = evaluator_.output()[0];
+    noise_ = evaluator_.noise()[0];
+  }
+
+  Partials run(const Pairs& pairs) {
+    Partials partials{.value = value_};
+    if (!std::isfinite(value_)) return partials;
+    partials.resolution = resolution();
+    partials.axes.resize(x_.size());
+    for (const std::size_t i : evaluator_.program().used_inputs) {
+      if (sigma_[i] > 0) partials.axes[i] = axis(i);
+    }
+    for (const auto& [i, j] : pairs) {
+      if (sigma_[i] > 0 && sigma_[j] > 0)
+        partials.mixed.push_back({i, j, mixed(i, j, partials.axes)});
+    }
+    return partials;
+  }
+
+ private:
+  void restore(std::size_t i) { std::fill_n(evaluator_.input(i), width, x_[i]); }
+
+  /// The median over scattered points, since the centre may be special: x*y/y is exact at x = 0.
+  double resolution() {
+    const auto& used = evaluator_.program().used_inputs;
+    for (const std::size_t i : used) {
+      for (std::size_t k = 0; k < simd::lanes; ++k) {
+        evaluator_.input(i)[k] +=
+            sigma_[i] * (static_cast<double>(simd::splitmix(i, k)) * 0x1p-62 - 2);
+      }
+    }
+    evaluator_.run_with_noise(simd::lanes, Evaluator::Inputs::rounded);
+    for (const std::size_t i : used) restore(i);
+    std::array<double, simd::lanes> noise{};
+    std::copy_n(evaluator_.noise(), noise.size(), noise.begin());
+    std::ranges::sort(noise);
+    return noise[noise.size() / 2];
+  }
+
+  /// Where `level`'s points lie in the evaluator, which is first run on the levels from there up
+  /// unless it holds them. `place(level, position)` sets a level's `points` points.
+  template <typename Place>
+  int position_of(int level, int points, Place place) {
+    if (!loaded_ || level < *loaded_ || level >= *loaded_ + width / points) {
+      loaded_ = level;
+      for (int k = 0; k < width / points; ++k) place(level + k, k * points);
+      evaluator_.run_with_noise(width);
+    }
+    return (level - *loaded_) * points;
+  }
+
+  Partials::Axis axis(std::size_t i) {
+    const double x = x_[i];
+    const double sigma = sigma_[i];
+    double* input = evaluator_.input(i);
+    const double* f = evaluator_.output();
+    const double* noise = evaluator_.noise();
+    input[0] = x - 2 * sigma;
+    input[1] = x + 2 * sigma;
+    evaluator_.run(simd::lanes);
+    Partials::Axis axis{.below = f[0] - value_, .above = f[1] - value_};
+
+    std::array<double, width> steps{};
+    const auto place = [&](int level, int at) {
+      steps[at] = step_at(x, level);
+      input[at] = x - steps[at];
+      input[at + 1] = x + steps[at];
+    };
+    const auto slope = [&](int level) {
+      const int at = position_of(level, 2, place);
+      const double scale = sigma / steps[at] / 2;
+      const double value = (f[at + 1] - f[at]) * scale;
+      return Quotient{value, (noise[at] + noise[at + 1]) * scale + epsilon * std::abs(value)};
+    };
+    const auto curvature = [&](int level) {
+      const int at = position_of(level, 2, place);
+      const double scale = sigma / steps[at];
+      const double up = f[at + 1] - value_;
+      const double down = f[at] - value_;
+      const double rounding =
+          noise[at] + 2 * noise_ + noise[at + 1] + epsilon * (std::abs(up) + std::abs(down));
+      return Quotient{(up + down) * scale * scale, rounding * scale * scale};
+    };
+
+    const int natural = std::ilogb(sigma);
+    Ladder ladder{std::cref(slope), natural - levels_below_sigma, lowest_level(x, sigma), natural,
+                  1e-12 * noise_};
+    loaded_.reset();
+    axis.first = extrapolate(ladder);
+    ladder.quotient = std::cref(curvature);
+    ladder.negligible = std::max(ladder.negligible, 1e-10 * std::abs(axis.first.value));
+    axis.second = extrapolate(ladder);
+    restore(i);
+
+    if (axis.second.status == Estimate::Status::rough &&
+        axis.first.status == Estimate::Status::converged) {
+      // A central quotient averages the slopes on the two sides of a kink. Their gap shows here.
+      axis.first.error +=
+          std::abs(axis.second.value) * (std::ldexp(1.0, axis.second.level) / sigma);
+      axis.first.status = Estimate::Status::rough;
+    }
+    tidy(axis.first, sigma);
+    return axis;
+  }
+
+  /// The level of step that suited an axis.
+  [[nodiscard]] int best_level(std::size_t i, const Partials::Axis& axis) const {
+    for (const Estimate& estimate : {axis.second, axis.first}) {
+      if (estimate.value != 0 && estimate.status == Estimate::Status::converged)
+        return estimate.level;
+    }
+    return std::max(std::ilogb(sigma_[i]), lowest_level(x_[i], sigma_[i]));
+  }
+
+  Estimate mixed(std::size_t i, std::size_t j, const std::vector<Partials::Axis>& axes) {
+    const int level_i = best_level(i, axes[i]);
+    const int level_j = best_level(j, axes[j]);
+    const double* f = evaluator_.output();
+    const double* noise = evaluator_.noise();
+    std::array<double, width> scales{};
+    const auto place = [&](int level, int at) {
+      const double step_i = step_at(x_[i], level_i + level);
+      const double step_j = step_at(x_[j], level_j + level);
+      scales[at] = sigma_[i] / step_i * (sigma_[j] / step_j) / 4;
+      for (int corner = 0; corner < 4; ++corner) {
+        evaluator_.input(i)[at + corner] = x_[i] + (corner < 2 ? step_i : -step_i);
+        evaluator_.input(j)[at + corner] = x_[j] + (corner % 2 == 0 ? step_j : -step_j);
+      }
+    };
+    const auto twist = [&](int level) {
+      const int at = position_of(level, 4, place);
+      const double near = f[at] - f[at + 1];
+      const double far = f[at + 2] - f[at + 3];
+      const double rounding = noise[at] + noise[at + 1] + noise[at + 2] + noise[at + 3] +
+                              epsilon * (std::abs(near) + std::abs(far));
+      return Quotient{(near - far) * scales[at], rounding * scales[at]};
+    };
+    const int lowest = std::max(lowest_level(x_[i], sigma_[i]) - level_i,
+                                lowest_level(x_[j], sigma_[j]) - level_j);
+    const double slopes = std::abs(axes[i].first.value) + std::abs(axes[j].first.value);
+    loaded_.reset();
+    const Estimate estimate =
+        extrapolate({std::cref(twist), -6, lowest, 0, std::max(1e-9 * noise_, 1e-10 * slopes)});
+    restore(i);
+    restore(j);
+    return estimate;
+  }
+
+  Evaluator evaluator_;
+  const std::vector<double>& x_;
+  const std::vector<double>& sigma_;
+  double value_;
+  double noise_;
+  std::optional<int> loaded_;  ///< the first of the levels whose values the evaluator holds
+};
+
+}  // namespace
+
+Partials differentiate(const Program& program, const std::vector<double>& x,
+                       const std::vector<double>& sigma, const Pairs& pairs) {
+  return Differentiator(program, x, sigma).run(pairs);
+}
+
+}  // namespace errprop

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "derivative/richardson.hpp"
+#include "formula/program.hpp"
+
+namespace errprop {
+
+using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
+
+/// A formula's derivatives at a point, each in units of its inputs' σ (so `first` is σ·∂f/∂x).
+/// They then have the size of the result's uncertainty, and neither overflow nor vanish.
+struct Partials {
+  struct Axis {
+    Estimate first;
+    Estimate second;
+    double below = 0;  ///< f(x − 2σ) − f(x)
+    double above = 0;  ///< f(x + 2σ) − f(x)
+  };
+  struct Mixed {
+    std::size_t i;
+    std::size_t j;
+    Estimate estimate;
+  };
+  double value = 0;
+  /// The typical rounding error of f around the point, that of its inputs included.
+  double resolution = 0;
+  std::vector<Axis> axes;  ///< one an input; zero for those that are exact or unused
+  std::vector<Mixed> mixed;
+};
+
+/// Differentiate the program's first output. Nothing but `value` is set unless that is finite.
+Partials differentiate(const Program& program, const std::vector<double>& x,
+                       const std::vector<double>& sigma, const Pairs& pairs);
+
+}  // namespace errprop

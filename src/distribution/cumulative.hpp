@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "distribution/law.hpp"
+
+namespace errprop {
+
+/// A law's distribution function, from its density. The support is cut into pieces on which the
+/// log density is all but straight, so that each piece is an exponential and inverts exactly.
+class Cumulative {
+ public:
+  /// Throws where the density has no finite, positive mass.
+  explicit Cumulative(const Law& law);
+
+  struct Quantile {
+    double x;
+    double density;
+  };
+  /// The point that has probability `tail` below it, or above it if `upper`.
+  [[nodiscard]] Quantile quantile(double tail, bool upper) const;
+
+  /// Of the law's density as given, which needn't add up to 1.
+  [[nodiscard]] double log_mass() const { return log_mass_; }
+
+ private:
+  struct Piece {
+    double low;
+    double high;
+    double rise;  ///< of the log density from `low` to `high`
+    double mass;
+  };
+  double log_mass_ = 0;
+  std::vector<Piece> pieces_;
+  // The mass through each piece, summed from each end so that both tails keep their digits.
+  std::vector<double> from_below_;
+  std::vector<double> from_above_;
+};
+
+}  // namespace errprop

@@ -1,0 +1,36 @@
+#include "distribution/tails.hpp"
+
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <numbers>
+
+namespace errprop {
+namespace {
+
+// Long double is several times slower, and gains nothing that is printed.
+using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+
+}  // namespace
+
+double normal_density(double z) { return std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi); }
+
+double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
+
+double chi_squared_tail(double chi2, double dof) {
+  return boost::math::gamma_q(dof / 2, chi2 / 2, InDouble());
+}
+
+double coverage_factor(double coverage, double dof) {
+  constexpr double as_good_as_infinite = 1e12;
+  if (!(dof < as_good_as_infinite)) {
+    return std::numbers::sqrt2 * boost::math::erf_inv(coverage, InDouble());
+  }
+  // A dof of 2 may have been computed as 1.9999999.
+  const boost::math::students_t_distribution<double, InDouble> t(
+      std::max(1.0, std::floor(dof + 1e-6)));
+  return quantile(complement(t, (1 - coverage) / 2));
+}
+
+}  // namespace errprop

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "distribution/families.hpp"
+#include "distribution/law.hpp"
+#include "simd/kernels.hpp"
+
+namespace errprop {
+
+/// A law's quantile as a function of the standard normal variate z with the same probability.
+/// In z every law is smooth far into its tails, so a few hundred cubics hold it, and a draw from
+/// any law costs the same. Correlation, which acts on z, needs nothing more.
+class QuantileCurve {
+ public:
+  explicit QuantileCurve(const Law& law);
+
+  double operator()(double z) const;
+  [[nodiscard]] simd::Cubics cubics() const;
+
+ private:
+  std::vector<double> coefficients_;
+};
+
+using Curve = std::shared_ptr<const QuantileCurve>;
+
+/// Curves that many inputs share, made once.
+Curve shape_curve(const Shape& shape);
+Curve student_curve(double dof);
+Curve student_scale_curve(double dof);
+
+/// How one standard normal variate becomes a draw: through the curve, if any, then the placement.
+struct Variate {
+  simd::Placement placement;
+  Curve curve;
+
+  double operator()(double z) const;
+  [[nodiscard]] bool is_normal() const { return !curve && placement.below == placement.above; }
+
+  struct Moments {
+    double mean;
+    double sd;
+  };
+  [[nodiscard]] Moments moments() const;
+
+  /// The first coefficients of the standardised variate's series in orthonormal Hermite
+  /// polynomials, from degree 1. Their squares add up to 1.
+  [[nodiscard]] std::vector<double> hermite_series() const;
+};
+
+}  // namespace errprop

@@ -1,0 +1,263 @@
+#include "fit/estimate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "distribution/tails.hpp"
+#include "fit/picture.hpp"
+
+namespace errprop {
+namespace {
+
+/// A χ² is implausible beyond this probability, on either side.
+constexpr double implausible = 1e-3;
+/// The likelihood is probed 2σ out, where it may be off by an eighth, as in the verdict.
+constexpr double reach = 2;
+constexpr double tolerance = reach / 8;
+
+const double log_two_pi = std::log(2 * std::numbers::pi);
+
+class Estimator {
+ public:
+  Estimator(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
+            const Options& options)
+      : model_(model),
+        plan_(plan),
+        options_(options),
+        residuals_(model, data, options.threads),
+        points_(static_cast<double>(residuals_.count())),
+        count_(model.parameters.size()),
+        fit_{.model = model.text,
+             .column = std::string(plan.data[model.response].name),
+             .points = residuals_.count(),
+             .dof = std::max(points_ - static_cast<double>(count_), 0.0)} {}
+
+  FittedModel run() {
+    Point start;
+    for (const FitModel::Parameter& parameter : model_.parameters) start.push_back(parameter.start);
+    const std::vector<double>& y = residuals_.series(model_.response).values;
+    if (!residuals_.has_errors())
+      residuals_.scatter =
+          std::abs(std::ranges::max(y, {}, [](double v) { return std::abs(v); })) + 1e-300;
+    require_start(start);
+    solution_ = solve(residuals_, start);
+    if (!residuals_.has_errors()) settle_scatter();
+    add_parameters();
+    add_goodness();
+    const bool is_curved =
+        solution_.chi2 > 1e8 * solution_.noise * solution_.noise && check_covariance();
+    if (options_.density) fit_.picture = picture_of(residuals_, solution_, plan_);
+    return {std::move(fit_), is_curved};
+  }
+
+ private:
+  [[nodiscard]] bool has_priors() const {
+    return std::ranges::any_of(model_.parameters,
+                               [](const FitModel::Parameter& p) { return p.prior.has_value(); });
+  }
+
+  void require_start(const Point& start) const {
+    if (fit_.dof < 1 &&
+        (!residuals_.has_errors() || (residuals_.count() < count_ && !has_priors()))) {
+      throw Error(fmt::format("{} has {} parameters, but there are only {} points", model_.text,
+                              count_, residuals_.count()),
+                  "it takes more points than parameters to estimate the scatter too",
+                  Error::Kind::computation);
+    }
+    if (std::isfinite(residuals_.chi2(start))) return;
+    residuals_.for_each(start, [&](std::size_t row, double residual, double sigma) {
+      if (sigma == 0)
+        throw Error(fmt::format(
+            "the uncertainty of {} is 0 in data row {}, which would give it infinite weight",
+            fit_.column, row + 1));
+      if (std::isfinite(residual)) return;
+      std::vector<double> inputs(model_.compiled.inputs.size());
+      for (std::size_t i = 0; i < count_; ++i) inputs[model_.parameters[i].input] = start[i];
+      for (const FitModel::Variable& v : model_.variables)
+        inputs[v.input] = residuals_.series(v.series).values[row];
+      Error error = no_value_error(model_.compiled.graph, model_.compiled.results[0].node, inputs);
+      error.hint =
+          fmt::format("that is in data row {}, at the starting values; give others, as in {}~0.5",
+                      row + 1, model_.parameters.back().name);
+      throw Error(error);
+    });
+    throw Error(
+        fmt::format("at its starting values, {} is too far from the data to fit", model_.text),
+        fmt::format("give others, as in {}~0.5", model_.parameters.back().name),
+        Error::Kind::computation);
+  }
+
+  /// Find the σ at which χ² is N − p. Beside priors or errors in x, σ moves the fit itself.
+  void settle_scatter() {
+    const bool moves_fit = has_priors() || residuals_.has_x_errors();
+    const double least = 1e-15 * residuals_.scatter;
+    for (int round = 0; round < 100; ++round) {
+      const double change = std::sqrt(solution_.chi2 / fit_.dof);
+      if (!moves_fit) {
+        residuals_.scatter *= change;
+        for (double& entry : solution_.factor) entry *= change;
+        solution_.noise /= change;
+        solution_.chi2 = fit_.dof;
+        return;
+      }
+      if (std::abs(change - 1) < 1e-9 || residuals_.scatter < least) return;
+      const double before = solution_.chi2;
+      residuals_.scatter *= std::max(change, 1e-3);
+      solution_ = solve(residuals_, solution_.parameters);
+      if (change < 1 && solution_.chi2 < before * (1 + 1e-6) && round > 8)
+        return;  // the errors in x explain it all
+    }
+  }
+
+  [[nodiscard]] double covariance(std::size_t i, std::size_t j) const {
+    const double* row = &solution_.factor[i * count_];
+    return std::inner_product(row, row + count_, &solution_.factor[j * count_], 0.0);
+  }
+
+  void add_parameters() {
+    const double k = options_.coverage_factor.value_or(
+        coverage_factor(options_.coverage, residuals_.has_errors() ? infinity : fit_.dof));
+    for (std::size_t i = 0; i < count_; ++i) {
+      const double value = solution_.parameters[i];
+      const double u = std::sqrt(covariance(i, i));
+      fit_.parameters.push_back({model_.parameters[i].name,
+                                 model_.parameters[i].unit.text,
+                                 value,
+                                 u,
+                                 {value - k * u, value + k * u}});
+    }
+    fit_.correlation.assign(count_, std::vector<double>(count_, 1));
+    for (std::size_t i = 0; i < count_; ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        const double spread = fit_.parameters[i].u * fit_.parameters[j].u;
+        fit_.correlation[i][j] = fit_.correlation[j][i] =
+            spread > 0 ? std::clamp(covariance(i, j) / spread, -1.0, 1.0) : 0;
+      }
+    }
+  }
+
+  void add_goodness() {
+    double log_sigmas = 0;
+    double product = 1;  // of the σ since the last logarithm, which is slow
+    double neighbours = 0;
+    double last = 0;
+    residuals_.for_each(solution_.parameters, [&](std::size_t, double residual, double sigma) {
+      product *= sigma;
+      if (!(product > 1e-100 && product < 1e100)) log_sigmas += std::log(std::exchange(product, 1));
+      neighbours += residual / sigma * std::exchange(last, residual / sigma);
+    });
+    log_sigmas += std::log(product);
+
+    auto estimated = static_cast<double>(count_);
+    if (residuals_.has_errors()) {
+      fit_.log_likelihood = -(solution_.chi2 + points_ * log_two_pi) / 2 - log_sigmas;
+      add_chi2();
+    } else {
+      fit_.sigma = residuals_.scatter;
+      fit_.sigma_ml = fit_.sigma * std::sqrt(fit_.dof / points_);
+      fit_.log_likelihood =
+          fit_.sigma == 0
+              ? infinity
+              : -points_ * (1 + log_two_pi + std::log(solution_.chi2 / points_)) / 2 - log_sigmas;
+      ++estimated;
+      check_runs(neighbours / solution_.chi2);
+    }
+    fit_.bic = estimated * std::log(points_) - 2 * fit_.log_likelihood;
+  }
+
+  void add_chi2() {
+    fit_.chi2 = solution_.chi2;
+    if (fit_.dof > 0) fit_.p_value = chi_squared_tail(fit_.chi2, fit_.dof);
+    const std::string seen = fmt::format("χ² is {} for {} dof", brief(fit_.chi2), fit_.dof);
+    if (fit_.p_value < implausible) {
+      fit_.warnings.push_back(
+          {Doubt::poor_fit,
+           fmt::format("{}, implausibly large: the model doesn't fit, the errors are understated, "
+                       "or the fit has found a false minimum. The parameters' uncertainties are "
+                       "then too small. Look at --plot.",
+                       seen)});
+    } else if (fit_.p_value > 1 - implausible) {
+      fit_.warnings.push_back(
+          {Doubt::poor_fit, fmt::format("{}, implausibly small: the errors are overstated, or "
+                                        "shared between the points. Check them.",
+                                        seen)});
+    }
+    // Laplace: the posterior at its top, times the volume of its normal approximation.
+    fit_.log_evidence = fit_.log_likelihood +
+                        (static_cast<double>(count_) * log_two_pi + solution_.log_determinant) / 2;
+    for (std::size_t i = 0; i < count_; ++i) {
+      const std::optional<Prior>& prior = model_.parameters[i].prior;
+      fit_.log_evidence += prior ? prior->log_density(solution_.parameters[i]) : undefined;
+    }
+  }
+
+  /// With no χ² to judge by, a wrong model still shows as residuals that follow their neighbours.
+  void check_runs(double correlation) {
+    if (!(correlation > std::max(0.5, 4 / std::sqrt(points_))) ||
+        solution_.chi2 < 1e8 * solution_.noise * solution_.noise)
+      return;
+    fit_.warnings.push_back(
+        {Doubt::poor_fit,
+         fmt::format("Neighbouring residuals are alike (r = {:.2f}): the model misses a trend, the "
+                     "noise is correlated, or the fit has found a false minimum. The parameters' "
+                     "uncertainties are then too small. Look at --plot.",
+                     correlation)});
+  }
+
+  /// Warns of the parameters whose profile likelihood is no parabola. True where the profiles are,
+  /// but only along curved paths.
+  bool check_covariance() {
+    const double least = misfit(residuals_, solution_.parameters);
+    const auto is_off = [&](double value) {
+      return !(std::abs(std::sqrt(std::max(value - least, 0.0)) - reach) <= tolerance);
+    };
+    std::vector<std::string> names;
+    bool is_curved = false;
+    for (std::size_t i = 0; i < count_; ++i) {
+      bool is_poor = std::ranges::count(solution_.on_bounds, i) != 0;
+      for (const double side : {-reach, reach}) {
+        Point point = solution_.parameters;
+        for (std::size_t j = 0; j < count_; ++j)
+          point[j] += side * covariance(i, j) / fit_.parameters[i].u;
+        if (is_poor || !solution_.on_bounds.empty() || !is_off(misfit(residuals_, point))) continue;
+        is_curved = true;
+        is_poor = is_off(profile_misfit(residuals_, point, i));
+      }
+      if (is_poor) names.push_back(model_.parameters[i].name);
+    }
+    if (names.empty()) return is_curved;
+    fit_.warnings.push_back(
+        {Doubt::poor_covariance,
+         fmt::format("The likelihood of {} is {}, so the ± here and in all that follows is only a "
+                     "rough guide. Take more data, or fit another function of the parameter, such "
+                     "as its logarithm.",
+                     listed(names),
+                     solution_.on_bounds.empty() ? "far from normal within 2σ"
+                                                 : "highest on a bound of the prior")});
+    return true;
+  }
+
+  const FitModel& model_;
+  const FitPlan& plan_;
+  const Options& options_;
+  Residuals residuals_;
+  double points_;
+  std::size_t count_;
+  Fit fit_;
+  Solution solution_;
+};
+
+}  // namespace
+
+FittedModel estimate(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
+                     const Options& options) {
+  return Estimator(model, plan, data, options).run();
+}
+
+}  // namespace errprop

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "errprop/options.hpp"
+#include "fit/solver.hpp"
+
+namespace errprop {
+
+struct FittedModel {
+  Fit fit;
+  /// Each parameter's interval is sound, but together they follow a curved valley.
+  bool is_curved = false;
+};
+
+/// Fit one model: its parameters, how well it fits, and whether their covariance can be trusted.
+FittedModel estimate(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
+                     const Options& options);
+
+}  // namespace errprop

@@ -1,0 +1,180 @@
+#include "fit/fitting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "fit/estimate.hpp"
+#include "language/binder.hpp"
+#include "propagation/propagate.hpp"
+#include "table/pairing.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// Prior odds times evidence, among the models of each column.
+void compare(std::vector<Fit>& fits, const std::vector<double>& prior_odds) {
+  for (Fit& fit : fits) {
+    std::vector<std::size_t> rivals;
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      if (fits[i].column == fit.column) rivals.push_back(i);
+    }
+    if (rivals.size() == 1) continue;
+    const bool by_laplace = std::ranges::all_of(
+        rivals, [&](std::size_t i) { return std::isfinite(fits[i].log_evidence); });
+    const auto log_weight = [&](std::size_t i) {
+      // Of two models that fit exactly, the simpler one wins.
+      const double bic = std::isinf(fits[i].bic) ? -1e6 * fits[i].dof : fits[i].bic;
+      return (by_laplace ? fits[i].log_evidence : -bic / 2) +
+             (prior_odds.empty() ? 0 : std::log(prior_odds[i]));
+    };
+    const auto own = static_cast<std::size_t>(&fit - fits.data());
+    double against = 0;
+    for (const std::size_t i : rivals) against += std::exp(log_weight(i) - log_weight(own));
+    fit.probability = 1 / against;
+    fit.odds_from = by_laplace ? "laplace" : "bic";
+    fit.chosen = own == std::ranges::max(rivals, {}, log_weight);
+  }
+}
+
+/// Leave out the models' helpers that make no sense alone: those that use a column, or a parameter
+/// of a model that lost. Any other formula that does is an error.
+void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits) {
+  std::map<std::string, std::string> lost;
+  for (const Statement& series : plan.data)
+    lost.emplace(series.name, "stands for a whole column, so only a model can use it");
+  for (const bool chosen : {false, true}) {
+    for (const Fit& fit : fits) {
+      for (const Fit::Parameter& parameter : fit.parameters) {
+        if (fit.chosen && chosen) lost.erase(parameter.name);
+        if (!fit.chosen && !chosen)
+          lost[parameter.name] =
+              fmt::format("is a parameter of {}, which is not the most probable model", fit.model);
+      }
+    }
+  }
+  for (auto statement = plan.rest.begin(); statement != plan.rest.end();) {
+    const auto term = std::ranges::find_if(statement->terms(), [&](const Term& t) {
+      return t.op == Op::input && lost.contains(std::string(t.text));
+    });
+    if (term == statement->terms().end()) {
+      ++statement;
+      continue;
+    }
+    const std::string name(statement->name);
+    const std::string why = lost[std::string(term->text)];
+    if (std::ranges::none_of(plan.models,
+                             [&](const FitModel& model) { return model.names.contains(name); })) {
+      throw Error(statement->spot(term->text), fmt::format("'{}' {}", term->text, why),
+                  "write the formula in the parameters of the model that is used");
+    }
+    lost[name] = fmt::format("uses '{}', which {}", term->text, why);
+    plan.rest.erase(statement);
+    statement = plan.rest.begin();
+  }
+}
+
+/// The parameters that `wanted` names, as inputs with their correlations.
+void add_inputs(std::vector<Statement>& job, const Fit& fit, const FitModel& model,
+                const std::vector<std::string>& wanted) {
+  std::vector<std::size_t> added;
+  for (std::size_t i = 0; i < fit.parameters.size(); ++i) {
+    const Fit::Parameter& parameter = fit.parameters[i];
+    if (std::ranges::count(wanted, parameter.name) == 0) continue;
+    Quantity quantity{.value = {parameter.value},
+                      .uncertainties = {{{parameter.u}}},
+                      .unit = model.parameters[i].unit};
+    if (!std::isnan(fit.sigma)) quantity.uncertainties[0].dof = Number{fit.dof};
+    if (const auto& prior = model.parameters[i].prior) {
+      if (parameter.value - prior->range().low < 6 * parameter.u)
+        quantity.min = Number{prior->range().low};
+      if (prior->range().high - parameter.value < 6 * parameter.u)
+        quantity.max = Number{prior->range().high};
+    }
+    job.push_back(input_statement(parameter.name, std::move(quantity)));
+    for (const std::size_t j : added)
+      job.push_back(
+          correlation_statement(fit.parameters[j].name, parameter.name, fit.correlation[i][j]));
+    added.push_back(i);
+  }
+}
+
+Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const Options& options) {
+  drop_helpers(plan, fits);
+  std::vector<Statement> formulas = plan.rest;
+  std::erase_if(formulas, [](const Statement& s) { return s.kind == Kind::input; });
+  const std::vector<std::string> wanted = free_names(formulas);
+  std::erase_if(plan.rest, [&](const Statement& s) {
+    const auto uses = [&](const FitModel& model) {
+      return model.names.contains(std::string(s.name));
+    };
+    return s.kind == Kind::input && std::ranges::count(wanted, s.name) == 0 &&
+           std::ranges::any_of(plan.models, uses);
+  });
+  std::vector<Statement> statements;
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    if (fits[i].chosen) add_inputs(statements, fits[i], plan.models[i], wanted);
+  }
+  statements.insert(statements.end(), plan.rest.begin(), plan.rest.end());
+  Job job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
+  if (!job.asks_nothing()) return propagate(std::move(job), options);
+  for (const Statement& statement : plan.rest) {
+    if (statement.kind == Kind::condition)
+      throw Error(statement.spot(*statement.text), "a condition doesn't constrain a fit",
+                  "bound a parameter by a prior, as in a=uniform(0,9)");
+    if (statement.kind == Kind::input && std::ranges::count(wanted, statement.name) == 0) {
+      fits[0].warnings.push_back(
+          {Doubt::unused_input,
+           fmt::format("No formula uses {}. Check its spelling, or leave it out.",
+                       statement.name)});
+    }
+  }
+  return {.seed = options.seed, .coverage = coverage_of(options)};
+}
+
+}  // namespace
+
+Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequest& request,
+                         const Options& options) {
+  std::vector<std::string> names = column_names(statements);
+  for (const Statement& statement : statements) {
+    if (statement.kind == Kind::formula && !statement.name.empty())
+      names.emplace_back(statement.name);
+  }
+  Table table(request.path, names, request.dialect);
+  FitPlan plan = plan_fits(statements, table, request.notify);
+  if (!request.prior_odds.empty() && request.prior_odds.size() != plan.models.size()) {
+    throw Error(fmt::format("--prior-odds has {} weights for {} models", request.prior_odds.size(),
+                            plan.models.size()));
+  }
+  const std::vector<Series> data = load_series(table, plan.data, options.threads, request.notify);
+  if (data[0].values.empty())
+    throw Error(fmt::format("{} has no complete row of data", table.name()));
+
+  std::vector<Fit> fits;
+  std::vector<bool> is_curved;
+  for (const FitModel& model : plan.models) {
+    FittedModel fitted = estimate(model, plan, data, options);
+    fits.push_back(std::move(fitted.fit));
+    is_curved.push_back(fitted.is_curved);
+  }
+  compare(fits, request.prior_odds);
+  Report report = propagate_rest(plan, fits, options);
+  for (std::size_t i = 0; i < fits.size(); ++i) {
+    for (Result& result : report.results) {
+      if (!fits[i].chosen || !is_curved[i] || result.linear_holds || !result.monte_carlo) continue;
+      result.warnings.push_back(
+          {Doubt::poor_covariance,
+           fmt::format("The parameters of {} lie along a curved valley, which Monte Carlo's normal "
+                       "draws don't follow. To be sure of {}, make it a parameter of the model.",
+                       fits[i].model, result.name)});
+    }
+  }
+  report.fits = std::move(fits);
+  return report;
+}
+
+}  // namespace errprop

@@ -1,0 +1,246 @@
+#include "fit/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "fit/dimensions.hpp"
+#include "language/binder.hpp"
+#include "table/pairing.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+class Planner {
+ public:
+  Planner(const std::vector<Statement>& statements, Table& table, const Notify& notify)
+      : statements_(statements), table_(table), notify_(notify) {
+    for (const Statement& statement : statements) {
+      if (statement.kind != Kind::correlation && !statement.name.empty())
+        mention(std::string(statement.name));
+      for (const Term& term : statement.terms()) {
+        if (term.op == Op::input) mention(std::string(term.text));
+      }
+    }
+  }
+
+  FitPlan run() {
+    for (const Statement& statement : statements_) {
+      if (statement.kind == Kind::input && statement.quantity.has_columns()) add_series(statement);
+    }
+    const std::vector<const Statement*> models = find_models();
+    for (const Statement& statement : statements_) {
+      if (std::ranges::count(models, &statement) == 0 &&
+          !(statement.kind == Kind::input && statement.quantity.has_columns()))
+        note(statement);
+    }
+    for (const Statement* model : models) plan_.models.push_back(model_of(*model));
+    for (const auto& [name, start] : starts_) {
+      if (!parameters_.contains(name))
+        throw Error(start->spot(start->name),
+                    fmt::format("'{}' has a starting value, but is no parameter of a model", name));
+    }
+    for (const Statement& statement : plan_.rest) {
+      if (statement.kind == Kind::correlation &&
+          (parameters_.contains(std::string(statement.name)) ||
+           parameters_.contains(std::string(statement.body)) || statement.quantity.has_columns() ||
+           known_series(statement.name) || known_series(statement.body))) {
+        throw Error(statement.spot(*statement.text),
+                    "a fit takes no correlation for its priors or its columns");
+      }
+    }
+    std::erase_if(plan_.rest, [&](const Statement& s) {
+      return s.kind == Kind::input && parameters_.contains(std::string(s.name));
+    });
+    return std::move(plan_);
+  }
+
+ private:
+  void mention(const std::string& name) {
+    if (std::ranges::count(mentioned_, name) == 0) mentioned_.push_back(name);
+  }
+
+  void note(const Statement& statement) {
+    if (statement.kind != Kind::start) plan_.rest.push_back(statement);
+    if (statement.name.empty() || statement.kind == Kind::correlation) return;
+    if (!(statement.kind == Kind::start ? starts_ : definitions_)
+             .emplace(statement.name, &statement)
+             .second) {
+      throw Error(statement.spot(statement.name),
+                  fmt::format("'{}' is defined twice", statement.name));
+    }
+  }
+
+  std::size_t add_series(Statement input) {
+    notify_(bind_columns(input, table_));
+    plan_.data.push_back(std::move(input));
+    return plan_.data.size() - 1;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> known_series(std::string_view name) const {
+    const auto found = std::ranges::find(plan_.data, name, &Statement::name);
+    return found == plan_.data.end() ? std::nullopt
+                                     : std::optional<std::size_t>(found - plan_.data.begin());
+  }
+
+  std::optional<std::size_t> series_of(const std::string& name) {
+    if (const auto known = known_series(name)) return known;
+    const auto column =
+        starts_.contains(name) ? std::nullopt : find_column(table_, name, mentioned_);
+    return column ? std::optional(add_series(column_input(table_, name, *column, true)))
+                  : std::nullopt;
+  }
+
+  /// The formulas that are named after a column; in another letter case only if none is exactly.
+  [[nodiscard]] std::vector<const Statement*> find_models() const {
+    std::vector<const Statement*> exact;
+    std::vector<const Statement*> loose;
+    for (const Statement& statement : statements_) {
+      if (statement.kind != Kind::formula || statement.name.empty()) continue;
+      if (known_series(statement.name) ||
+          std::ranges::count(table_.layout().columns, statement.name, &Column::name) != 0) {
+        exact.push_back(&statement);
+      } else if (find_column(table_, statement.name, mentioned_)) {
+        loose.push_back(&statement);
+      }
+    }
+    if (!exact.empty() || !loose.empty()) return exact.empty() ? loose : exact;
+    std::vector<std::string> names;
+    for (const Column& column : table_.layout().columns) names.push_back(column.name);
+    throw Error(fmt::format("no formula is named after a column of {}, so there is no model to fit",
+                            table_.name()),
+                table_.layout().header
+                    ? "write a model as in y=a+b*x; the columns are " + listed(names)
+                    : "it has no header, so name its columns too: y=a+b*x x=@1 y=@2±@3");
+  }
+
+  /// The model with all that it draws on. Columns and parameters stand in as inputs to be set.
+  std::vector<Statement> gather(const Statement& model, FitModel& fit) {
+    std::vector<Statement> job{model};
+    job[0].name = {};
+    for (std::size_t i = 0; i < job.size(); ++i) {
+      const Statement user = job[i];
+      if (user.kind != Kind::formula) continue;
+      for (const Term& term : user.expression) {
+        if (term.op != Op::input) continue;
+        const std::string name(term.text);
+        if (!is_name(name))
+          throw Error(user.spot(term.text), "a quantity in a model needs a name",
+                      "as in a=5±1, which makes it a parameter with a prior");
+        if (name == model.name)
+          throw Error(user.spot(term.text), fmt::format("a model of {0} can't use {0}", name));
+        const auto defined = definitions_.find(name);
+        const bool is_given = defined != definitions_.end() || starts_.contains(name);
+        if (fit.names.contains(name) ||
+            (!is_given && !series_of(name) && default_constant(user, term.text)))
+          continue;
+        fit.names.insert(name);
+        if (defined != definitions_.end()) {
+          job.push_back(*defined->second);
+        } else if (const auto series = series_of(name)) {
+          job.push_back(plan_.data[*series]);
+        } else {
+          job.push_back(input_statement(name, {.value = {0, name}}));
+          if (is_given) job.back().quantity.unit = starts_[name]->quantity.unit;
+        }
+      }
+    }
+    return job;
+  }
+
+  [[nodiscard]] bool is_parameter(const Statement& statement) const {
+    return statement.kind == Kind::input && !known_series(statement.name) &&
+           !is_exact(statement.quantity);
+  }
+
+  void give_units(std::vector<Statement>& job, const Unit& response) {
+    std::vector<std::string> unknowns;
+    for (const bool parameters : {true, false}) {
+      for (const Statement& s : job) {
+        if (s.kind == Kind::input && !known_series(s.name) && s.quantity.unit.text.empty() &&
+            is_parameter(s) == parameters)
+          unknowns.emplace_back(s.name);
+      }
+    }
+    for (auto& [name, unit] : infer_units(*bind_names(job, nullptr, 0)[0], response, unknowns)) {
+      for (auto* list : {&job, &plan_.rest}) {
+        const auto input = std::ranges::find_if(*list, [&, &name = name](const Statement& s) {
+          return s.kind == Kind::input && s.name == name;
+        });
+        if (input != list->end()) input->quantity.unit = unit;
+      }
+    }
+    job[0].to = response.text.empty() ? Unit{.text = "plain numbers, as its column is"} : response;
+  }
+
+  FitModel model_of(const Statement& model) {
+    FitModel fit{.text = fmt::format("{}={}", model.name, model.body),
+                 .response = series_of(std::string(model.name)).value()};
+    std::vector<Statement> job = gather(model, fit);
+    give_units(job, plan_.data[fit.response].quantity.unit);
+    const std::vector<Defined> definitions = bind_names(std::move(job), nullptr, 0);
+    fit.compiled = make_model({.results = {definitions[0]}});
+
+    for (const std::string& name : mentioned_) {
+      const auto& inputs = fit.compiled.inputs;
+      const auto found = std::ranges::find(
+          inputs, name, [](const Defined& input) { return input->statement.name; });
+      if (found == inputs.end()) continue;
+      const auto index = static_cast<std::size_t>(found - inputs.begin());
+      if (const auto series = known_series(name)) fit.variables.push_back({index, *series});
+      if (is_parameter((*found)->statement)) fit.parameters.push_back(parameter_of(**found, index));
+    }
+    if (fit.parameters.empty())
+      throw Error(model.spot(*model.text), "this model has no parameter to fit",
+                  "a parameter is a name that is neither a column nor fixed");
+    if (fit.parameters.size() > limits::fit_parameters)
+      throw Error(
+          fmt::format("a model has too many parameters: the limit is {}", limits::fit_parameters));
+    for (const FitModel::Parameter& parameter : fit.parameters) {
+      if (parameters_.emplace(parameter.name, fit.response).first->second == fit.response) continue;
+      throw Error(
+          fmt::format(
+              "models of different columns are fitted each on its own, so they can't share {}",
+              parameter.name),
+          "give each its own name");
+    }
+    return fit;
+  }
+
+  FitModel::Parameter parameter_of(const Definition& input, std::size_t index) {
+    const Quantity& quantity = input.statement.quantity;
+    FitModel::Parameter parameter{std::string(input.statement.name), quantity.unit, index};
+    if (!quantity.has_columns())
+      parameter.start = parameter.prior.emplace(make_input(input, quantity, {}, false)).centre();
+    if (const auto start = starts_.find(parameter.name); start != starts_.end()) {
+      const Quantity& given = start->second->quantity;
+      if (given.has_columns() ||
+          (!given.unit.text.empty() && given.unit.text != quantity.unit.text)) {
+        throw Error(given.spot, "a starting value is a number, in the unit of its prior");
+      }
+      parameter.start = given.value.value;
+    }
+    return parameter;
+  }
+
+  const std::vector<Statement>& statements_;
+  Table& table_;
+  const Notify& notify_;
+  std::vector<std::string> mentioned_;  ///< in the order in which they were first written
+  std::map<std::string, const Statement*> definitions_;
+  std::map<std::string, const Statement*> starts_;
+  std::map<std::string, std::size_t> parameters_;  ///< with the series that their models describe
+  FitPlan plan_;
+};
+
+}  // namespace
+
+FitPlan plan_fits(const std::vector<Statement>& statements, Table& table, const Notify& notify) {
+  return Planner(statements, table, notify).run();
+}
+
+}  // namespace errprop

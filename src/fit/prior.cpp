@@ -1,0 +1,67 @@
+#include "fit/prior.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "distribution/cumulative.hpp"
+
+namespace errprop {
+namespace {
+
+Law law_of(const Input& input) {
+  const bool is_normal = std::ranges::all_of(
+      input.components, [](const Component& c) { return c.variate.is_normal(); });
+  if (is_normal && !input.cut)
+    return normal_law(input.summary.value, input.summary.u, input.summary.u);
+  if (!input.law || input.cut || (input.components.size() > 1 && !input.is_bounded)) {
+    throw Error(
+        fmt::format("the prior of {} has components of different shapes", input.summary.name),
+        "give it one distribution");
+  }
+  return input.law();
+}
+
+}  // namespace
+
+Prior::Prior(const Input& input) : law_(law_of(input)), range_(law_.support) {
+  const Cumulative cumulative(law_);
+  log_mass_ = cumulative.log_mass();
+  top_ = centre_ = cumulative.quantile(0.5, false).x;
+  width_ = cumulative.quantile(0.16, true).x - cumulative.quantile(0.16, false).x;
+  if (!std::isfinite(log_density(range_.low))) range_.low += 1e-9 * width_;
+  if (!std::isfinite(log_density(range_.high))) range_.high -= 1e-9 * width_;
+  std::vector<double> candidates = law_.landmarks;
+  candidates.insert(candidates.end(), {range_.low, range_.high});
+  for (const double candidate : candidates) {
+    const double x = std::clamp(candidate, range_.low, range_.high);
+    if (std::isfinite(x) && log_density(x) > log_density(top_)) top_ = x;
+  }
+}
+
+double Prior::log_density(double x) const {
+  double value = 0;
+  law_.log_density({&x, 1}, {&value, 1});
+  return value - log_mass_;
+}
+
+double Prior::residual(double x) const {
+  return std::copysign(std::sqrt(std::max(0.0, 2 * (log_density(top_) - log_density(x)))),
+                       x - top_);
+}
+
+double Prior::residual_slope(double x) const {
+  const double low = std::max(x - 1e-4 * width_, range_.low);
+  const double high = std::min(x + 1e-4 * width_, range_.high);
+  return (residual(high) - residual(low)) / (high - low);
+}
+
+double Prior::curvature(double x) const {
+  const double step = 1e-3 * width_;
+  x = std::clamp(x, range_.low + step, range_.high - step);
+  return std::max(
+      0.0, (2 * log_density(x) - log_density(x - step) - log_density(x + step)) / (step * step));
+}
+
+}  // namespace errprop

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "formula/program.hpp"
+#include "simd/buffer.hpp"
+
+namespace errprop {
+
+/// Runs a program on up to `width` points at a time. Each thread needs its own.
+class Evaluator {
+ public:
+  explicit Evaluator(const Program& program, std::size_t width = simd::block);
+
+  /// Where the caller puts each point's value of an input. Runs leave it unchanged.
+  double* input(std::size_t index) { return values_[index]; }
+  [[nodiscard]] const double* output(std::size_t index = 0) const {
+    return values_[program_->outputs[index]];
+  }
+  /// After `run_with_noise`: a bound on the rounding error of each output value.
+  [[nodiscard]] const double* noise(std::size_t index = 0) const {
+    return (*noise_)[program_->outputs[index]];
+  }
+
+  /// Evaluate the first `n` points; `n` is a multiple of `simd::lanes`.
+  void run(std::size_t n);
+
+  enum class Inputs { exact, rounded };
+  /// `run`, and carry each operation's rounding error through those that follow. Unlike a bound of
+  /// ε|f|, this sees the digits that (1+x)-1 has lost.
+  void run_with_noise(std::size_t n, Inputs inputs = Inputs::exact);
+
+  /// From now on each point's atan2 keeps to the branch centred on its value at the present inputs.
+  void anchor(std::size_t n);
+
+  /// Put every point at `inputs`, and anchor them there.
+  void centre_on(const std::vector<double>& inputs);
+
+  [[nodiscard]] const Program& program() const { return *program_; }
+
+ private:
+  void execute(const Instruction& instruction, std::size_t n);
+
+  const simd::Kernels* kernels_ = &simd::kernels();
+  const Program* program_;
+  std::size_t width_;
+  simd::Rows values_;
+  std::optional<simd::Rows> noise_;
+};
+
+}  // namespace errprop

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "errprop/error.hpp"
+#include "simd/operations.hpp"
+
+namespace errprop {
+
+/// One step of a formula in postfix order.
+struct Term {
+  /// `Op::constant` for a number; `Op::input` for a name or a quantity in parentheses.
+  Op op;
+  double value = 0;
+  std::string_view text;  ///< the part of the formula whose value this is
+};
+
+using Expression = std::vector<Term>;
+
+/// Parse `formula.part`. The terms are views into it.
+Expression parse_expression(Spot formula);
+
+}  // namespace errprop

@@ -1,0 +1,117 @@
+#include "formula/graph.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "simd/kernels.hpp"
+
+namespace errprop {
+
+NodeId Graph::add(const Node& node) {
+  const auto [place, is_new] = known_.try_emplace(
+      {node.op, node.operands, std::bit_cast<std::uint64_t>(node.value)}, nodes_.size());
+  if (is_new) nodes_.push_back(node);
+  return place->second;
+}
+
+NodeId Graph::input(std::size_t index) { return add({Op::input, {static_cast<NodeId>(index)}}); }
+
+NodeId Graph::constant(double value) { return add({Op::constant, {}, value}); }
+
+std::optional<double> Graph::constant_value(NodeId id) const {
+  return nodes_[id].op == Op::constant ? std::optional(nodes_[id].value) : std::nullopt;
+}
+
+NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
+  std::array<double, 3> values{};
+  bool all_constant = true;
+  for (std::size_t i = 0; i < about(op).operands; ++i) {
+    all_constant &= nodes_[operands[i]].op == Op::constant;
+    values[i] = nodes_[operands[i]].value;
+  }
+  if (all_constant) {
+    // A part without a value stays unfolded, for `no_value_error` to find.
+    if (const double value = apply_once(op, values); std::isfinite(value)) return constant(value);
+  }
+  if (op == Op::pow && constant_value(operands[1])) {
+    constexpr double largest_product = 16;
+    const double exponent = values[1];
+    if (exponent == 0.5) return apply(Op::sqrt, {operands[0]}, spot);
+    if (exponent != 0 && std::abs(exponent) <= largest_product &&
+        exponent == std::trunc(exponent)) {
+      return whole_power(operands[0], static_cast<int>(exponent), spot);
+    }
+  }
+  const NodeId id = add({op, operands, 0, spot});
+  if (op != Op::atan2) return id;
+  return add({Op::nearest_turn, {id, add({Op::anchor, {id}})}, 0, spot});
+}
+
+NodeId Graph::whole_power(NodeId base, int exponent, Spot spot) {
+  if (exponent < 0)
+    return apply(Op::divide, {constant(1), whole_power(base, -exponent, spot)}, spot);
+  if (exponent == 1) return base;
+  const NodeId half = whole_power(base, exponent / 2, spot);
+  const NodeId even = apply(Op::multiply, {half, half}, spot);
+  return exponent % 2 == 0 ? even : apply(Op::multiply, {even, base}, spot);
+}
+
+double apply_once(Op op, const std::array<double, 3>& operands) {
+  std::array<std::array<double, simd::lanes>, 4> rows{};
+  for (std::size_t i = 0; i < operands.size(); ++i) rows[i].fill(operands[i]);
+  simd::kernels().apply[static_cast<std::size_t>(op)](rows[3].data(), rows[0].data(),
+                                                      rows[1].data(), rows[2].data(), simd::lanes);
+  return rows[3][0];
+}
+
+std::vector<double> node_values(const Graph& graph, NodeId last,
+                                const std::vector<double>& inputs) {
+  std::vector<double> values(last + 1);
+  for (NodeId id = 0; id <= last; ++id) {
+    const auto& [op, operands, value, spot] = graph[id];
+    values[id] =
+        op == Op::input      ? inputs[operands[0]]
+        : op == Op::constant ? value
+        : op == Op::anchor
+            ? values[operands[0]]
+            : apply_once(op, {values[operands[0]], values[operands[1]], values[operands[2]]});
+  }
+  return values;
+}
+
+Error no_value_error(const Graph& graph, NodeId formula, const std::vector<double>& inputs) {
+  const std::vector<double> values = node_values(graph, formula, inputs);
+  NodeId culprit = formula;
+  while (!is_leaf(graph[culprit].op)) {
+    const Node& node = graph[culprit];
+    const NodeId* first = node.operands.data();
+    const NodeId* last = first + about(node.op).operands;
+    if (node.op == Op::select && values[*first] == 0) first += 2;  // the branch that was taken
+    const NodeId* bad =
+        std::find_if(first, last, [&](NodeId id) { return !std::isfinite(values[id]); });
+    if (bad == last) break;
+    culprit = *bad;
+  }
+
+  const Node& node = graph[culprit];
+  std::string cause = "a value is beyond the range of a double";
+  if (!is_leaf(node.op)) {
+    const double a = values[node.operands[0]];
+    const double b = values[node.operands[1]];
+    if (node.op == Op::divide && b == 0) {
+      cause = "division by zero";
+    } else if (node.op >= first_function) {
+      cause = fmt::format("{} has no {} value",
+                          node.op == Op::pow ? fmt::format("{} to the power {}", brief(a), brief(b))
+                                             : fmt::format("{}({})", about(node.op).name, brief(a)),
+                          std::isnan(values[culprit]) ? "real" : "finite");
+    }
+  }
+  return {node.spot, cause, {}, Error::Kind::computation};
+}
+
+}  // namespace errprop

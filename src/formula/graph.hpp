@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "errprop/error.hpp"
+#include "simd/operations.hpp"
+
+namespace errprop {
+
+using NodeId = std::uint32_t;
+
+struct Node {
+  Op op;
+  std::array<NodeId, 3> operands{};  ///< for an input, its index; for an anchor, its angle
+  double value = 0;                  ///< of a constant
+  Spot spot;                         ///< where it was first written
+};
+
+/// All the formulas of a job, each node after its operands. Constants are folded, equal parts are
+/// shared and small powers become products. Nothing is reassociated, since that loses digits.
+class Graph {
+ public:
+  NodeId input(std::size_t index);
+  NodeId constant(double value);
+  NodeId apply(Op op, std::array<NodeId, 3> operands, Spot spot = {});
+
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] std::optional<double> constant_value(NodeId id) const;
+
+ private:
+  NodeId add(const Node& node);
+  NodeId whole_power(NodeId base, int exponent, Spot spot);
+
+  std::vector<Node> nodes_;
+  std::map<std::tuple<Op, std::array<NodeId, 3>, std::uint64_t>, NodeId> known_;
+};
+
+/// One operation on single numbers, by the same kernel that does blocks of them.
+double apply_once(Op op, const std::array<double, 3>& operands);
+
+/// The value of each node up to `last` at one point. Slow: it serves messages.
+std::vector<double> node_values(const Graph& graph, NodeId last, const std::vector<double>& inputs);
+
+/// The error for a formula that has no finite value at `inputs`, marking where that starts.
+Error no_value_error(const Graph& graph, NodeId formula, const std::vector<double>& inputs);
+
+}  // namespace errprop

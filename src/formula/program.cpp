@@ -1,0 +1,94 @@
+#include "formula/program.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <limits>
+
+#include "base/limits.hpp"
+
+namespace errprop {
+
+Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId>& outputs) {
+  constexpr NodeId unused = 0;  // node 0 is a leaf, and so uses nothing
+  constexpr NodeId for_good = std::numeric_limits<NodeId>::max();
+  const auto count = static_cast<NodeId>(graph.size());
+  std::vector<NodeId> last_use(count, unused);
+  for (const NodeId output : outputs) last_use[output] = for_good;
+  for (NodeId id = count; id-- > 0;) {
+    if (last_use[id] == unused || is_leaf(graph[id].op)) continue;
+    for (std::size_t i = 0; i < about(graph[id].op).operands; ++i) {
+      NodeId& use = last_use[graph[id].operands[i]];
+      use = std::max(use, id);
+    }
+  }
+
+  Program program{.inputs = inputs, .registers = inputs};
+  std::vector<Register> home(count);
+  for (NodeId id = 0; id < count; ++id) {
+    const Node& node = graph[id];
+    if (last_use[id] == unused || !is_leaf(node.op)) continue;
+    home[id] = node.op == Op::input ? node.operands[0] : static_cast<Register>(program.registers++);
+    if (node.op == Op::input) program.used_inputs.push_back(home[id]);
+    if (node.op == Op::constant) program.constants.emplace_back(home[id], node.value);
+    if (node.op == Op::anchor) program.anchors.push_back(home[id]);
+  }
+  std::ranges::sort(program.used_inputs);
+  program.leaves = program.registers;
+
+  std::vector<Register> free;
+  for (NodeId id = 0; id < count; ++id) {
+    const Node& node = graph[id];
+    if (last_use[id] == unused || is_leaf(node.op)) continue;
+    // The target is never an operand's register: the rounding bound reads operands afterwards.
+    if (free.empty()) free.push_back(static_cast<Register>(program.registers++));
+    home[id] = free.back();
+    free.pop_back();
+    Instruction instruction{node.op, home[id], {}};
+    for (std::size_t i = 0; i < about(node.op).operands; ++i) {
+      const NodeId operand = node.operands[i];
+      instruction.operands[i] = home[operand];
+      if (last_use[operand] == id && home[operand] >= program.leaves) {
+        free.push_back(home[operand]);
+        last_use[operand] = unused;
+      }
+    }
+    program.code.push_back(instruction);
+  }
+  for (const NodeId output : outputs) program.outputs.push_back(home[output]);
+  return program;
+}
+
+std::vector<std::pair<std::size_t, std::size_t>> meeting_pairs(const Program& program) {
+  using Inputs = std::bitset<limits::inputs>;  // by position in `used_inputs`
+  const std::vector<std::size_t>& used = program.used_inputs;
+  std::vector<Inputs> depends(program.registers);
+  std::vector<Inputs> meets(used.size());
+  for (std::size_t i = 0; i < used.size(); ++i) depends[used[i]].set(i);
+  const auto meet = [&](const Inputs& a, const Inputs& b) {
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      if (a[i]) meets[i] |= b;
+      if (b[i]) meets[i] |= a;
+    }
+  };
+  for (const auto& [op, target, operands] : program.code) {
+    Inputs all;
+    for (std::size_t i = 0; i < about(op).operands; ++i) all |= depends[operands[i]];
+    if (op == Op::multiply) {
+      meet(depends[operands[0]], depends[operands[1]]);
+    } else if (op == Op::divide) {
+      meet(all, depends[operands[1]]);
+    } else if (about(op).form != Form::linear) {
+      meet(all, all);
+    }
+    depends[target] = all;
+  }
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    for (std::size_t j = i + 1; j < used.size(); ++j) {
+      if (meets[i][j]) pairs.emplace_back(used[i], used[j]);
+    }
+  }
+  return pairs;
+}
+
+}  // namespace errprop

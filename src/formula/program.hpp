@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "formula/graph.hpp"
+
+namespace errprop {
+
+using Register = std::uint32_t;
+
+struct Instruction {
+  Op op;
+  Register target;
+  std::array<Register, 3> operands;
+};
+
+/// Formulas as a flat list of operations on registers, each of which holds a block of points.
+/// The first registers hold the job's inputs, and the next the constants and anchors.
+struct Program {
+  std::size_t inputs = 0;
+  std::size_t leaves = 0;
+  std::size_t registers = 0;
+  std::vector<std::size_t> used_inputs;  ///< ascending
+  std::vector<std::pair<Register, double>> constants;
+  std::vector<Register> anchors;
+  std::vector<Instruction> code;
+  std::vector<Register> outputs;
+};
+
+/// The program for some nodes of a graph with `inputs` inputs. Registers are used again as soon as
+/// they are free, which keeps a block's work in the fastest cache.
+Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId>& outputs);
+
+/// The pairs (i < j) of inputs whose mixed derivative can be other than zero.
+std::vector<std::pair<std::size_t, std::size_t>> meeting_pairs(const Program& program);
+
+}  // namespace errprop

@@ -1,0 +1,215 @@
+#include "language/binder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+#include <unordered_map>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "formula/tokens.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+Defined number_definition(double value) {
+  Statement statement{.text = std::make_shared<const std::string>(),
+                      .expression = {{Op::constant, value}}};
+  return std::make_shared<const Definition>(
+      Definition{.statement = std::move(statement), .is_constant = true});
+}
+
+class Binder {
+ public:
+  Binder(std::vector<Statement> statements, const Scope* outer, std::size_t first_order)
+      : outer_(outer), state_(statements.size(), State::waiting) {
+    for (Statement& statement : statements) {
+      const std::size_t index = definitions_.size();
+      const bool is_named = statement.kind != Kind::correlation && !statement.name.empty();
+      if (statement.kind == Kind::start) {
+        throw Error(statement.spot(*statement.text),
+                    "a starting value is only for a parameter of --fit",
+                    fmt::format("an input is written {}={}", statement.name, statement.body));
+      }
+      if (is_named && !by_name_.emplace(statement.name, index).second) {
+        throw Error(statement.spot(statement.name),
+                    fmt::format("'{}' is defined twice", statement.name),
+                    "remove one definition, or give it another name");
+      }
+      if (statement.kind == Kind::correlation &&
+          !pairs_.insert(std::minmax(statement.name, statement.body)).second) {
+        throw Error(statement.spot(*statement.text), "this correlation is given twice");
+      }
+      definitions_.push_back(std::make_shared<Definition>(
+          Definition{.statement = std::move(statement), .order = first_order + index}));
+    }
+  }
+
+  std::vector<Defined> run() {
+    for (std::size_t i = 0; i < definitions_.size(); ++i) resolve(i);
+    return {definitions_.begin(), definitions_.end()};
+  }
+
+ private:
+  enum class State { waiting, open, done };
+
+  Defined resolve(std::size_t index) {
+    Definition& definition = *definitions_[index];
+    if (state_[index] == State::done) return definitions_[index];
+    const Statement& statement = definition.statement;
+    state_[index] = State::open;
+    path_.push_back(statement.name);
+    check_depth(path_.size(), statement);
+
+    if (statement.kind == Kind::correlation) {
+      for (const std::string_view name : {statement.name, statement.body}) {
+        definition.operands.push_back(look_up(statement, name));
+        if (definition.operands.back()->statement.kind != Kind::input) {
+          throw Error(
+              statement.spot(name),
+              fmt::format("'{}' is a formula; only inputs can be given a correlation", name));
+        }
+      }
+    }
+    if (statement.kind == Kind::input) refuse_if_unit_is_formula(statement);
+    for (const Term& term : statement.terms()) {
+      if (term.op != Op::input) continue;
+      const bool is_variable = statement.kind == Kind::input && term.text == statement.name;
+      definition.operands.push_back(is_variable          ? nullptr
+                                    : is_name(term.text) ? look_up(statement, term.text)
+                                                         : nameless_input(definition, term.text));
+    }
+
+    definition.is_constant = statement.kind == Kind::formula;
+    for (const Defined& operand : definition.operands) {
+      if (!operand) continue;
+      definition.depth = std::max(definition.depth, operand->depth + 1);
+      definition.is_constant &= operand->is_constant;
+    }
+    check_depth(definition.depth, statement);
+    path_.pop_back();
+    state_[index] = State::done;
+    return definitions_[index];
+  }
+
+  static void check_depth(std::size_t depth, const Statement& statement) {
+    if (depth <= limits::definition_depth) return;
+    throw Error(statement.spot(statement.name),
+                fmt::format("too many formulas build on one another: the limit is {}",
+                            limits::definition_depth));
+  }
+
+  Defined look_up(const Statement& user, std::string_view name) {
+    const auto local = by_name_.find(name);
+    Defined earlier = outer_ != nullptr ? outer_->find(name) : nullptr;
+    // On a batch line, `x = 2*x` builds on the x of the lines above.
+    const bool redefines = earlier && user.kind == Kind::formula && name == user.name;
+    if (local != by_name_.end() && !redefines) {
+      if (state_[local->second] == State::open) refuse_cycle(user, name);
+      if (definitions_[local->second]->statement.kind == Kind::probability) {
+        throw Error(user.spot(name),
+                    fmt::format("'{}' is a probability, which can't stand in a formula", name));
+      }
+      return resolve(local->second);
+    }
+    if (earlier) return earlier;
+    if (outer_ != nullptr && outer_->has_failed(name)) {
+      throw Error(user.spot(name),
+                  fmt::format("'{}' is undefined, since the line that defines it failed", name));
+    }
+    if (const auto value = default_constant(user, name)) return number_definition(*value);
+    refuse_undefined(user, name);
+  }
+
+  static Defined nameless_input(const Definition& user, std::string_view text) {
+    Statement statement{
+        .kind = Kind::input, .text = user.statement.text, .name = text, .body = text};
+    auto quantity = parse_quantity(statement.spot(text));
+    if (!quantity && text.starts_with('('))
+      quantity = parse_quantity(statement.spot(text.substr(1, text.size() - 2)));
+    if (!quantity)
+      throw Error(statement.spot(text), "this is not a quantity", "write it as in (10±1)");
+    const auto digit_after_comma = [](char a, char b) { return a == ',' && is_digit(b); };
+    if (text != user.statement.body &&
+        std::ranges::adjacent_find(text, digit_after_comma) != text.end()) {
+      throw Error(statement.spot(text), "a comma in a formula is never decimal",
+                  "write decimals with a point");
+    }
+    if (!quantity->columns().empty()) {
+      throw Error(statement.spot(text), "a column can't stand in a formula",
+                  "give it a name first, as in x=@1±@2");
+    }
+    statement.quantity = *std::move(quantity);
+    return std::make_shared<const Definition>(
+        Definition{.statement = std::move(statement), .order = user.order});
+  }
+
+  /// `F=2m` beside an input m.
+  void refuse_if_unit_is_formula(const Statement& input) const {
+    const Unit& unit = input.quantity.unit;
+    if (!input.quantity.is_bare() || unit.parts.empty() || !input.body.ends_with(unit.text)) return;
+    const auto is_defined = [&](const Unit::Part& part) {
+      return part.symbol != input.name &&
+             (by_name_.contains(part.symbol) || (outer_ != nullptr && outer_->find(part.symbol)));
+    };
+    if (!std::ranges::all_of(unit.parts, is_defined)) return;
+    const std::string_view value = trim(input.body.substr(0, input.body.size() - unit.text.size()));
+    throw Error(input.spot(input.body),
+                fmt::format("'{}' could be a unit, or a name in this job", unit.text),
+                fmt::format("write {0}={1}*{2} for a formula, or {0}={1}±0{2} for a unit",
+                            input.name, value, unit.text));
+  }
+
+  [[noreturn]] void refuse_cycle(const Statement& user, std::string_view name) const {
+    std::vector<std::string_view> cycle(std::ranges::find(path_, name), path_.end());
+    cycle.push_back(name);
+    throw Error(
+        user.spot(name),
+        fmt::format("'{}' is defined in terms of itself: {}", name, fmt::join(cycle, " -> ")),
+        "give one of these a value, or the result another name");
+  }
+
+  [[noreturn]] void refuse_undefined(const Statement& user, std::string_view name) const {
+    std::vector<std::string> known =
+        outer_ != nullptr ? outer_->names() : std::vector<std::string>{};
+    for (const auto& definition : definitions_) {
+      if (definition->statement.name != name) known.emplace_back(definition->statement.name);
+    }
+    known.emplace_back("pi");
+    const std::string near = nearest(name, known);
+    std::string hint = fmt::format("give it a value, as in {}=1±0.1", name);
+    if (!near.empty()) hint = fmt::format("did you mean {}? If not, {}", near, hint);
+    if (name == "e") hint += "; for Euler's number, write exp(1)";
+    if (find_function(name) != Op::constant)
+      hint = fmt::format("call the function as {}(…), or {}", name, hint);
+    throw Error(user.spot(name), fmt::format("'{}' is not defined", name), hint);
+  }
+
+  const Scope* outer_;
+  std::vector<std::shared_ptr<Definition>> definitions_;
+  std::vector<State> state_;
+  std::unordered_map<std::string_view, std::size_t> by_name_;
+  std::set<std::pair<std::string_view, std::string_view>> pairs_;
+  std::vector<std::string_view> path_;
+};
+
+}  // namespace
+
+std::optional<double> default_constant(const Statement& user, std::string_view name) {
+  const std::string_view after =
+      trim(std::string_view(*user.text).substr(name.data() + name.size() - user.text->data()));
+  if (name == "pi" || name == "π") return std::numbers::pi;
+  if (name == "e" && (after.starts_with('^') || after.starts_with("**"))) return std::numbers::e;
+  return std::nullopt;
+}
+
+std::vector<Defined> bind_names(std::vector<Statement> statements, const Scope* outer,
+                                std::size_t first_order) {
+  return Binder(std::move(statements), outer, first_order).run();
+}
+
+}  // namespace errprop

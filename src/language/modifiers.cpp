@@ -1,0 +1,132 @@
+#include "language/modifiers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "formula/graph.hpp"
+#include "formula/tokens.hpp"
+#include "language/numeral.hpp"
+
+namespace errprop {
+namespace {
+
+/// Up to the next modifier or uncertainty.
+std::string_view take_part(Cursor& cursor) {
+  cursor.skip_spaces();
+  Cursor ahead = cursor;
+  std::string_view part = ahead.take_until(",+");
+  part = part.substr(0, std::min(part.find("±"), part.find("^{+")));
+  if (part.ends_with('e') && ahead.rest.starts_with('+'))
+    part = spanning(part, (ahead.take(1), take_part(ahead)));
+  return trim(cursor.take(part.size()));
+}
+
+[[noreturn]] void refuse_modifier(const Cursor& cursor, std::string_view name) {
+  std::vector<std::string> known{"k=", "dof=", "min=", "max=", "prior=log"};
+  for (const Shape& shape : shapes()) known.emplace_back(shape.name);
+  cursor.fail(name.empty() ? cursor.rest : name,
+              name.empty() ? "a modifier must follow this comma"
+                           : fmt::format("there is no modifier '{}'", name),
+              "the modifiers are " + listed(known));
+}
+
+}  // namespace
+
+bool starts_unit(std::string_view text, bool or_reciprocal) {
+  if (or_reciprocal && (text.starts_with('/') || text.starts_with("1/"))) {
+    text.remove_prefix(text.find('/') + 1);
+    if (text.starts_with('(')) text.remove_prefix(1);
+  }
+  if (text.empty() || text[0] == '_') return false;
+  return name_length(text) != 0 || text[0] == '%' ||
+         (static_cast<unsigned char>(text[0]) >= 0x80 &&
+          try_unit(text.substr(0, character_length(text))));
+}
+
+Unit take_unit(Cursor& cursor) { return parse_unit({cursor.text, take_part(cursor)}); }
+
+void take_modifier(Cursor& cursor, Quantity& quantity) {
+  const Cursor start = cursor;
+  const std::string_view name = cursor.take(name_length(cursor.rest));
+  const auto last = [&]() -> Uncertainty& {
+    if (quantity.uncertainties.empty() || quantity.uncertainties.back().minus) {
+      cursor.fail(name, fmt::format("'{}' must follow a symmetric uncertainty", name),
+                  "as in x=10±0.2,k=2 or x=0±5,rect");
+    }
+    return quantity.uncertainties.back();
+  };
+  const auto set = [&](std::optional<Number>& number) {
+    if (number) cursor.fail(name, fmt::format("'{}' is given twice", name));
+    if (!cursor.take("=")) cursor.fail(name, fmt::format("'{0}' needs a value, as in {0}=2", name));
+    Cursor ahead = cursor;
+    const auto numeral = take_numeral(ahead, Comma::is_decimal);
+    if (numeral && ahead.rest.starts_with(' ')) {  // the quantity's unit follows
+      number = numeral->number(cursor = ahead);
+    } else {
+      number = constant_number({cursor.text, take_part(cursor)});
+    }
+  };
+
+  const auto shape = std::ranges::find_if(
+      shapes(), [&](const Shape& s) { return name == s.name || name == s.full_name; });
+  if (name == "k") {
+    set(last().k);
+  } else if (name == "dof") {
+    set(last().dof);
+  } else if (name == "min") {
+    set(quantity.min);
+  } else if (name == "max") {
+    set(quantity.max);
+  } else if (name == "prior") {
+    quantity.log_prior = cursor.take("=") && cursor.take("log");
+    if (!quantity.log_prior && !cursor.take("flat")) {
+      cursor.fail(start.rest, "the prior must be log or flat",
+                  "any other can be written into logpdf(…)");
+    }
+  } else if (shape != shapes().end()) {
+    if (last().shape != nullptr) cursor.fail(name, "an uncertainty can have only one shape");
+    last().shape = &*shape;
+  } else {
+    refuse_modifier(cursor, name);
+  }
+  if (!quantity.uncertainties.empty() && quantity.uncertainties.back().k &&
+      quantity.uncertainties.back().shape != nullptr) {
+    cursor.fail(name, "a shape is given by its half-width, which has no coverage factor",
+                "leave out k=");
+  }
+}
+
+Number constant_number(Spot number) {
+  Cursor cursor{number.text, number.part};
+  if (const auto numeral = take_numeral(cursor, Comma::separates); numeral && cursor.at_end()) {
+    return numeral->number(cursor);
+  }
+  if (number.part == "inf" || number.part == "-inf")
+    return {number.part[0] == '-' ? -infinity : infinity};
+  if (number.part.empty() ||
+      (cursor.rest.data() != number.part.data() && starts_unit(trim(cursor.rest)))) {
+    throw Error(number, "a plain number must stand here", "it is taken in the quantity's own unit");
+  }
+  std::vector<double> stack;
+  for (const Term& term : parse_expression(number)) {
+    if (term.op == Op::input && term.text != "pi" && term.text != "π") {
+      throw Error({number.text, term.text},
+                  fmt::format("a number must stand here, not '{}'", term.text));
+    }
+    std::array<double, 3> operands{};
+    for (std::size_t i = is_leaf(term.op) ? 0 : about(term.op).operands; i-- > 0;
+         stack.pop_back()) {
+      operands[i] = stack.back();
+    }
+    stack.push_back(term.op == Op::input      ? std::numbers::pi
+                    : term.op == Op::constant ? term.value
+                                              : apply_once(term.op, operands));
+  }
+  if (!std::isfinite(stack.back())) throw Error(number, "this has no finite value");
+  return {stack.back()};
+}
+
+}  // namespace errprop

@@ -1,0 +1,227 @@
+#include "language/numeral.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "formula/tokens.hpp"
+
+namespace errprop {
+namespace {
+
+std::size_t digit_count(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+}
+
+std::optional<int> take_integer(Cursor& cursor) {
+  const std::size_t sign = cursor.rest.starts_with('-') || cursor.rest.starts_with('+') ? 1 : 0;
+  const std::size_t digits = digit_count(cursor.rest.substr(sign));
+  if (digits == 0) return std::nullopt;
+  return static_cast<int>(
+      std::clamp(read_number(cursor.take(sign + digits)).value_or(9999), -9999.0, 9999.0));
+}
+
+/// Digits, perhaps in groups of three as the SI writes them: `1 000` and `.674 30`.
+std::string take_digits(Cursor& cursor, bool decimals) {
+  std::string digits(cursor.take(digit_count(cursor.rest)));
+  for (std::size_t group = digits.size(); group > 0 && cursor.rest.starts_with(' ');) {
+    const std::size_t next = digit_count(cursor.rest.substr(1));
+    const std::string_view after = cursor.rest.substr(1 + next, 1);
+    if (decimals ? group != 3 || next == 0 || next > 4 || after == "." || after == "/"
+                 : group > 3 || next != 3) {
+      break;
+    }
+    digits += cursor.take(1 + next).substr(1);
+    group = next;
+  }
+  return digits;
+}
+
+std::string take_column(Cursor& cursor) {
+  const Cursor start = cursor;
+  cursor.take(1);
+  std::string_view name;
+  if (cursor.rest.starts_with('"')) {
+    const std::size_t close = cursor.rest.find('"', 1);
+    if (close == std::string_view::npos) cursor.fail(cursor.rest, "this quote is never closed");
+    name = cursor.take(close + 1).substr(1, close - 1);
+  } else {
+    name = cursor.take(std::max(name_length(cursor.rest), digit_count(cursor.rest)));
+  }
+  if (name.empty()) {
+    cursor.fail(cursor.since(start), "a column is missing after '@'",
+                R"(write @name, @"B-V" or @3)");
+  }
+  return std::string(name);
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result(text);
+  for (std::size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size()) {
+    result.replace(at, from.size(), to);
+  }
+  return result;
+}
+
+std::vector<double> take_bracketed(Cursor& cursor) {
+  const Cursor start = cursor;
+  cursor.take("[");
+  const std::string_view list = cursor.take_until("]");
+  if (!cursor.take("]")) cursor.fail(cursor.since(start), "this bracket is never closed");
+  // In [4,5; 4,6] and [4,5 4,6] the commas are decimal.
+  const std::string tight = replaced(replaced(trim(list), ", ", ","), " ,", ",");
+  const bool decimal = contains(tight, ";") || (contains(tight, " ") && !contains(list, ", "));
+  if (!decimal && !contains(list, ".") && contains(list, ", ") &&
+      contains(replaced(list, ", ", ""), ",")) {
+    cursor.fail(list, "these commas could be decimal, or separate readings",
+                "write decimals with a point, or separate the readings with semicolons");
+  }
+  std::vector<double> readings;
+  for (std::string_view rest = trim(list); !rest.empty();) {
+    const std::string_view item = rest.substr(0, rest.find_first_of(decimal ? "; " : ", "));
+    rest.remove_prefix(std::min(item.size() + 1, rest.size()));
+    if (item.empty()) continue;
+    const auto value = read_number(replaced(item, ",", "."));
+    if (!value) cursor.fail(item, fmt::format("the reading '{}' is not a number", item));
+    readings.push_back(*value);
+  }
+  if (readings.size() < 2) {
+    cursor.fail(cursor.since(start), "it takes two or more readings to estimate an uncertainty");
+  }
+  return readings;
+}
+
+}  // namespace
+
+int Numeral::decimals() const {
+  const std::size_t point = digits.find('.');
+  return point == std::string::npos ? 0 : static_cast<int>(digits.size() - point - 1);
+}
+
+Number Numeral::number(const Cursor& cursor, int shift) const {
+  if (!column.empty()) return {0, column};
+  shift += exponent.value_or(0);
+  const auto value = read_number(shift == 0 ? digits : fmt::format("{}e{}", digits, shift));
+  if (!value) cursor.fail(text, "this number is beyond the range of a double");
+  return {*value};
+}
+
+std::optional<int> take_exponent(Cursor& cursor) {
+  Cursor ahead = cursor;
+  std::optional<int> exponent;
+  if (ahead.rest.starts_with('e') || ahead.rest.starts_with('E')) {
+    ahead.take(1);
+    exponent = take_integer(ahead);
+  } else if ((ahead.take("×") || ahead.take("·") || ahead.take("x") || ahead.take("*")) &&
+             ahead.take("10")) {
+    if (ahead.take("^") || ahead.take("**")) {
+      const bool wrapped = ahead.take("{") || ahead.take("(");
+      exponent = take_integer(ahead);
+      if (wrapped && !ahead.take("}") && !ahead.take(")")) return std::nullopt;
+    } else {
+      const std::string raised = take_superscript(ahead.rest);
+      Cursor plain{raised, raised};
+      exponent = take_integer(plain);
+    }
+  }
+  if (exponent) cursor = ahead;
+  return exponent;
+}
+
+std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma) {
+  Cursor ahead = cursor;
+  Numeral numeral;
+  if (ahead.rest.starts_with('@')) {
+    numeral.column = take_column(ahead);
+  } else {
+    if (ahead.rest.starts_with('-') || ahead.rest.starts_with('+')) numeral.digits = ahead.take(1);
+    const std::string whole = take_digits(ahead, false);
+    numeral.digits += whole;
+    const bool decimal_comma = comma == Comma::is_decimal && !whole.empty() &&
+                               ahead.rest.starts_with(',') && digit_count(ahead.rest.substr(1)) > 0;
+    if (decimal_comma || ahead.rest.starts_with('.')) {
+      ahead.take(1);
+      numeral.digits += "." + take_digits(ahead, true);
+    }
+    if (std::ranges::none_of(numeral.digits, is_digit)) return std::nullopt;
+    numeral.exponent = take_exponent(ahead);
+  }
+  numeral.text = ahead.since(cursor);
+  cursor = ahead;
+  return numeral;
+}
+
+std::vector<double> take_readings(Cursor& cursor) {
+  if (cursor.rest.starts_with('[')) return take_bracketed(cursor);
+  Cursor ahead = cursor;
+  Cursor end = cursor;
+  std::vector<Numeral> items;
+  do {
+    auto item = take_numeral(ahead, Comma::separates);
+    if (!item || !item->column.empty()) break;
+    items.push_back(*std::move(item));
+    end = ahead;
+  } while (ahead.take(","));
+  if (items.size() < 2) return {};
+
+  const auto is_whole = [](const Numeral& item) { return !contains(item.digits, "."); };
+  const std::string_view next = trim(end.rest);
+  const bool uncertain = plus_minus_length(next) != 0 || contains("(+-^", next.substr(0, 1));
+  if (items.size() == 2 && std::ranges::all_of(items, is_whole) && !next.empty() && uncertain) {
+    return {};  // a decimal comma
+  }
+  bool thousands =
+      items.size() == 2 && may_group_thousands(items[0].digits, '.') && is_whole(items[1]);
+  for (std::size_t i = 1; i < items.size(); ++i) {
+    const std::string_view both = spanning(items[i - 1].text, items[i].text);
+    thousands |= may_group_thousands(both.substr(0, both.find('.', items[i - 1].text.size())), ',');
+  }
+  const std::string_view list = end.since(cursor);
+  const bool no_exponents =
+      std::ranges::none_of(items, [](const Numeral& item) { return item.exponent.has_value(); });
+  if (thousands || (std::ranges::all_of(items, is_whole) && (no_exponents || items.size() == 2))) {
+    const std::string one =
+        contains(list, ".") ? replaced(list, ",", "") : replaced(list, ",", ".");
+    cursor.fail(list, "these commas could separate readings, or be decimal or thousands commas",
+                items.size() == 2
+                    ? fmt::format("write [{}] for readings, or {} for one number", list, one)
+                    : fmt::format("write [{}] for these readings, or use decimal points", list));
+  }
+  std::vector<double> readings;
+  readings.reserve(items.size());
+  for (const Numeral& item : items) readings.push_back(item.number(cursor).value);
+  cursor = end;
+  return readings;
+}
+
+void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty) {
+  const std::string_view both = spanning(value.text, uncertainty.text);
+  const auto is_decimal = [](const Numeral& n) {
+    return contains(n.text, ",") && !may_group_thousands(n.text, ',');
+  };
+  if ((may_group_thousands(value.text, ',') && !is_decimal(uncertainty)) ||
+      (may_group_thousands(uncertainty.text, ',') && !is_decimal(value))) {
+    cursor.fail(both, "this comma could be decimal, or group thousands",
+                fmt::format("write {} or {}", replaced(both, ",", "."), replaced(both, ",", "")));
+  }
+
+  if (value.exponent || !uncertainty.exponent || !value.column.empty()) return;
+  // The exponent may be meant for both where the digits before it would suit the value, and
+  // either pair with it too well or make no sense alone.
+  const double size = std::abs(value.number(cursor).value);
+  const double alone = uncertainty.number(cursor).value;
+  const double digits = uncertainty.number(cursor, -*uncertainty.exponent).value;
+  const bool paired =
+      digits < 1 || (value.decimals() > 0 && value.decimals() == uncertainty.decimals());
+  if (digits > 0 && digits < size &&
+      (paired || alone > size || (alone < 1e-16 * size && digits != 1))) {
+    cursor.fail(
+        both, "this exponent could be meant for both numbers",
+        fmt::format("write ({}±{})e{} for both, or {}e0±{} for the uncertainty alone", value.digits,
+                    uncertainty.digits, *uncertainty.exponent, value.digits, uncertainty.text));
+  }
+}
+
+}  // namespace errprop

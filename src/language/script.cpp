@@ -1,0 +1,104 @@
+#include "language/script.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "language/words.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+bool is_question(const Statement& statement) {
+  return statement.kind == Kind::formula || statement.kind == Kind::probability;
+}
+
+std::vector<Statement> those(std::vector<Statement> statements, bool questions) {
+  std::erase_if(statements,
+                [&](const Statement& statement) { return is_question(statement) != questions; });
+  return statements;
+}
+
+/// Whether the text is a formula, well formed or not, as far as can be told.
+bool seems_formula(const std::string& text) {
+  try {
+    return is_question(parse_statement(text));
+  } catch (const Error&) {
+    return defined_name(text).empty() && !text.starts_with("corr(") && !text.starts_with("given(");
+  }
+}
+
+/// The names that a line would have defined for later ones, had it not failed.
+std::vector<std::string> lost_names(std::vector<std::string> texts) {
+  if (std::ranges::any_of(texts, seems_formula)) {
+    std::erase_if(texts, [](const std::string& text) { return !seems_formula(text); });
+  }
+  for (std::string& text : texts) text = std::string(defined_name(text));
+  std::erase(texts, "");
+  return texts;
+}
+
+}  // namespace
+
+Script::Script(LineReader& lines, std::vector<Statement> arguments)
+    : lines_(&lines),
+      last_line_(those(arguments, true)),
+      scope_(those(std::move(arguments), false)) {}
+
+std::optional<Script::Line> Script::next() {
+  const auto line = lines_->next();
+  const std::size_t number = line ? lines_->number() : 0;
+  try {
+    if (line) return Line{number, read(*line)};
+    const auto unreported = std::exchange(unreported_, std::nullopt);
+    if (!last_line_.empty()) return Line{0, scope_.read_line(std::exchange(last_line_, {}))};
+    if (unreported && !unreported->empty())
+      return Line{0, scope_.read_line(parse_statements(*unreported))};
+    return std::nullopt;
+  } catch (const Error& error) {
+    unreported_.reset();
+    return Line{number, error};
+  }
+}
+
+Job Script::read(std::string_view line) {
+  std::vector<std::string> texts;
+  try {
+    texts = statements_of_line(line,
+                               [&](std::string_view name) { return scope_.find(name) != nullptr; });
+    if (texts.empty()) return {};
+    Job job = scope_.read_line(parse_statements(texts));
+    if (!job.asks_nothing() || (unreported_ && unreported_->size() > limits::results))
+      unreported_.reset();
+    for (const std::string& text : texts) {
+      const std::string_view name = defined_name(text);
+      if (unreported_ && !name.empty() && name[0] != '_' &&
+          std::ranges::find(*unreported_, name) == unreported_->end()) {
+        unreported_->emplace_back(name);
+      }
+    }
+    return job;
+  } catch (const Error&) {
+    if (texts.empty()) texts.emplace_back(trim(line.substr(0, line.find('=') + 1)));
+    for (const std::string& name : lost_names(texts)) scope_.forget(name);
+    throw;
+  }
+}
+
+std::vector<std::string> undefined_names(const std::vector<std::string>& lines,
+                                         std::vector<Statement> arguments) {
+  for (const std::string& line : lines) {
+    try {
+      std::ranges::move(parse_statements(statements_of_line(line, {})),
+                        std::back_inserter(arguments));
+    } catch (const Error&) {
+      continue;  // reported when the line runs
+    }
+  }
+  return free_names(arguments);
+}
+
+}  // namespace errprop

@@ -1,0 +1,181 @@
+#include "language/statement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/limits.hpp"
+#include "formula/tokens.hpp"
+#include "language/modifiers.hpp"
+#include "language/numeral.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+void read_correlation(Cursor cursor, Statement& statement) {
+  statement.kind = Kind::correlation;
+  statement.name = cursor.take(name_length(cursor.rest));
+  cursor.take(",");
+  statement.body = cursor.take(name_length(cursor.rest));
+  const auto r =
+      cursor.take(")") && cursor.take("=") ? take_numeral(cursor, Comma::is_decimal) : std::nullopt;
+  if (!r || statement.name.empty() || statement.body.empty() || !cursor.at_end()) {
+    cursor.fail(cursor.text, "a correlation is written corr(x,y)=0.5, or --corr x,y=0.5");
+  }
+  statement.quantity.value = r->number(cursor);
+  if (std::abs(statement.quantity.value.value) > 1)
+    cursor.fail(r->text, "a correlation lies between -1 and 1");
+  if (statement.name == statement.body)
+    cursor.fail(statement.body, "a correlation needs two different inputs");
+  // 0.9 is more likely meant as 0.90 than as anything from 0.85 to 0.95.
+  statement.rounding = std::pow(10.0, -std::max(2, r->decimals())) / 2;
+}
+
+/// `given(…)` or `prob(…)`, after its opening parenthesis.
+void read_query(Cursor cursor, Statement& statement, Kind kind) {
+  statement.kind = kind;
+  statement.body = trim(cursor.take_until(")"));
+  if (!cursor.take(")") || !cursor.at_end()) {
+    cursor.fail(cursor.text, "given(…) and prob(…) are whole statements", "as in prob(x/y>6)");
+  }
+  statement.expression = parse_expression(statement.spot(statement.body));
+  const Op op = statement.expression.back().op;
+  if (op < Op::less || op > Op::either) {
+    cursor.fail(statement.body, "this is not a condition", "compare two things, as in x>0");
+  }
+  if (op == Op::equal && kind == Kind::condition) {
+    const bool stepped = std::ranges::any_of(
+        statement.expression.begin(), statement.expression.end() - 1,
+        [](const Term& term) { return !is_leaf(term.op) && about(term.op).form == Form::stepped; });
+    if (!stepped)
+      cursor.fail(statement.body, "draws are never exactly equal",
+                  "give a range, as in abs(x-1)<0.01");
+  }
+}
+
+void read_formula(Statement& statement) {
+  const std::size_t to = statement.body.rfind(" to ");
+  if (to != std::string_view::npos && starts_unit(trim(statement.body.substr(to + 4)), true)) {
+    statement.to = parse_unit(statement.spot(trim(statement.body.substr(to + 4))));
+    statement.body = trim(statement.body.substr(0, to));
+  }
+  // A quantity alone is a formula of one term, so that `errprop "20degC to K"` works. But without
+  // a name, `10+1-2` is arithmetic.
+  const Spot body = statement.spot(statement.body);
+  const bool may_be_quantity = contains(body.part, "±") || contains(body.part, "+-") ||
+                               contains(body.part, "+/-") ||
+                               (statement.to && !contains(body.part, "+"));
+  statement.expression = may_be_quantity && parse_quantity(body)
+                             ? Expression{{Op::input, 0, body.part}}
+                             : parse_expression(body);
+}
+
+}  // namespace
+
+std::string_view defined_name(std::string_view text) {
+  const std::string_view name = text.substr(0, name_length(text));
+  const std::string_view after = trim(text.substr(name.size()));
+  const bool defines =
+      (after.starts_with('=') && !after.starts_with("==")) || after.starts_with('~');
+  return defines ? name : std::string_view{};
+}
+
+Statement parse_statement(std::string text) {
+  if (text.size() > limits::line_bytes) {
+    throw Error(fmt::format("a statement is too long: the limit is {} bytes", limits::line_bytes));
+  }
+  Statement statement;
+  statement.text = std::make_shared<const std::string>(std::move(text));
+  Cursor cursor{*statement.text, trim(*statement.text)};
+  statement.name = defined_name(cursor.rest);
+  cursor.take(statement.name.size());
+  const bool is_start = !statement.name.empty() && cursor.take("~");
+  if (!statement.name.empty() && !is_start) cursor.take("=");
+  statement.body = cursor.rest;
+  if (!statement.name.empty() && cursor.at_end()) {
+    cursor.fail(cursor.text, fmt::format("'{}' is given no value", statement.name),
+                fmt::format("write {}=VALUE±UNCERTAINTY", statement.name));
+  }
+
+  Cursor call = cursor;
+  std::string_view keyword = call.take(name_length(call.rest));
+  if (!call.take("(")) keyword = {};
+  if (is_start) {
+    statement.kind = Kind::start;
+    statement.quantity = parse_quantity(statement.spot(statement.body)).value_or(Quantity{});
+    if (statement.quantity.spot.part.empty())
+      statement.quantity.value = constant_number(statement.spot(statement.body));
+    if (!statement.quantity.is_bare()) {
+      cursor.fail(statement.body, "a starting value is one number",
+                  "a prior is written with =, as in a=5±1");
+    }
+  } else if (keyword == "corr" && statement.name.empty()) {
+    read_correlation(call, statement);
+  } else if (keyword == "given" && statement.name.empty()) {
+    read_query(call, statement, Kind::condition);
+  } else if (keyword == "prob") {
+    read_query(call, statement, Kind::probability);
+  } else if (auto quantity = statement.name.empty() || contains(statement.body, " to ")
+                                 ? std::nullopt
+                                 : parse_quantity(statement.spot(statement.body))) {
+    statement.kind = Kind::input;
+    statement.quantity = *std::move(quantity);
+  } else {
+    read_formula(statement);
+  }
+  return statement;
+}
+
+std::vector<Statement> parse_statements(std::vector<std::string> texts) {
+  std::vector<Statement> statements;
+  statements.reserve(texts.size());
+  for (std::string& text : texts) statements.push_back(parse_statement(std::move(text)));
+  return statements;
+}
+
+Statement input_statement(std::string_view name, Quantity quantity) {
+  Statement statement{.kind = Kind::input, .text = std::make_shared<const std::string>(name)};
+  statement.name = *statement.text;
+  statement.quantity = std::move(quantity);
+  statement.quantity.spot = statement.spot(statement.name);
+  return statement;
+}
+
+Statement correlation_statement(std::string_view a, std::string_view b, double r) {
+  Statement statement{
+      .kind = Kind::correlation,
+      .text = std::make_shared<const std::string>(fmt::format("corr({},{})", a, b))};
+  const std::string_view names = std::string_view(*statement.text).substr(5);
+  statement.name = names.substr(0, a.size());
+  statement.body = names.substr(a.size() + 1, b.size());
+  statement.quantity.value.value = r;
+  return statement;
+}
+
+std::vector<std::string> free_names(const std::vector<Statement>& statements) {
+  std::set<std::string_view> seen;
+  for (const Statement& statement : statements) {
+    if (statement.kind == Kind::input || statement.kind == Kind::formula)
+      seen.insert(statement.name);
+  }
+  std::vector<std::string> names;
+  const auto note = [&](std::string_view name) {
+    if (is_name(name) && seen.insert(name).second) names.emplace_back(name);
+  };
+  for (const Statement& statement : statements) {
+    for (const Term& term : statement.terms()) {
+      if (term.op == Op::input) note(term.text);
+    }
+    if (statement.kind == Kind::correlation) {
+      note(statement.name);
+      note(statement.body);
+    }
+  }
+  return names;
+}
+
+}  // namespace errprop

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formula/expression.hpp"
+#include "language/quantity.hpp"
+
+namespace errprop {
+
+/// One statement of a job. Its views are into `text`, which copies share.
+struct Statement {
+  enum class Kind {
+    formula,
+    input,
+    correlation,
+    condition,
+    probability,
+    start,  // a fit parameter's starting value, `a~5`
+  };
+  Kind kind = Kind::formula;
+  std::shared_ptr<const std::string> text;
+  std::string_view name;  ///< may be empty; of a correlation, its first input
+  std::string_view body;  ///< the formula or quantity; of a correlation, its second input
+  Expression expression;
+  std::optional<Unit> to;
+  Quantity quantity;    ///< of a correlation or a start, only its value
+  double rounding = 0;  ///< of a correlation: how far it may be off, for the digits it was typed to
+
+  [[nodiscard]] Spot spot(std::string_view part) const { return {*text, part}; }
+  /// The formula, or a log density.
+  [[nodiscard]] const Expression& terms() const {
+    return kind == Kind::input ? quantity.log_density : expression;
+  }
+};
+
+/// `text` has been through `as_typed`.
+Statement parse_statement(std::string text);
+std::vector<Statement> parse_statements(std::vector<std::string> texts);
+
+/// Statements for what a file supplies.
+Statement input_statement(std::string_view name, Quantity quantity);
+Statement correlation_statement(std::string_view a, std::string_view b, double r);
+
+/// The name before the `=` that starts a definition; empty where there is none.
+std::string_view defined_name(std::string_view text);
+
+/// The names that the statements use and don't define, in order of appearance, pi included.
+std::vector<std::string> free_names(const std::vector<Statement>& statements);
+
+}  // namespace errprop

@@ -1,0 +1,226 @@
+#include "language/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/limits.hpp"
+#include "base/number.hpp"
+#include "formula/tokens.hpp"
+#include "language/modifiers.hpp"
+#include "language/statement.hpp"
+
+namespace errprop {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+struct Word {
+  std::string_view text;
+  bool stands_apart = false;  ///< was quoted, or follows a semicolon
+};
+
+std::vector<Word> split(std::string_view line) {
+  std::vector<Word> words;
+  bool apart = false;
+  for (std::string_view rest = trim(line); !rest.empty() && rest[0] != '#'; rest = trim(rest)) {
+    if (rest[0] == ';') {
+      apart = true;
+      rest.remove_prefix(1);
+      continue;
+    }
+    const bool quoted = rest[0] == '"' || rest[0] == '\'';
+    std::size_t end = quoted ? rest.find(rest[0], 1) : 0;
+    if (end == npos) throw Error({line, rest}, "this quote is never closed");
+    for (int depth = 0; !quoted && end < rest.size(); ++end) {
+      const char c = rest[end];
+      if (c == '#' || (depth <= 0 && (c == ' ' || c == ';'))) break;
+      if (c == '"') end = std::min(rest.find('"', end + 1), rest.size() - 1);
+      depth += static_cast<int>(c == '(' || c == '[' || c == '{') -
+               static_cast<int>(c == ')' || c == ']' || c == '}');
+    }
+    const std::string_view text = trim(quoted ? rest.substr(1, end - 1) : rest.substr(0, end));
+    if (!text.empty()) words.push_back({text, apart || quoted});
+    rest.remove_prefix(quoted ? end + 1 : end);
+    apart = quoted;
+  }
+  return words;
+}
+
+bool ends_open(std::string_view text) {
+  return contains("=~+-*/^,<>?:&|", text.substr(text.size() - 1)) || text.ends_with(" to") ||
+         (static_cast<unsigned char>(text.back()) >= 0x80 &&
+          std::ranges::any_of(std::array{"±", "×", "·", "⋅", "÷", "≤", "≥"},
+                              [&](const char* sign) { return text.ends_with(sign); }));
+}
+
+/// Whether no statement can start like this.
+bool starts_open(std::string_view word) {
+  return contains("=~+*/^,<>?:&|!%", word.substr(0, 1)) || word == "-" ||
+         (word[0] == '_' && word.starts_with("_{")) ||
+         (static_cast<unsigned char>(word[0]) >= 0x80 && name_length(word) == 0);
+}
+
+bool starts_keyword(std::string_view word) {
+  return word.starts_with("corr(") || word.starts_with("given(") || word.starts_with("prob(");
+}
+
+/// What follows the `=` of a definition that reads as a quantity so far; else nullopt.
+std::optional<Quantity> quantity_in(std::string_view text) {
+  const std::string_view name = defined_name(text);
+  if (name.empty()) return std::nullopt;
+  try {
+    return parse_quantity({text, trim(text.substr(name.size())).substr(1)});
+  } catch (const Error&) {
+    return std::nullopt;  // reported when the statement is parsed
+  }
+}
+
+class Joiner {
+ public:
+  /// `spaces_separate` holds on a command line, where only a shell's quotes keep a formula whole.
+  Joiner(std::vector<Word> words, bool spaces_separate, IsDefined is_defined)
+      : words_(std::move(words)),
+        spaces_separate_(spaces_separate),
+        outside_(std::move(is_defined)) {}
+
+  std::vector<std::string> run() {
+    for (std::size_t i = 0; i < words_.size(); ++i) {
+      const std::string_view word = words_[i].text;
+      if (word == "--corr" || word.starts_with("--corr=")) {
+        const std::string_view rest = word != "--corr"      ? word.substr(7)
+                                      : ++i < words_.size() ? words_[i].text
+                                                            : "";
+        const std::size_t equals = std::min(rest.find('='), rest.size());
+        statements_.push_back(
+            fmt::format("corr({}){}", rest.substr(0, equals), rest.substr(equals)));
+      } else if (word.starts_with("--") && name_length(word.substr(2)) > 1) {
+        throw Error({word, word}, "of the options, only --corr can stand on a batch line",
+                    "give the others on the command line");
+      } else if (!statements_.empty() && !words_[i].stands_apart && continues(i)) {
+        (statements_.back() += ' ') += word;
+      } else {
+        statements_.emplace_back(word);
+      }
+    }
+    return std::move(statements_);
+  }
+
+ private:
+  /// The name that the statement starting at word `i` defines, its `=` perhaps in the next word.
+  [[nodiscard]] std::string_view name_at(std::size_t i) const {
+    const std::string_view word = words_[i].text;
+    const std::string_view next = i + 1 < words_.size() ? words_[i + 1].text : "";
+    const bool split = (next.starts_with('=') && !next.starts_with("==")) || next.starts_with('~');
+    return split && is_name(word) ? word : defined_name(word);
+  }
+
+  [[nodiscard]] bool defined_here(std::string_view name) const {
+    for (std::size_t i = 0; i < words_.size(); ++i) {
+      if (name_at(i) == name) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool continues(std::size_t i) const {
+    const std::string& last = statements_.back();
+    const std::string_view word = words_[i].text;
+    if (!name_at(i).empty()) return last.ends_with(',');  // a modifier, as in `1±9, min=0`
+    if (starts_keyword(word)) return last.ends_with('=');
+    if (ends_open(last) || starts_open(word)) return true;
+    if (word == "to" && i + 1 < words_.size()) return true;
+    if (last.size() > limits::line_bytes / 64) return !spaces_separate_;
+    const std::optional<Quantity> quantity = quantity_in(last);
+    if (!quantity) return !spaces_separate_ && (!starts_keyword(last) || word[0] == '=');
+    if (word[0] == '-' && number_length(word.substr(1)) != 0) return true;  // `10 +1 -2`
+    if (starts_unit(word, true)) return is_unit(i);
+    return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") &&
+           (!spaces_separate_ || read_number(word)) &&
+           (quantity_in(last + " " + std::string(word)) || read_number(word));
+  }
+
+  /// Whether word `i`, which follows a quantity, is its unit rather than a formula.
+  [[nodiscard]] bool is_unit(std::size_t i) const {
+    const std::string_view word = words_[i].text;
+    const std::optional<Unit> unit =
+        try_unit(word.substr(0, std::min({word.find(','), word.find("±"), word.find('+')})));
+    if (!unit) return is_name(word) && !is_defined(word) && has_formula(i);  // a misspelt unit
+    const auto all_parts = [&](auto test) {
+      return std::ranges::all_of(unit->parts,
+                                 [&](const Unit::Part& part) { return test(part.symbol); });
+    };
+    if (!all_parts([&](std::string_view name) { return is_defined(name); })) {
+      return !spaces_separate_ || has_formula(i);  // else it may be a table's column
+    }
+    if (spaces_separate_) return false;
+    if (all_parts([&](std::string_view name) { return !defined_here(name); })) return true;
+    const std::string& last = statements_.back();
+    const bool lone_input =
+        statements_.size() == 1 && defined_name(last) == word && i + 1 == words_.size();
+    if (is_name(word) && (lone_input || has_formula(i))) return true;
+    const std::string both = fmt::format("{} {}", last, word);
+    throw Error({both, std::string_view(both).substr(last.size() + 1)},
+                fmt::format("'{}' could be a unit, or a formula", word),
+                fmt::format("write \"{}\" in quotes for a unit, or {}; {} for a formula", both,
+                            last, word));
+  }
+
+  [[nodiscard]] bool is_defined(std::string_view name) const {
+    return name == "pi" || defined_here(name) || (outside_ && outside_(name));
+  }
+
+  /// Whether a formula comes before word `i`, or a named one after it.
+  [[nodiscard]] bool has_formula(std::size_t i) const {
+    const auto is_formula = [](std::string_view text) {
+      return !quantity_in(text) && !text.starts_with("corr(");
+    };
+    return std::ranges::any_of(statements_, is_formula) ||
+           std::any_of(words_.begin() + static_cast<std::ptrdiff_t>(i) + 1, words_.end(),
+                       [&](const Word& word) {
+                         return (spaces_separate_ || !defined_name(word.text).empty()) &&
+                                is_formula(word.text);
+                       });
+  }
+
+  std::vector<Word> words_;
+  bool spaces_separate_;
+  IsDefined outside_;
+  std::vector<std::string> statements_;
+};
+
+}  // namespace
+
+std::vector<std::string> statements_of_arguments(const std::vector<std::string>& arguments) {
+  std::vector<std::string> typed;
+  typed.reserve(arguments.size());
+  std::vector<Word> words;
+  for (const std::string& argument : arguments) {
+    std::string_view rest = typed.emplace_back(as_typed(argument));
+    for (bool first = true; !rest.empty(); first = false) {
+      Cursor cursor{rest, rest};
+      cursor.take_until(";");
+      const std::size_t length =
+          cursor.rest.starts_with(';') ? rest.size() - cursor.rest.size() : rest.size();
+      std::string_view text = trim(rest.substr(0, length));
+      if (text.size() > 2 && text.front() == text.back() && contains("\"'", text.substr(0, 1))) {
+        text = trim(text.substr(1, text.size() - 2));  // curly quotes, which a shell leaves in
+      }
+      if (!text.empty()) words.push_back({text, !first});
+      rest.remove_prefix(std::min(length + 1, rest.size()));
+    }
+  }
+  return Joiner(std::move(words), true, {}).run();
+}
+
+std::vector<std::string> statements_of_line(std::string_view line, const IsDefined& is_defined) {
+  if (line.size() > limits::line_bytes) {
+    throw Error(fmt::format("the line is too long: the limit is {} bytes", limits::line_bytes));
+  }
+  // A comment may be in any encoding.
+  const std::string typed = as_typed(
+      line.substr(0, line.find('#', line.find('"') < line.find('#') ? line.rfind('"') : 0)));
+  return Joiner(split(typed), false, is_defined).run();
+}
+
+}  // namespace errprop

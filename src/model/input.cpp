@@ -1,0 +1,274 @@
+#include "model/input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "model/log_posterior.hpp"
+#include "model/readings.hpp"
+
+namespace errprop {
+namespace {
+
+class InputMaker {
+ public:
+  InputMaker(const Definition& definition, const Quantity& quantity, Row row)
+      : definition_(definition), quantity_(quantity), row_(row) {}
+
+  Input run(bool is_correlated) {
+    InputSummary& summary = input_.summary;
+    summary.name = definition_.statement.name;
+    summary.unit = quantity_.unit.text;
+    summary.radians = quantity_.unit.is_degree() ? quantity_.unit.factor : 0;
+    summary.value = number(quantity_.value);
+    if (!quantity_.readings.empty()) add_readings();
+    if (quantity_.family != nullptr) add_family(*quantity_.family);
+    if (!quantity_.log_density.empty()) add_log_posterior();
+    for (const Uncertainty& uncertainty : quantity_.uncertainties) add(uncertainty);
+    combine();
+    if (quantity_.min || quantity_.max || quantity_.log_prior) constrain(is_correlated);
+    summary.reading = fmt::to_string(fmt::join(phrases_, "; "));
+    return std::move(input_);
+  }
+
+ private:
+  [[nodiscard]] double number(const Number& number) const { return value_of(number, row_); }
+
+  [[noreturn]] void fail(const std::string& cause, std::string hint = {}) const {
+    throw Error(quantity_.spot, cause, std::move(hint));
+  }
+
+  [[nodiscard]] simd::Placement placed(double below, double above) const {
+    return {input_.components.empty() ? input_.summary.value : 0, below, above};
+  }
+
+  void add_student(double u, double dof) {
+    input_.components.push_back({.distribution = "t",
+                                 .u = u,
+                                 .dof = dof,
+                                 .variate = {placed(u, u), student_curve(dof)},
+                                 .as_normal = Variate{placed(u, u)}});
+    input_.law = [u, dof, value = input_.summary.value] {
+      return student_law(dof).placed(value, u);
+    };
+  }
+
+  void add_readings() {
+    const Readings readings = summarise(quantity_.readings);
+    const auto n = static_cast<double>(readings.n);
+    input_.summary.value = mean_of(quantity_.readings);
+    input_.summary.readings = readings;
+    phrases_.push_back(fmt::format("mean of {} readings, {} dof; s = {}, unbiased σ = {} ± {:.2g}",
+                                   readings.n, readings.n - 1, brief(readings.s),
+                                   brief(readings.s_unbiased), readings.s_error));
+    if (readings.s > 0) return add_student(readings.s / std::sqrt(n), n - 1);
+    if (!quantity_.uncertainties.empty()) return;
+    input_.warnings.push_back(
+        {Doubt::precision_limit,
+         fmt::format("The readings of {} are all equal, so they show no uncertainty. Add the "
+                     "instrument's resolution, as in [5.0,5.0]±0.05,rect.",
+                     input_.summary.name)});
+  }
+
+  void add_distribution(std::string_view name, const Distribution& distribution) {
+    if (!std::isfinite(distribution.value + distribution.u))
+      fail("this distribution is beyond the range of a double");
+    input_.summary.value = distribution.value;
+    input_.components.push_back({name,
+                                 distribution.u,
+                                 infinity,
+                                 distribution.skewness,
+                                 distribution.excess_kurtosis,
+                                 {{}, curve_of(distribution.law)}});
+    input_.law = [law = distribution.law] { return law; };
+  }
+
+  void add_family(const Family& family) {
+    std::vector<double> parameters;
+    for (const Number& argument : quantity_.arguments) parameters.push_back(number(argument));
+    const auto is_finite = [](double parameter) { return std::isfinite(parameter); };
+    if (!std::ranges::all_of(parameters, is_finite) || !family.is_valid(parameters.data())) {
+      fail(fmt::format("{}({}) needs {}", family.name, family.parameters, family.requirement));
+    }
+    phrases_.push_back(fmt::format("{}({})", family.name, fmt::join(parameters, ",")));
+    if (family.name != "normal")
+      return add_distribution(family.name, family.make(parameters.data()));
+    input_.summary.value = parameters[0];
+    add({{parameters[1]}});
+  }
+
+  void add_log_posterior() {
+    const Interval range{number(quantity_.arguments[0]), number(quantity_.arguments[1])};
+    if (!(range.low < range.high)) fail("logpdf(EXPR,lo,hi) needs lo < hi");
+    LogPosterior posterior = log_posterior(definition_, range);
+    add_distribution("logpdf", posterior.distribution);
+    phrases_.emplace_back("mode and curvature of its log density");
+    input_.warnings = std::move(posterior.warnings);
+    input_.is_bounded = true;
+    note_posterior();
+  }
+
+  void add(const Uncertainty& uncertainty) {
+    const Sides sides = sides_of(uncertainty, input_.summary.value, row_);
+    const double below = sides.below;
+    const double above = sides.above;
+    const double k = uncertainty.k ? number(*uncertainty.k) : 1;
+    const double dof = uncertainty.dof ? number(*uncertainty.dof) : infinity;
+    if (number(uncertainty.plus) < 0) fail("an uncertainty can't be negative");
+    if (!(k > 0 && k < infinity)) fail("a coverage factor k must be above 0");
+    if (!(dof >= 1)) fail("dof must be at least 1");
+    if (!std::isfinite(above / k + below)) fail("this uncertainty is beyond the range of a double");
+    if (above == 0 && below == 0) return;
+
+    std::vector<std::string> parts;
+    if (uncertainty.relative)
+      parts.push_back(fmt::format("{}% of the value",
+                                  brief(100 * number(uncertainty.plus) * uncertainty.factor)));
+    if (uncertainty.k) parts.push_back(fmt::format("{} at k = {}", brief(above), k));
+    const double u = (below / 2 + above / 2) / k;
+    const double value = input_.summary.value;
+    if (uncertainty.shape != nullptr) {
+      const Distribution shape = uncertainty.shape->make();
+      parts.push_back(fmt::format("{}, half-width {}", uncertainty.shape->full_name, brief(u)));
+      input_.components.push_back({uncertainty.shape->full_name,
+                                   u * shape.u,
+                                   dof,
+                                   shape.skewness,
+                                   shape.excess_kurtosis,
+                                   {placed(u, u), shape_curve(*uncertainty.shape)}});
+      input_.law = [=] { return shape.law.placed(value, u); };
+    } else if (dof < infinity) {
+      add_student(u, dof);
+    } else {
+      if (below != above)
+        parts.push_back(fmt::format("two half-normals, +{} −{}", brief(above), brief(below)));
+      input_.components.push_back({.distribution = below == above ? "normal" : "two-sided",
+                                   .u = u,
+                                   .variate = {placed(below / k, above / k)}});
+      if (below != above)
+        input_.law = [=] {
+          return normal_law(value, std::max(below / k, 1e-9 * u), std::max(above / k, 1e-9 * u));
+        };
+    }
+    if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
+    if (parts.empty() &&
+        quantity_.uncertainties.size() + quantity_.readings.size() + quantity_.arguments.size() >
+            1 &&
+        !quantity_.uncertainties.empty()) {
+      parts.push_back("normal, " + brief(u));
+    }
+    if (!parts.empty()) phrases_.push_back(fmt::to_string(fmt::join(parts, ", ")));
+  }
+
+  void combine() {
+    InputSummary& summary = input_.summary;
+    const auto& components = input_.components;
+    for (const Component& component : components) summary.u = std::hypot(summary.u, component.u);
+    if (components.size() == 1) summary.dof = components[0].dof;
+    if (components.size() > 1) {
+      double sum = 0;  // Welch–Satterthwaite
+      for (const Component& component : components)
+        sum += std::pow(component.u / summary.u, 4) / component.dof;
+      summary.dof = 1 / sum;
+    }
+    summary.distribution = components.empty()      ? "exact"
+                           : components.size() > 1 ? "sum"
+                                                   : components[0].distribution;
+  }
+
+  void constrain(bool is_correlated) {
+    InputSummary& summary = input_.summary;
+    auto& components = input_.components;
+    const Interval bounds{quantity_.min ? number(*quantity_.min) : -infinity,
+                          quantity_.max ? number(*quantity_.max) : infinity};
+    if (!(bounds.low < bounds.high)) fail("min must be below max");
+    if (quantity_.log_prior && !(bounds.low > 0)) {
+      fail("prior=log needs a lower bound above 0, or all its weight lies at 0",
+           "add one, as in a=5±2,min=0.1,prior=log");
+    }
+    if (components.empty()) {
+      if (summary.value < bounds.low || summary.value > bounds.high)
+        fail("this exact value lies outside its bounds");
+      return;
+    }
+    input_.is_bounded = true;
+    std::string phrase = quantity_.min && quantity_.max
+                             ? fmt::format("between {} and {}", bounds.low, bounds.high)
+                         : quantity_.min ? fmt::format("at least {}", bounds.low)
+                                         : fmt::format("at most {}", bounds.high);
+    phrases_.push_back(quantity_.log_prior ? phrase + ", prior flat in the logarithm" : phrase);
+
+    const Law normal = normal_law(summary.value, summary.u, summary.u);
+    const bool all_normal =
+        std::ranges::all_of(components, [](const Component& c) { return c.variate.is_normal(); });
+    if (is_correlated || (components.size() > 1 && !all_normal)) {
+      if (quantity_.log_prior)
+        fail("prior=log can't go with a correlation, or with components of different shapes");
+      input_.cut = bounds;
+      return;
+    }
+    const auto posterior = [&](const Law& law) {
+      return quantity_.log_prior ? law.cut(bounds).with_log_prior() : law.cut(bounds);
+    };
+    input_.law = [law = posterior(all_normal ? normal : input_.law())] { return law; };
+    // A sum of normals is one normal, which the first component then draws for all.
+    for (Component& component : components) component.variate = {{0, 0, 0}};
+    components[0].variate = {{}, curve_of(input_.law())};
+    if (components[0].as_normal) components[0].as_normal = {{}, curve_of(posterior(normal))};
+    note_posterior();
+  }
+
+  [[nodiscard]] Curve curve_of(const Law& law) const {
+    try {
+      return std::make_shared<QuantileCurve>(law);
+    } catch (const Error& error) {
+      fail(error.what(), error.hint);
+    }
+  }
+
+  void note_posterior() {
+    if (!row_.empty()) return;  // a table doesn't show it
+    const auto [mean, sd] = input_.components[0].variate.moments();
+    const bool has_moments = input_.components[0].dof > 2 || !input_.components[0].as_normal ||
+                             (quantity_.min && quantity_.max);
+    input_.summary.posterior_mean = has_moments ? mean : undefined;
+    input_.summary.posterior_sd = has_moments ? sd : undefined;
+  }
+
+  const Definition& definition_;
+  const Quantity& quantity_;
+  Row row_;
+  Input input_;
+  std::vector<std::string> phrases_;
+};
+
+}  // namespace
+
+double departure(const Input& input) {
+  const InputSummary& stated = input.summary;
+  if (input.cut)
+    return std::max(0.0, 3 * stated.u - std::min(stated.value - input.cut->low,
+                                                 input.cut->high - stated.value));
+  double sum = 0;
+  for (const Component& component : input.components) {
+    const Variate& variate = component.as_normal ? *component.as_normal : component.variate;
+    if (variate.is_normal()) continue;
+    const double centre = &component == input.components.data() ? stated.value : 0;
+    const double u = input.is_bounded ? stated.u : component.u;
+    double worst = 0;
+    for (const double z : {-2.0, -1.0, 1.0, 2.0})
+      worst = std::max(worst, std::abs(variate(z) - centre - z * u));
+    sum += worst * (stated.u > 0 ? u / stated.u : 1);
+  }
+  return sum;
+}
+
+Input make_input(const Definition& definition, const Quantity& quantity, Row row,
+                 bool is_correlated) {
+  return InputMaker(definition, quantity, row).run(is_correlated);
+}
+
+}  // namespace errprop

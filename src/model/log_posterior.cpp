@@ -1,0 +1,213 @@
+#include "model/log_posterior.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "derivative/partials.hpp"
+#include "distribution/variate.hpp"
+#include "formula/evaluator.hpp"
+#include "model/lowering.hpp"
+#include "model/model.hpp"
+
+namespace errprop {
+namespace {
+
+/// Even points across the range. A peak between them is still found if its flanks reach one, as
+/// those of any log likelihood do.
+constexpr std::size_t scan_points = 8192;
+constexpr std::size_t most_peaks = 64;
+/// A second mode is worth a warning from this share of the main one's mass.
+constexpr double notable_mass = 0.01;
+
+Program compile_density(const Definition& input) {
+  Graph graph;
+  Lowering lowering(graph, [&](const Defined& other) {
+    if (!other) return graph.input(0);
+    if (!is_exact(other->statement.quantity)) {
+      throw Error(input.statement.quantity.spot,
+                  fmt::format("a log density has one variable, so '{}' must be exact",
+                              other->statement.name));
+    }
+    return graph.constant(other->statement.quantity.value.value);
+  });
+  const NodeId node = lowering.lower_terms(input).node;
+  return compile(graph, 1, {node});
+}
+
+Law::LogDensity evaluating(std::shared_ptr<const Program> program) {
+  return [program = std::move(program)](std::span<const double> x, std::span<double> out) {
+    Evaluator evaluator(*program);
+    for (std::size_t done = 0; done < x.size(); done += simd::block) {
+      const std::size_t n = std::min(simd::block, x.size() - done);
+      std::fill_n(std::copy_n(&x[done], n, evaluator.input(0)), simd::round_up(n) - n, x[done]);
+      evaluator.run(simd::round_up(n));
+      std::transform(evaluator.output(), evaluator.output() + n, &out[done],
+                     [](double g) { return std::isnan(g) ? -infinity : g; });
+    }
+  };
+}
+
+std::vector<double> values_at(const Law& law, const std::vector<double>& x) {
+  std::vector<double> g(x.size());
+  law.log_density(x, g);
+  return g;
+}
+
+/// Even points, and points at every scale around zero and each end.
+std::vector<double> scan_of(Interval range) {
+  std::vector<double> x;
+  const double width = range.high - range.low;
+  const double largest = std::isfinite(width) ? width : 1e30;
+  for (const double origin : {range.low, 0.0, range.high}) {
+    if (!std::isfinite(origin)) continue;
+    x.push_back(origin);
+    for (int i = 0; i < (std::isfinite(width) ? 128 : 512); ++i) {
+      const double offset = largest * std::exp2(-0.4 * i);
+      x.insert(x.end(), {origin - offset, origin + offset});
+    }
+  }
+  std::erase_if(x, [&](double at) { return at < range.low || at > range.high; });
+  std::ranges::sort(x);
+  const auto uneven = std::ssize(x);
+  for (std::size_t i = 1; i < scan_points && std::isfinite(width); ++i) {
+    x.push_back(range.low + width * static_cast<double>(i) / scan_points);
+  }
+  std::inplace_merge(x.begin(), x.begin() + uneven, x.end());
+  x.erase(std::unique(x.begin(), x.end()), x.end());
+  return x;
+}
+
+struct Peak {
+  double x;
+  double height;
+  double width;  ///< within which the log density stays within 1 of its top
+
+  [[nodiscard]] double log_mass() const { return height + std::log(width); }
+};
+
+/// Close in on the top between two points.
+Peak climb(const Law& law, double low, double top, double high) {
+  constexpr std::size_t points = 16;
+  double height = values_at(law, {top})[0];
+  for (int round = 0; round < 24 && height < infinity; ++round) {
+    std::vector<double> x;
+    for (std::size_t i = 0; i <= points; ++i)
+      x.push_back(std::lerp(low, high, static_cast<double>(i) / points));
+    const std::vector<double> g = values_at(law, x);
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(g) - g.begin());
+    if (g[best] > height) std::tie(top, height) = std::pair(x[best], g[best]);
+    if (height - *std::ranges::min_element(g) < 1e-9) break;
+    const double step = (high - low) / points;
+    std::tie(low, high) = std::pair(std::max(low, top - step), std::min(high, top + step));
+  }
+  std::vector<double> x;
+  const double largest = std::min(law.support.high - law.support.low, 1e30);
+  for (int i = 0; i < 200; ++i) {
+    for (const int side : {-1, 1})
+      x.push_back(
+          std::clamp(top + side * std::ldexp(largest, -i), law.support.low, law.support.high));
+  }
+  const std::vector<double> g = values_at(law, x);
+  std::size_t i = x.size() - 2;
+  while (i > 0 && std::min(g[i - 1], g[i - 2]) > height - 1) i -= 2;
+  return {top, height, height < infinity ? x[i + 1] - x[i] : largest};
+}
+
+/// The separate peaks, heaviest first.
+std::vector<Peak> peaks_of(const Law& law) {
+  const std::vector<double> x = scan_of(law.support);
+  const std::vector<double> g = values_at(law, x);
+  // A top counts once the density has fallen clearly below it, which rounding noise never does.
+  constexpr double clear_dip = 0.05;
+  std::vector<std::size_t> tops;
+  std::size_t top = 0;
+  double lowest = -infinity;
+  for (std::size_t i = 1; i <= x.size(); ++i) {
+    const double next = i < x.size() ? g[i] : -infinity;
+    const bool is_peak = g[top] > lowest + clear_dip && next < g[top] - clear_dip;
+    if (is_peak || (g[top] == infinity && next < infinity)) tops.push_back(top);
+    if (is_peak || g[top] == infinity || next < lowest) lowest = next;
+    if (next > g[top] || next == lowest) top = std::min(i, x.size() - 1);
+  }
+  std::ranges::stable_sort(tops, std::greater{}, [&](std::size_t i) { return g[i]; });
+  tops.resize(std::min(tops.size(), most_peaks));
+  std::vector<Peak> peaks;
+  peaks.reserve(tops.size());
+  for (const std::size_t i : tops)
+    peaks.push_back(climb(law, x[i == 0 ? 0 : i - 1], x[i], x[std::min(i + 1, x.size() - 1)]));
+  std::ranges::stable_sort(peaks, std::greater{}, &Peak::log_mass);
+  return peaks;
+}
+
+/// The mode and u, by Newton's method on the slope: the top of the values gives only half the
+/// digits.
+std::optional<Variate::Moments> normal_approximation(const Program& program, const Peak& peak,
+                                                     Interval range) {
+  double mode = peak.x;
+  double u = undefined;
+  for (int step = 0; step < 3; ++step) {
+    const Partials partials = differentiate(program, {mode}, {peak.width}, {});
+    if (partials.axes.empty()) return std::nullopt;
+    const Partials::Axis& axis = partials.axes[0];
+    if (axis.second.status != Estimate::Status::converged || !(axis.second.value < -1e-6))
+      return std::nullopt;
+    const double shift = -axis.first.value / axis.second.value * peak.width;
+    u = peak.width / std::sqrt(-axis.second.value);
+    if (std::abs(shift) > 0.1 * u) return std::nullopt;
+    mode += shift;
+  }
+  return mode > range.low && mode < range.high ? std::optional(Variate::Moments{mode, u})
+                                               : std::nullopt;
+}
+
+}  // namespace
+
+LogPosterior log_posterior(const Definition& input, Interval range) {
+  const Statement& statement = input.statement;
+  const auto program = std::make_shared<const Program>(compile_density(input));
+  Law law{evaluating(program), range};
+  const std::vector<Peak> peaks = peaks_of(law);
+  if (peaks.empty()) {
+    throw Error(statement.quantity.spot, "this log density has no finite value between its limits",
+                fmt::format("it must be a formula in {}", statement.name));
+  }
+  std::vector<std::string> modes;
+  law.scale = peaks[0].width;
+  for (const Peak& peak : peaks) {
+    law.landmarks.push_back(peak.x);
+    law.scale = std::min(law.scale, peak.width);
+    if (peak.log_mass() >= peaks[0].log_mass() + std::log(notable_mass))
+      modes.push_back(brief(peak.x));
+  }
+
+  LogPosterior posterior{{peaks[0].x, undefined, 0, 0, law}};
+  if (modes.size() > 1) {
+    posterior.warnings.push_back(
+        {Doubt::multimodal, fmt::format("{} has several modes, at {}. The linear and second-order "
+                                        "methods see only the first; Monte Carlo draws from all.",
+                                        statement.name, listed(modes))});
+  }
+  if (const auto normal = normal_approximation(*program, peaks[0], range)) {
+    posterior.distribution.value = normal->mean;
+    posterior.distribution.u = normal->sd;
+    return posterior;
+  }
+  const bool on_bound =
+      std::min(peaks[0].x - range.low, range.high - peaks[0].x) <= 1e-6 * peaks[0].width;
+  posterior.warnings.push_back(
+      {Doubt::not_normal, fmt::format("The mode of {} ({}) {}, so it has no normal approximation. "
+                                      "Its mean and sd stand in for one.",
+                                      statement.name, brief(peaks[0].x),
+                                      on_bound ? "lies on a bound" : "is flat or pointed")});
+  const auto [mean, sd] = Variate{{}, std::make_shared<QuantileCurve>(law)}.moments();
+  posterior.distribution.value = mean;
+  posterior.distribution.u = sd;
+  return posterior;
+}
+
+}  // namespace errprop

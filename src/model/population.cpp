@@ -1,0 +1,185 @@
+#include "model/population.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "model/symmetric.hpp"
+
+namespace errprop {
+namespace {
+
+/// A shortfall in r that is worth a warning.
+constexpr double notable_shortfall = 0.02;
+
+/// The correlation of two variates whose normals have correlation `rho` (Mehler's formula).
+double drawn_correlation(const std::vector<double>& a, const std::vector<double>& b, double rho) {
+  double sum = 0;
+  for (std::size_t k = a.size(); k-- > 0;) sum = (sum + a[k] * b[k]) * rho;
+  return sum;
+}
+
+/// The correlation that the normals need for the variates to have `r`, or the nearest possible.
+double copula_correlation(const std::vector<double>& a, const std::vector<double>& b, double r) {
+  if (r == 0 || std::abs(r) >= 1) return r;
+  double low = -1;
+  double high = 1;
+  while (high - low > 1e-10)
+    (drawn_correlation(a, b, (low + high) / 2) < r ? low : high) = (low + high) / 2;
+  return (low + high) / 2;
+}
+
+class GroupMaker {
+ public:
+  GroupMaker(const Joint& joint, const Cluster& cluster, StudentInputs student)
+      : joint_(joint), cluster_(cluster) {
+    const Input& first = joint.inputs[cluster.inputs[0]];
+    const bool is_multivariate_t = std::ranges::all_of(cluster.inputs, [&](std::size_t i) {
+      const Input& input = joint.inputs[i];
+      return input.components.size() == 1 && input.components[0].as_normal &&
+             input.summary.dof == first.summary.dof;
+    });
+    if (is_multivariate_t && student == StudentInputs::as_given)
+      group_.common_scale = student_scale_curve(first.summary.dof);
+    for (std::size_t position = 0; position < cluster.inputs.size(); ++position) {
+      const Input& input = joint.inputs[cluster.inputs[position]];
+      for (const Component& component : input.components) {
+        const bool as_normal =
+            component.as_normal && (is_multivariate_t || student == StudentInputs::as_normal);
+        group_.sources.push_back(
+            {cluster.inputs[position], as_normal ? *component.as_normal : component.variate});
+        const bool has_variance = as_normal || !component.as_normal || component.dof > 2;
+        members_.push_back({position,
+                            input.components.size() == 1 ? 1 : component.u / input.summary.u,
+                            has_variance});
+      }
+    }
+  }
+
+  Population::Group run(std::vector<Warning>& warnings) {
+    // Components share their input's correlation in proportion to their size, which adds up to it.
+    const std::size_t n = members_.size();
+    std::vector<double> r(n * n);
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n; ++j) {
+        const Member& a = members_[i];
+        const Member& b = members_[j];
+        r[i * n + j] = i == j ? 1
+                       : a.position == b.position
+                           ? 0
+                           : cluster_.r(a.position, b.position) * a.weight * b.weight;
+      }
+    }
+    if (!std::ranges::all_of(group_.sources,
+                             [](const auto& source) { return source.variate.is_normal(); })) {
+      fit_copula(r, warnings);
+    } else if (!factor_with_cut(r)) {
+      group_.factor = square_root(r, n);
+    }
+    return std::move(group_);
+  }
+
+ private:
+  struct Member {
+    std::size_t position;  ///< of its input in the cluster
+    double weight;
+    bool has_variance;
+  };
+
+  void fit_copula(const std::vector<double>& r, std::vector<Warning>& warnings) {
+    const std::size_t n = members_.size();
+    std::vector<std::vector<double>> series;
+    for (std::size_t i = 0; i < n; ++i) {
+      series.push_back(
+          (members_[i].has_variance ? group_.sources[i].variate : Variate{}).hermite_series());
+    }
+    std::vector<double> rho = r;
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < i; ++j)
+        rho[i * n + j] = rho[j * n + i] = copula_correlation(series[i], series[j], r[i * n + j]);
+    }
+    group_.factor = square_root(rho, n);
+
+    double worst = notable_shortfall;
+    std::string message;
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        const double* row = &group_.factor[i * n];
+        const double drawn = drawn_correlation(
+            series[i], series[j], std::inner_product(row, row + n, &group_.factor[j * n], 0.0));
+        if (std::abs(drawn - r[i * n + j]) <= worst) continue;
+        worst = std::abs(drawn - r[i * n + j]);
+        message = fmt::format(
+            "The shapes of {} and {} don't allow their correlation of {:.3g}; Monte Carlo draws "
+            "them with {:.3g}. Check both.",
+            input_of(j).summary.name, input_of(i).summary.name, r[i * n + j], drawn);
+      }
+    }
+    if (!message.empty()) warnings.push_back({Doubt::correlation, message});
+  }
+
+  /// Draw the input whose bounds keep least from its cut normal, and the others given it. Dropping
+  /// draws instead would leave none where the bound is many σ away.
+  bool factor_with_cut(const std::vector<double>& r) {
+    const std::size_t n = members_.size();
+    std::size_t lead = n;
+    Interval lead_bounds;
+    double farthest = -infinity;
+    for (std::size_t i = 0; i < n && !group_.common_scale; ++i) {
+      const Input& input = input_of(i);
+      if (!input.cut || input.components.size() > 1) continue;
+      const Interval z{(input.cut->low - input.summary.value) / input.summary.u,
+                       (input.cut->high - input.summary.value) / input.summary.u};
+      if (std::max(z.low, -z.high) > farthest)
+        std::tie(farthest, lead, lead_bounds) = std::tuple(std::max(z.low, -z.high), i, z);
+    }
+    if (lead == n) return false;
+    group_.first_cut = std::make_shared<QuantileCurve>(normal_law(0, 1, 1).cut(lead_bounds));
+    std::vector<double> rest(n * n);
+    for (std::size_t i = 0; i < n * n; ++i)
+      rest[i] = r[i] - r[i / n * n + lead] * r[lead * n + i % n];
+    group_.factor = square_root(rest, n);  // singular, so its last column is empty
+    for (std::size_t i = 0; i < n; ++i) {
+      double* row = &group_.factor[i * n];
+      std::shift_right(row, row + n, 1);
+      row[0] = r[i * n + lead];
+    }
+    return true;
+  }
+
+  [[nodiscard]] const Input& input_of(std::size_t source) const {
+    return joint_.inputs[group_.sources[source].input];
+  }
+
+  const Joint& joint_;
+  const Cluster& cluster_;
+  Population::Group group_;
+  std::vector<Member> members_;  ///< one a source
+};
+
+}  // namespace
+
+Population make_population(const Joint& joint, StudentInputs student,
+                           std::vector<Warning>& warnings) {
+  Population population{.stated = joint.values};
+  for (const Cluster& cluster : joint.clusters) {
+    for (const std::size_t i : cluster.inputs) {
+      if (const auto& cut = joint.inputs[i].cut) population.cuts.push_back({i, *cut});
+    }
+    if (cluster.inputs.size() > 1) {
+      population.groups.push_back(GroupMaker(joint, cluster, student).run(warnings));
+      continue;
+    }
+    for (const Component& component : joint.inputs[cluster.inputs[0]].components) {
+      const bool as_normal = component.as_normal && student == StudentInputs::as_normal;
+      population.groups.push_back(
+          {{{cluster.inputs[0], as_normal ? *component.as_normal : component.variate}}});
+    }
+  }
+  return population;
+}
+
+}  // namespace errprop

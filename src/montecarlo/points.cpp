@@ -1,0 +1,103 @@
+#include "montecarlo/points.hpp"
+
+#include <array>
+#include <bit>
+#include <bitset>
+#include <boost/random/sobol.hpp>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "simd/kernels.hpp"
+
+namespace errprop {
+namespace {
+
+using simd::block;
+
+/// One dimension of the Sobol' sequence, bit-reversed for the scramble. A point is the xor of the
+/// direction numbers that the bits of its index select.
+struct SobolAxis {
+  std::array<std::uint32_t, 32> directions{};
+  std::array<std::uint32_t, block> first_block{};
+
+  [[nodiscard]] std::uint32_t point(std::uint64_t index) const {
+    std::uint32_t result = 0;
+    for (; index != 0; index &= index - 1) result ^= directions[std::countr_zero(index)];
+    return result;
+  }
+};
+
+std::uint32_t reversed(std::uint32_t bits) {
+  std::uint32_t result = 0;
+  for (; bits != 0; bits &= bits - 1) result |= 0x80000000U >> std::countr_zero(bits);
+  return result;
+}
+
+std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
+  std::vector<SobolAxis> axes(dimensions);
+  boost::random::sobol_engine<std::uint32_t, 32> engine(dimensions);
+  for (unsigned bit = 0; bit < 31; ++bit) {
+    // Boost goes in Gray-code order from its point 1, so this point is one direction number.
+    engine.seed((2U << bit) - 2);
+    for (SobolAxis& axis : axes) axis.directions[bit] = reversed(engine());
+  }
+  for (SobolAxis& axis : axes) {
+    for (std::size_t i = 0; i < block; ++i) axis.first_block[i] = axis.point(i);
+  }
+  return axes;
+}
+
+void generate(float* z, const Stream& stream, std::size_t dimension, std::size_t replicate,
+              std::uint64_t index) {
+  const std::uint64_t key =
+      simd::splitmix(simd::splitmix(simd::splitmix(0, stream.seed), replicate), dimension);
+  if (stream.sampler == Sampler::random) return simd::kernels().random_normals(z, key, index);
+  thread_local std::vector<SobolAxis> axes;
+  if (dimension >= axes.size()) axes = sobol_axes(std::bit_ceil(dimension + 2));
+  const SobolAxis& axis = axes[dimension];
+  simd::kernels().sobol_normals(z, axis.first_block.data(), axis.point(index * block), key);
+}
+
+struct KeptVariates {
+  static constexpr std::size_t dimensions = 16;
+  static constexpr std::size_t blocks = 256;
+  struct Axis {
+    std::unique_ptr<float[]> variates;
+    std::bitset<blocks> known;
+  };
+  std::optional<Stream> stream;
+  bool in_use = false;
+  std::array<Axis, dimensions> axes;
+};
+
+thread_local KeptVariates kept;
+
+}  // namespace
+
+void begin_job(const Stream& stream) {
+  kept.in_use = kept.stream == stream;
+  if (kept.in_use) return;
+  kept.stream = stream;
+  for (KeptVariates::Axis& axis : kept.axes) axis.known.reset();
+}
+
+const float* normal_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
+                          std::uint64_t index) {
+  const std::uint64_t per_replicate = KeptVariates::blocks / stream.replicates;
+  if (!kept.in_use || dimension >= KeptVariates::dimensions || index >= per_replicate) {
+    alignas(64) thread_local std::array<float, block> scratch;
+    generate(scratch.data(), stream, dimension, replicate, index);
+    return scratch.data();
+  }
+  KeptVariates::Axis& axis = kept.axes[dimension];
+  if (!axis.variates)
+    axis.variates = std::make_unique_for_overwrite<float[]>(KeptVariates::blocks * block);
+  const std::size_t slot = replicate * per_replicate + index;
+  float* z = &axis.variates[slot * block];
+  if (!axis.known[slot]) generate(z, stream, dimension, replicate, index);
+  axis.known[slot] = true;
+  return z;
+}
+
+}  // namespace errprop

@@ -1,0 +1,197 @@
+#include "montecarlo/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace errprop {
+namespace {
+
+/// The variates and quantile curves are right to about this share of the spread, so no standard
+/// error is smaller.
+constexpr double floor_of_errors = 5e-7;
+
+/// A tail that falls off like x^(−1/index). The variance ends at ½, and from ¼ on it settles ever
+/// more slowly; a lognormal with σ = 1 stays just below this.
+constexpr double heavy_index = 0.3;
+/// The share of the variance that a single draw may hold.
+constexpr double largest_share = 0.1;
+
+}  // namespace
+
+Sample::Sample(std::span<const Tally> replicates, const Bins& bins)
+    : replicates_(replicates), bins_(&bins) {
+  double sum = 0;
+  double squares = 0;
+  for (const Tally& tally : replicates) {
+    valid_ += static_cast<double>(tally.valid);
+    invalid_ += static_cast<double>(tally.invalid);
+    sum += tally.sum;
+    squares += tally.squares;
+    least_ = std::min(least_, tally.least);
+    most_ = std::max(most_, tally.most);
+  }
+  if (valid_ == 0) return;
+  mean_ = sum / valid_;
+  variance_ = std::max(squares / valid_ - mean_ * mean_, 0.0);
+
+  first_ = bins.index(least_) - 1;
+  const std::int32_t end = bins.index(most_) + 2;
+  below_.resize(static_cast<std::size_t>(end - first_) + 1);
+  for (const Tally& tally : replicates) {
+    const std::int32_t stop =
+        std::min(end, tally.first + static_cast<std::int32_t>(tally.counts.size()));
+    for (std::int32_t bin = std::max(first_, tally.first); bin < stop; ++bin) {
+      below_[bin - first_ + 1] += static_cast<std::int32_t>(tally.counts[bin - tally.first]);
+    }
+  }
+  std::partial_sum(below_.begin(), below_.end(), below_.begin());
+}
+
+/// The standard error of a sum over the replicates, given how far each is from its expected part.
+template <typename Excess>
+double Sample::error_of_total(Excess excess) const {
+  const auto count = static_cast<double>(replicates_.size());
+  if (count < 2) return undefined;
+  double squares = 0;
+  for (const Tally& tally : replicates_) {
+    const double off = excess(tally, static_cast<double>(tally.valid));
+    squares += off * off;
+  }
+  return std::sqrt(squares * count / (count - 1));
+}
+
+Figure Sample::mean() const {
+  const double error =
+      error_of_total([&](const Tally& tally, double n) { return tally.sum - mean_ * n; }) / valid_;
+  return {bins_->binning.centre + mean_ * bins_->scale,
+          std::max(error, floor_of_errors * std::sqrt(variance_)) * bins_->scale};
+}
+
+Figure Sample::sd() const {
+  if (variance_ == 0) return {0, 0};
+  const double error = error_of_total([&](const Tally& tally, double n) {
+    return tally.squares - 2 * mean_ * tally.sum + (mean_ * mean_ - variance_) * n;
+  });
+  const double sd = std::sqrt(variance_);
+  return {sd * bins_->scale,
+          std::max(error / valid_ / (2 * sd), floor_of_errors * sd) * bins_->scale};
+}
+
+bool Sample::moments_settle() const {
+  if (!std::isfinite(variance_)) return false;
+  const double median = value_at(valid_ / 2);
+  if (value_at(0.16 * valid_) == value_at(0.84 * valid_))
+    return true;  // there is nothing else to quote
+  const bool upper = most_ - median >= median - least_;
+  const auto distance = [&](double draws_beyond) {
+    return std::abs(value_at(upper ? valid_ - draws_beyond : draws_beyond) - median);
+  };
+  const double farthest = distance(0) * bins_->binning.inverse_scale;
+  if (farthest * farthest > std::max(largest_share * valid_, 100.0) * variance_) return false;
+
+  // The index from two quantiles of the tail, which hang on the seed far less than its end does.
+  // A tail that stops climbing is a far-off lump, whose moments are fine.
+  const double tail = std::clamp(valid_ / 512, 32.0, 128.0);
+  if (valid_ < 16 * tail) return true;
+  const double index = std::log(distance(tail / 8) / distance(tail)) / std::log(8);
+  return !(index > heavy_index && distance(tail / 64) > 1.3 * distance(tail / 8));
+}
+
+std::size_t Sample::bin_at(double rank) const {
+  return static_cast<std::size_t>(std::lower_bound(below_.begin() + 1, below_.end() - 1, rank) -
+                                  below_.begin()) -
+         1;
+}
+
+Interval Sample::edges(std::size_t bin) const {
+  const std::int32_t index = first_ + static_cast<std::int32_t>(bin);
+  const Interval full{bins_->lower_edge(index), bins_->lower_edge(index + 1)};
+  const auto atom =
+      std::ranges::lower_bound(bins_->atoms, index, {}, [&](double x) { return bins_->index(x); });
+  if (atom != bins_->atoms.end() && bins_->index(*atom) == index) return {*atom, *atom};
+  return {std::clamp(full.low, least_, most_), std::clamp(full.high, least_, most_)};
+}
+
+double Sample::value_at(double rank) const {
+  if (rank <= 0 || rank >= valid_) return rank <= 0 ? least_ : most_;
+  const std::size_t bin = bin_at(rank);
+  const auto [low, high] = edges(bin);
+  return low + (high - low) * (rank - below_[bin]) / count_in(bin);
+}
+
+double Sample::rank_of(double x) const {
+  if (x <= least_ || x >= most_) return x <= least_ ? 0 : valid_;
+  const auto bin = static_cast<std::size_t>(bins_->index(x) - first_);
+  const auto [low, high] = edges(bin);
+  return below_[bin] + count_in(bin) * (x >= high ? 1 : x <= low ? 0 : (x - low) / (high - low));
+}
+
+Figure Sample::quantile(double p) const {
+  constexpr double fewest_beyond = 2;
+  const double rank = p * valid_;
+  if (std::min(rank, valid_ - rank) < fewest_beyond) return {};
+  if (replicates_.size() < 2) return {value_at(rank)};
+  const std::size_t bin = bin_at(rank);
+  const double inside = (rank - below_[bin]) / count_in(bin);
+  const double in_rank = error_of_total([&](const Tally& tally, double n) {
+    const std::ptrdiff_t size = std::ssize(tally.counts);
+    const std::ptrdiff_t at = first_ + static_cast<std::ptrdiff_t>(bin) - tally.first;
+    const auto start = tally.counts.begin();
+    const double whole =
+        std::accumulate(start, start + std::clamp<std::ptrdiff_t>(at, 0, size), std::uint32_t{0});
+    return whole + (at >= 0 && at < size ? inside * start[at] : 0) - p * n;
+  });
+  const double reach = std::max(in_rank, 0.5);  // scrambles can agree exactly
+  const double error = (value_at(rank + reach) - value_at(rank - reach)) / 2;
+  const double floor = floor_of_errors * (value_at(0.84 * valid_) - value_at(0.16 * valid_));
+  return {value_at(rank), std::max(std::hypot(error, binning_error(p)), floor)};
+}
+
+double Sample::binning_error(double p) const {
+  // Within a bin the density is taken as flat. Its neighbours show how far from true that is.
+  const std::size_t bin = bin_at(p * valid_);
+  const auto [low, high] = edges(bin);
+  if (bin == 0 || bin + 2 >= below_.size() || count_in(bin) == 0) return 0;
+  const double change =
+      std::abs(count_in(bin + 1) - count_in(bin)) + std::abs(count_in(bin) - count_in(bin - 1));
+  return (high - low) * std::min(change / (8 * count_in(bin)), 0.5);
+}
+
+Interval Sample::shortest_interval(double coverage) const {
+  constexpr int steps = 100;
+  Interval shortest;
+  double least_width = infinity;
+  if (std::isnan(quantile((1 - coverage) / 2).value)) return shortest;
+  for (int step = 0; step <= steps; ++step) {
+    const double rank = (1 - coverage) * valid_ * step / steps;
+    const Interval interval{value_at(rank), value_at(rank + coverage * valid_)};
+    if (interval.high - interval.low < least_width) {
+      least_width = interval.high - interval.low;
+      shortest = interval;
+    }
+  }
+  return shortest;
+}
+
+Density Sample::density(std::size_t bins) const {
+  // Nearly all of a light tail, but not so much of a heavy one that the body is lost.
+  const double low = value_at(0.16 * valid_);
+  const double high = value_at(0.84 * valid_);
+  const double reach = high > low ? 2.5 * (high - low) : infinity;
+  Density density{{std::max(value_at(2e-4 * valid_), low - reach),
+                   std::min(value_at(0.9998 * valid_), high + reach)}};
+  const double width = (density.range.high - density.range.low) / static_cast<double>(bins);
+  if (!(width > 0)) return {};
+  double before = std::min(rank_of(density.range.low), 2e-4 * valid_);
+  if (density.range.low == low - reach) before = rank_of(density.range.low);
+  for (std::size_t i = 1; i <= bins; ++i) {
+    const double through = rank_of(i == bins ? density.range.high
+                                             : density.range.low + static_cast<double>(i) * width);
+    density.heights.push_back((through - before) / valid_ / width);
+    before = through;
+  }
+  return density;
+}
+
+}  // namespace errprop

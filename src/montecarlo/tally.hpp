@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "errprop/report.hpp"
+#include "simd/buffer.hpp"
+
+namespace errprop {
+
+/// The bins of a histogram that needs no range: narrow where a pilot sample is densest, and ever
+/// wider away from there, so that a few thousand serve a normal and a heavy tail alike.
+struct Bins {
+  /// Sorts `pilot`, whose values are finite.
+  Bins(std::span<double> pilot, int bits);
+
+  [[nodiscard]] std::int32_t index(double x) const;
+  [[nodiscard]] double lower_edge(std::int32_t index) const;
+
+  simd::Binning binning{};
+  double scale = 1;
+  std::int32_t first = 0;  ///< the bins that the pilot spans
+  std::int32_t last = 0;
+  std::vector<double> atoms;  ///< values that come again and again, as from floor(x) or max(0,x)
+};
+
+/// What is kept of any number of draws: sums and a histogram, both of which merge.
+struct Tally {
+  /// The first `count` values of a block. Those that aren't finite are only counted.
+  void add(const double* x, std::size_t count, const Bins& bins);
+  void merge(Tally&& other);
+
+  std::uint64_t valid = 0;
+  std::uint64_t invalid = 0;
+  double sum = 0;  ///< of (x − centre)/scale, which neither cancels nor overflows
+  double squares = 0;
+  double least = infinity;
+  double most = -infinity;
+  std::int32_t first = 0;  ///< the bin of `counts[0]`
+  std::vector<std::uint32_t> counts;
+
+ private:
+  void cover(std::int32_t low, std::int32_t high, std::int32_t margin);
+};
+
+/// Sums for the correlations between results, over the draws in which all have a value.
+struct CrossTally {
+  /// `deviations` holds a block for each result, which is zero where `weights` is; else that is 1.
+  void add(const simd::Rows& deviations, std::size_t results, const double* weights);
+  void merge(const CrossTally& other);
+  [[nodiscard]] double correlation(std::size_t i, std::size_t j) const;
+
+  /// The lower triangle of Σ v·vᵀ, with v the weight followed by the deviations.
+  std::vector<double> products;
+};
+
+}  // namespace errprop

@@ -1,0 +1,52 @@
+#include "propagation/budget.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/number.hpp"
+
+namespace errprop {
+
+void add_budget(Result& result, const Model::Output& output, const Taylor& taylor,
+                const Joint& joint) {
+  if (!taylor.linear) return;
+  const bool has_shares = taylor.linear->u > 0;
+  double independent = 0;
+  for (const std::size_t i : output.program.used_inputs) {
+    const Input& input = joint.inputs[i];
+    const double slope = taylor.partials.axes[i].first.value;
+    independent += taylor.slopes[i] * taylor.slopes[i];
+    result.second_order_share += taylor.second_order_shares[i];
+    for (std::size_t c = 0; c < input.components.size(); ++c) {
+      const Component& component = input.components[c];
+      const double part = component.u > 0 ? component.u / input.summary.u : 0;
+      result.budget.push_back({
+          .name = input.components.size() == 1 ? input.summary.name
+                                               : fmt::format("{}[{}]", input.summary.name, c + 1),
+          .input = i,
+          .distribution = std::string(component.distribution),
+          .u = component.u,
+          .dof = component.dof,
+          .sensitivity = slope / input.summary.u,
+          .contribution = std::abs(slope) * part,
+          .share = has_shares ? taylor.slopes[i] * taylor.slopes[i] * part * part : undefined,
+          .second_order_share = taylor.second_order_shares[i] * part * part,
+      });
+    }
+  }
+  result.correlation_share = has_shares && std::abs(1 - independent) > 1e-12 ? 1 - independent : 0;
+  std::ranges::stable_sort(result.budget, std::greater{}, [](const BudgetRow& row) {
+    return std::pair(row.contribution, row.second_order_share);
+  });
+}
+
+Validation validate(const Linear& linear, const MonteCarlo& monte_carlo, int digits) {
+  const double delta = last_place(linear.u, digits) / 2;
+  const double d_low = std::abs(linear.interval.low - monte_carlo.interval.low);
+  const double d_high = std::abs(linear.interval.high - monte_carlo.interval.high);
+  return {delta, d_low, d_high, d_low <= delta && d_high <= delta};
+}
+
+}  // namespace errprop

@@ -1,0 +1,118 @@
+#include "propagation/verdict.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "distribution/tails.hpp"
+
+namespace errprop {
+namespace {
+
+/// A method holds within this share of the sampled half-width.
+constexpr double tolerance = 1.0 / 8;
+/// Standard errors by which a comparison must pass or fail to be clear.
+constexpr double clear_margin = 3;
+/// A spread of fewer rounding errors than this can't be judged to an eighth.
+constexpr double fewest_roundings = 16;
+
+struct Band {
+  double k;
+  Figure low;
+  Figure high;
+};
+
+/// A method's worst miss as a share of the half-width, and the most and least that it may be.
+struct Miss {
+  double seen = 0;
+  double least = 0;
+  double most = 0;
+
+  void add(double stated, Figure sampled, double width, double rounding) {
+    const double off = std::max(std::abs(stated - sampled.value) - rounding, 0.0);
+    if (std::isnan(off)) return;
+    const double margin = std::isnan(sampled.error) ? 0 : clear_margin * sampled.error;
+    const auto share = [&](double distance) { return distance <= 0 ? 0 : distance / width; };
+    seen = std::max(seen, share(off));
+    least = std::max(least, share(off - margin));
+    most = std::max(most, share(off + margin));
+  }
+};
+
+}  // namespace
+
+Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
+  const auto band = [&](double tail, double k) {
+    return Band{k, sample.quantile(tail), sample.quantile(1 - tail)};
+  };
+  std::array bands{band(one_sigma_tail, 1), band(0.025, 1.959963984540054), Band{}};
+  if (coverage != 0.95) bands[2] = band((1 - coverage) / 2, coverage_factor(coverage, infinity));
+  Verdict verdict{.moments_settle = sample.moments_settle(),
+                  .spread = (bands[0].high.value - bands[0].low.value) / 2};
+  if (!taylor.linear) return verdict;
+
+  const Linear& linear = *taylor.linear;
+  const double resolution = taylor.partials.resolution;
+  const Figure sd = sample.sd();
+  const double u = taylor.second_order ? taylor.second_order->u : linear.u;
+  const bool is_centred =
+      std::abs(sample.mean().value - linear.value) <= fewest_roundings * resolution;
+  if (is_centred && u <= fewest_roundings * resolution &&
+      sd.value <= (u == 0 ? 4 : 2 * fewest_roundings) * resolution) {
+    return {.method = linear.u >= (1 - tolerance) * u ? Method::linear : Method::second_order,
+            .is_rounding_noise = u == 0,
+            .is_quantised = u > 0,
+            .spread = u};
+  }
+
+  const auto miss_of = [&](double value, double uncertainty) {
+    Miss miss;
+    for (const auto& [k, low, high] : bands) {
+      miss.add(value - k * uncertainty, low, (high.value - low.value) / 2, resolution);
+      miss.add(value + k * uncertainty, high, (high.value - low.value) / 2, resolution);
+    }
+    if (verdict.moments_settle) miss.add(uncertainty, sd, sd.value, resolution);
+    verdict.is_clear &= miss.most <= tolerance || miss.least > tolerance;
+    return miss.seen;
+  };
+  verdict.linear_miss = miss_of(linear.value, linear.u);
+  if (verdict.linear_miss <= tolerance) {
+    verdict.method = Method::linear;
+  } else if (taylor.second_order &&
+             miss_of(taylor.second_order->value, taylor.second_order->u) <= tolerance) {
+    verdict.method = Method::second_order;
+  }
+  return verdict;
+}
+
+MonteCarlo summarise(const Sample& sample, double coverage) {
+  MonteCarlo result{.median = sample.quantile(0.5).value,
+                    .invalid_fraction = sample.invalid_fraction()};
+  result.minus = result.median - sample.quantile(one_sigma_tail).value;
+  result.plus = sample.quantile(1 - one_sigma_tail).value - result.median;
+  const Figure low = sample.quantile((1 - coverage) / 2);
+  const Figure high = sample.quantile((1 + coverage) / 2);
+  result.interval = {low.value, high.value};
+  result.error.interval = {low.error, high.error};
+  if (!sample.moments_settle()) return result;
+  const Figure mean = sample.mean();
+  const Figure sd = sample.sd();
+  std::tie(result.value, result.error.value) = std::pair(mean.value, mean.error);
+  std::tie(result.u, result.error.u) = std::pair(sd.value, sd.error);
+  return result;
+}
+
+Best best_of(const Result& result, Method method) {
+  const auto symmetric = [&](const auto& figures) {
+    return Best{method, figures.value, figures.u, figures.u, figures.u, figures.interval};
+  };
+  if (method == Method::linear) return symmetric(result.linear.value());
+  if (method == Method::second_order) return symmetric(result.second_order.value());
+  const MonteCarlo& sampled = result.monte_carlo.value();
+  const double average = sampled.minus / 2 + sampled.plus / 2;
+  const bool is_even = std::abs(sampled.plus - sampled.minus) < average / 10 || average == 0;
+  if (is_even && !std::isnan(sampled.u)) return symmetric(sampled);
+  return {method, sampled.median, average, sampled.minus, sampled.plus, sampled.interval, true};
+}
+
+}  // namespace errprop

@@ -1,0 +1,265 @@
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "errprop/errprop.hpp"
+#include "report/formats.hpp"
+#include "report/quote.hpp"
+
+namespace errprop {
+namespace {
+
+/// Writes JSON as it goes, since a tree of values would cost more than a batch line does.
+class Writer {
+ public:
+  explicit Writer(const Style& style) : style_(style) {}
+
+  template <typename Value>
+  Writer& field(std::string_view key, const Value& value) {
+    separate();
+    (((text_ += '"') += key) += "\":");
+    put(value);
+    return *this;
+  }
+
+  template <typename Fields>
+  void object(Fields fields) {
+    text_ += '{';
+    fields();
+    text_ += '}';
+  }
+
+  std::string line() && { return std::move(text_ += '\n'); }
+
+  void put(const Report& report) {
+    object([&] {
+      field("version", version()).field("seed", report.seed).field("coverage", report.coverage);
+      field("line", report.line == 0 ? std::nullopt : std::optional(report.line));
+      field("inputs", report.inputs).field("results", report.results);
+      field("correlation", report.linear_correlation.empty() ? nullptr : &report);
+      field("probabilities", report.probabilities).field("fits", report.fits);
+      field("conditions", report.conditions).field("kept_fraction", report.kept_fraction);
+    });
+  }
+
+ private:
+  void separate() {
+    if (text_.back() != '{' && text_.back() != '[') text_ += ',';
+  }
+
+  void put(double x) {
+    std::isfinite(x) ? (void)fmt::format_to(std::back_inserter(text_), FMT_COMPILE("{}"), x + 0.0)
+                     : put(nullptr);
+  }
+  void put(std::uint64_t n) { text_ += fmt::format_int(n).c_str(); }
+  void put(bool truth) { text_ += truth ? "true" : "false"; }
+  void put(std::nullptr_t) { text_ += "null"; }
+  /// An empty text, such as no unit, is null.
+  void put(std::string_view text) {
+    if (text.empty()) return put(nullptr);
+    text_ +=
+        nlohmann::json(text).dump(-1, ' ', style_.ascii, nlohmann::json::error_handler_t::replace);
+  }
+  void put(Interval interval) { put(std::vector{interval.low, interval.high}); }
+
+  template <typename Value>
+  void put(const std::optional<Value>& value) {
+    value ? put(*value) : put(nullptr);
+  }
+
+  template <typename Value>
+  void put(const std::vector<Value>& values) {
+    text_ += '[';
+    for (const Value& value : values) {
+      separate();
+      put(value);
+    }
+    text_ += ']';
+  }
+
+  template <std::invocable Fields>
+  void put(const Fields& fields) {
+    object(fields);
+  }
+
+  /// The correlations between a report's results.
+  void put(const Report* report) {
+    if (report == nullptr) return put(nullptr);
+    object([&] {
+      field("linear", report->linear_correlation);
+      field("monte_carlo", report->sampled_correlation.empty()
+                               ? std::nullopt
+                               : std::optional(report->sampled_correlation));
+    });
+  }
+
+  void put(const Warning& warning) {
+    object([&] { field("code", code(warning.doubt)).field("message", warning.message); });
+  }
+
+  void put(const Readings& r) {
+    object([&] {
+      field("n", r.n).field("s", r.s).field("s_unbiased", r.s_unbiased).field("s_error", r.s_error);
+    });
+  }
+
+  /// Angles are stated in radians.
+  static double scale_of(const InputSummary& input) {
+    return input.radians == 0 ? 1 : input.radians;
+  }
+
+  void put(const InputSummary& input) {
+    const double scale = scale_of(input);
+    scales_.push_back(scale);
+    auto readings = input.readings;
+    if (readings)
+      readings = {readings->n, readings->s * scale, readings->s_unbiased * scale,
+                  readings->s_error * scale};
+    object([&] {
+      field("name", input.name)
+          .field("value", input.value * scale)
+          .field("u", input.u * scale)
+          .field("dof", input.dof);
+      field("unit", std::string_view(input.radians == 0 ? input.unit.c_str() : "rad"));
+      field("distribution", input.distribution).field("readings", readings);
+      if (std::isnan(input.posterior_sd)) return;
+      field("posterior", [&] {
+        field("value", input.posterior_mean * scale).field("u", input.posterior_sd * scale);
+      });
+    });
+  }
+
+  void put(const Linear& l) {
+    object([&] {
+      field("value", l.value).field("u", l.u).field("dof", l.dof).field("k", l.k);
+      field("interval", l.interval).field("worst_case", l.worst_case);
+    });
+  }
+
+  void put(const SecondOrder& s) {
+    object([&] {
+      field("value", s.value).field("u", s.u).field("interval", s.interval).field("u_gum", s.u_gum);
+    });
+  }
+
+  void put(const MonteCarlo& m) {
+    object([&] {
+      field("value", m.value)
+          .field("u", m.u)
+          .field("median", m.median)
+          .field("minus", m.minus)
+          .field("plus", m.plus);
+      field("interval", m.interval).field("shortest", m.shortest).field("samples", m.samples);
+      field("invalid_fraction", m.invalid_fraction);
+      field("error", [&] {
+        field("value", m.error.value).field("u", m.error.u).field("interval", m.error.interval);
+      });
+    });
+  }
+
+  void put(const BudgetRow& row) {
+    const double scale = scales_[row.input];
+    object([&] {
+      field("input", row.name)
+          .field("sensitivity", row.sensitivity / scale)
+          .field("contribution", row.contribution);
+      field("share", row.share).field("second_order_share", row.second_order_share);
+      field("u", row.u * scale).field("dof", row.dof).field("distribution", row.distribution);
+    });
+  }
+
+  void put(const Validation& v) {
+    object([&] {
+      field("delta", v.delta)
+          .field("d_low", v.d_low)
+          .field("d_high", v.d_high)
+          .field("validated", v.validated);
+    });
+  }
+
+  void put(const Result& r) {
+    object([&] {
+      field("name", r.name).field("formula", r.formula).field("unit", r.unit);
+      field("best", [&] {
+        field("method", code(r.best.method)).field("value", r.best.value).field("u", r.best.u);
+        field("minus", r.best.minus).field("plus", r.best.plus).field("interval", r.best.interval);
+        field("text", style_.finish(quoted(r.best, r.unit, style_)));
+      });
+      field("linear", r.linear)
+          .field("second_order", r.second_order)
+          .field("monte_carlo", r.monte_carlo);
+      field("budget", r.budget)
+          .field("correlation_share", r.correlation_share)
+          .field("second_order_share", r.second_order_share);
+      field("jcgm101", r.jcgm101).field("warnings", r.warnings);
+    });
+  }
+
+  void put(const Probability& p) {
+    object([&] {
+      field("name", p.name)
+          .field("condition", p.condition)
+          .field("value", p.value)
+          .field("error", p.error);
+      field("limit", p.limit).field("samples", p.samples).field("warnings", p.warnings);
+    });
+  }
+
+  void put(const Fit::Parameter& p) {
+    object([&] {
+      field("name", p.name)
+          .field("value", p.value)
+          .field("u", p.u)
+          .field("unit", p.unit)
+          .field("interval", p.interval);
+    });
+  }
+
+  void put(const Fit& f) {
+    object([&] {
+      field("model", f.model)
+          .field("parameters", f.parameters)
+          .field("correlation", f.correlation)
+          .field("points", f.points);
+      field("chi2", f.chi2)
+          .field("dof", f.dof)
+          .field("p_value", f.p_value)
+          .field("sigma", f.sigma)
+          .field("sigma_ml", f.sigma_ml);
+      field("log_likelihood", f.log_likelihood)
+          .field("bic", f.bic)
+          .field("log_evidence", f.log_evidence);
+      field("probability", f.probability)
+          .field("odds_from", f.odds_from)
+          .field("chosen", f.chosen)
+          .field("warnings", f.warnings);
+    });
+  }
+
+  const Style& style_;
+  std::string text_;
+  std::vector<double> scales_;  ///< of the inputs written so far
+};
+
+}  // namespace
+
+std::string render_json(const Report& report, const Style& style) {
+  Writer writer(style);
+  writer.put(report);
+  return std::move(writer).line();
+}
+
+std::string json_failure(const Error& error, std::size_t line, const Style& style) {
+  Writer writer(style);
+  writer.object([&] {
+    writer.field("line", line);
+    writer.field("error", [&] {
+      writer.field("message", std::string_view(error.what())).field("hint", error.hint);
+    });
+  });
+  return std::move(writer).line();
+}
+
+}  // namespace errprop

@@ -1,0 +1,120 @@
+#include "report/quote.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "errprop/errprop.hpp"
+
+namespace errprop {
+
+Rounding rounding_of(const Best& best, int digits) {
+  const double smaller = std::min(best.minus, best.plus);
+  const double larger = std::max(best.minus, best.plus);
+  // A side that is all but nothing shouldn't drag in more digits than the other has settled to.
+  return {best.value, std::max(smaller, larger / 10), digits};
+}
+
+std::string quoted(const Best& best, std::string_view unit, const Style& style) {
+  const Rounding rounding = rounding_of(best, style.digits);
+  std::string text = rounding.mantissa(best.value);
+  const bool is_bare = best.u == 0 || (style.concise && !best.two_sided);
+  const bool is_unresolved = best.u > 0 && best.u < 1e-16 * std::abs(best.value);
+  if (is_unresolved) {
+    return fmt::format("{} ± {}{}{}", best.value, significant(best.u, style.digits),
+                       unit.empty() ? "" : " ", unit);
+  }
+  if (best.two_sided && best.u != 0) {
+    text += fmt::format(" +{} −{}", rounding.mantissa(best.plus), rounding.mantissa(best.minus));
+  } else if (best.u != 0) {
+    text += style.concise ? fmt::format("({})", rounding.concise(best.u))
+                          : " ± " + rounding.mantissa(best.u);
+  }
+  if (!is_bare && rounding.exponent() != 0) text = fmt::format("({})", text);
+  return fmt::format("{}{}{}{}", text, rounding.suffix(), unit.empty() ? "" : " ", unit);
+}
+
+std::string quoted(double value, double u, std::string_view unit, const Style& style) {
+  return quoted(Best{.value = value, .u = u, .minus = u, .plus = u}, unit, style);
+}
+
+std::string quoted(Interval interval, const Rounding& rounding) {
+  return fmt::format("{} … {}", rounding(interval.low), rounding(interval.high));
+}
+
+std::string quoted(const Probability& probability, const Style& style) {
+  if (std::isnan(probability.limit)) {
+    Style one_digit = style;
+    one_digit.digits = 1;
+    return "= " + quoted(probability.value, probability.error, "", one_digit);
+  }
+  const bool never = probability.value == 0;
+  const std::string limit = significant(never ? probability.limit : 1 - probability.limit, 2);
+  return fmt::format("{}{} (95% limit: met by {} of {} draws)", never ? "< " : "> 1 − ", limit,
+                     never ? "none" : "all", probability.samples);
+}
+
+std::string caveat(const Result& result) {
+  if (!result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
+  return fmt::format("({} of draws have no real value)",
+                     percent(result.monte_carlo->invalid_fraction));
+}
+
+double overall_share(const Result& result, const BudgetRow& row) {
+  const double linear = std::isnan(row.share) ? 0 : row.share;
+  return result.best.method == Method::linear
+             ? linear
+             : linear * (1 - result.second_order_share) + row.second_order_share;
+}
+
+std::string_view method_name(Method method) {
+  return method == Method::linear         ? "linear"
+         : method == Method::second_order ? "second order"
+                                          : "Monte Carlo";
+}
+
+std::string coverage_name(double coverage) {
+  const int nines = static_cast<int>(std::max(0.0, -std::log10(std::max(1 - coverage, 1e-15)) - 2));
+  return fmt::format("{:.{}g}%", 100 * coverage, 4 + nines);
+}
+
+std::string codes_of(const std::vector<Warning>& warnings) {
+  std::vector<std::string_view> codes;
+  for (const Warning& warning : warnings) {
+    if (std::ranges::find(codes, code(warning.doubt)) == codes.end())
+      codes.push_back(code(warning.doubt));
+  }
+  return fmt::to_string(fmt::join(codes, " "));
+}
+
+std::vector<Result> all_figures(const Report& report) {
+  std::vector<Result> figures;
+  for (const Fit& fit : report.fits) {
+    if (!fit.chosen || !report.results.empty() || !report.probabilities.empty()) continue;
+    for (const auto& [name, unit, value, u, interval] : fit.parameters) {
+      figures.push_back({.name = name,
+                         .unit = unit,
+                         .best = {Method::linear, value, u, u, u, interval},
+                         .warnings = fit.warnings});
+    }
+  }
+  figures.insert(figures.end(), report.results.begin(), report.results.end());
+  for (const Probability& p : report.probabilities) {
+    const Interval interval = p.value == 0   ? Interval{0, p.limit}
+                              : p.value == 1 ? Interval{p.limit, 1}
+                                             : Interval{std::max(0.0, p.value - 2 * p.error),
+                                                        std::min(1.0, p.value + 2 * p.error)};
+    figures.push_back({.name = p.name,
+                       .best = {Method::monte_carlo, p.value, p.error, p.error, p.error, interval},
+                       .warnings = p.warnings});
+  }
+  return figures;
+}
+
+std::string quote(const Result& result, int digits) {
+  return quoted(result.best, result.unit, {.digits = digits});
+}
+
+}  // namespace errprop

@@ -1,0 +1,291 @@
+// The report for a terminal.
+
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "report/formats.hpp"
+#include "report/quote.hpp"
+#include "report/sheet.hpp"
+
+namespace errprop {
+namespace {
+
+using Ink = Style::Ink;
+
+constexpr std::size_t page_width = 88;
+
+std::string padded(const std::string& text, std::size_t width, char alignment = 'l') {
+  const std::string fill(width - std::min(width, display_width(text)), ' ');
+  return alignment == 'r' ? fill + text : text + fill;
+}
+
+/// A paragraph, folded between words.
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t hanging) {
+  std::string lines(indent, ' ');
+  std::size_t column = indent;
+  for (bool first = true; !text.empty(); first = false) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    if (!first && column + 1 + display_width(word) > page_width) {
+      lines += '\n' + std::string(column = hanging, ' ');
+    } else if (!first) {
+      lines += ' ';
+      ++column;
+    }
+    lines += word;
+    column += display_width(word);
+  }
+  return lines + '\n';
+}
+
+/// The rows, each as a line without its end.
+std::vector<std::string> aligned(Sheet sheet, const Style& style) {
+  std::vector<std::size_t> widths(sheet.alignment.size());
+  for (auto& row : sheet.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(row[i] = style.finish(row[i])));
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : sheet.rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t i = 0; i < row.size(); ++i)
+      line += (i == 0 ? "  " : "   ") + padded(row[i], widths[i], sheet.alignment[i]);
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return lines;
+}
+
+std::string laid_out(const Sheet& sheet, const Style& style) {
+  std::string text;
+  if (sheet.rows.size() > 1) {
+    std::vector<std::string> lines = aligned(sheet, style);
+    lines[0] = style.paint(Ink::dim, lines[0]);
+    text = fmt::format("\n{}\n", fmt::join(lines, "\n"));
+  }
+  Sheet notes{{}, "ll"};
+  for (const auto& [label, note] : sheet.notes) notes.rows.push_back({label, note});
+  if (!notes.rows.empty()) text += fmt::format("\n{}\n", fmt::join(aligned(notes, style), "\n"));
+  return text;
+}
+
+std::string histogram(const Density& density, const Style& style) {
+  constexpr std::size_t bars = 15;
+  constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr std::array marks{"_", ".", ":", "-", "=", "+", "*", "#"};
+  std::array<double, bars> heights{};
+  for (std::size_t i = 0; i < density.heights.size(); ++i)
+    heights[i * bars / density.heights.size()] += density.heights[i];
+  const double top = std::ranges::max(heights);
+  std::string text;
+  for (std::size_t i = 0; i < bars && top > 0; ++i) {
+    text +=
+        (style.ascii
+             ? marks
+             : blocks)[static_cast<std::size_t>(std::lround(std::max(heights[i], 0.0) / top * 7))];
+  }
+  return text;
+}
+
+std::string methods_table(const Result& result, double coverage, const Style& style) {
+  // One guard digit, so that the methods' differences show.
+  const Rounding rounding = Rounding(result.best.value, result.best.u, style.digits).finer(1);
+  Sheet sheet{{{"method", "value", "std. unc.", coverage_name(coverage) + " interval"}}, "llll"};
+  const auto add = [&](std::string_view name, const auto& figures) {
+    if (!figures) return sheet.rows.push_back({std::string(name), "—", "—", "—"});
+    // A method that is wildly off is shown on its own scale.
+    const bool is_wild = figures->u > 1000 * result.best.u;
+    const Rounding own = is_wild ? Rounding(figures->value, figures->u, style.digits) : rounding;
+    sheet.rows.push_back(
+        {std::string(name), own(figures->value), own(figures->u), quoted(figures->interval, own)});
+  };
+  add("linear", result.linear);
+  add("second order", result.second_order);
+  if (style.gum_terms && result.second_order) {
+    sheet.rows.push_back({"with GUM 5.1.2", rounding(result.second_order->value),
+                          rounding(result.second_order->u_gum)});
+  }
+  const auto& sampled = result.monte_carlo;
+  if (sampled) add("Monte Carlo", sampled);
+  const std::size_t sampled_row = sheet.rows.size() - 1;
+  if (sampled && (result.best.two_sided || std::isnan(sampled->u))) {
+    const std::vector<std::string> median{
+        "  median", rounding(sampled->median),
+        fmt::format("+{} −{}", rounding(sampled->plus), rounding(sampled->minus))};
+    sheet.rows.push_back(median);
+  }
+  if (sampled && style.budget)
+    sheet.rows.push_back({"  shortest", "", "", quoted(sampled->shortest, rounding)});
+
+  std::vector<std::string> lines = aligned(sheet, style);
+  const std::size_t best_row = result.best.method == Method::linear         ? 1
+                               : result.best.method == Method::second_order ? 2
+                                                                            : sampled_row;
+  lines[0] = style.paint(Ink::dim, lines[0]);
+  lines[best_row] = style.paint(Ink::bold, lines[best_row]);
+  if (sampled && style.histogram) lines[sampled_row] += "    " + histogram(sampled->density, style);
+  return fmt::format("\n{}\n", fmt::join(lines, "\n"));
+}
+
+/// "Variance: x 80%, y 20%."
+std::string variance_shares(const Result& result) {
+  constexpr std::size_t most_named = 6;
+  std::vector<std::pair<double, std::string>> shares;
+  for (const BudgetRow& row : result.budget)
+    shares.emplace_back(overall_share(result, row), row.name);
+  std::ranges::stable_sort(shares, std::greater{}, [](const auto& share) { return share.first; });
+  if (shares.size() < 2 || !(shares[0].first > 0)) return {};
+  std::vector<std::string> parts;
+  double rest = 0;
+  for (const auto& [share, name] : shares) {
+    if (parts.size() < most_named) {
+      parts.push_back(fmt::format("{} {}", name,
+                                  std::abs(share) < 0.005 ? "<1%"
+                                  : share > 0.995 && share < 1
+                                      ? ">99%"
+                                      : fmt::format("{:.0f}%", 100 * share)));
+    } else {
+      rest += share;
+    }
+  }
+  if (shares.size() > most_named)
+    parts.push_back(fmt::format("{} others {:.0f}%", shares.size() - most_named, 100 * rest));
+  if (std::abs(result.correlation_share) >= 0.005)
+    parts.push_back(fmt::format("correlations {:.0f}%", 100 * result.correlation_share));
+  return fmt::format(" Variance: {}.", fmt::join(parts, ", "));
+}
+
+std::string warning_lines(const std::vector<Warning>& warnings, const Style& style) {
+  std::string text;
+  for (const Warning& warning : warnings) {
+    const std::string label = fmt::format("[{}]", code(warning.doubt));
+    std::string lines = wrapped(style.finish(label + " " + warning.message), 2, 4);
+    text += lines.replace(2, label.size(), style.paint(Ink::warning, label));
+  }
+  return text;
+}
+
+std::string verdict_lines(const Result& result, const Style& style) {
+  const std::string_view verdict = !result.monte_carlo   ? "Not checked by Monte Carlo."
+                                   : result.linear_holds ? "Linear propagation holds here."
+                                                         : "Linear propagation fails here.";
+  std::string lines =
+      wrapped(style.finish(fmt::format("{}{}", verdict, variance_shares(result))), 2, 2);
+  lines.replace(2, verdict.size(),
+                style.paint(!result.monte_carlo   ? Ink::dim
+                            : result.linear_holds ? Ink::good
+                                                  : Ink::warning,
+                            verdict));
+  return "\n" + lines + warning_lines(result.warnings, style);
+}
+
+std::string headline(const Result& result, const Style& style) {
+  const std::string note = caveat(result);
+  return style.paint(Ink::bold,
+                     fmt::format("{} = {}", result.name, quoted(result.best, result.unit, style))) +
+         (note.empty() ? "" : "  " + note) + "\n";
+}
+
+/// How each input was read, unless it is a plain value±u, and what the conditions kept.
+std::string assumptions(const Report& report, const Style& style) {
+  std::string text;
+  for (const InputSummary& input : report.inputs) {
+    if (input.reading.empty()) continue;
+    std::string line = fmt::format("{} = {}: {}", input.name,
+                                   quoted(input.value, input.u, input.unit, style), input.reading);
+    if (!std::isnan(input.posterior_sd)) {
+      const std::string drawn = quoted(input.posterior_mean, input.posterior_sd, input.unit, style);
+      if (drawn != quoted(input.value, input.u, input.unit, style))
+        line += "; drawn with mean and sd " + drawn;
+    }
+    text += wrapped(style.finish(line), 2, 4);
+  }
+  if (!report.conditions.empty() &&
+      (!report.probabilities.empty() || report.results[0].monte_carlo)) {
+    text += wrapped(fmt::format("Given {}: {} of the draws are kept.", listed(report.conditions),
+                                percent(report.kept_fraction)),
+                    2, 4);
+  }
+  return text.empty() ? text : "\n" + text;
+}
+
+std::string batch_line(const std::array<std::string, 6>& cells, const Style& style) {
+  constexpr std::array<std::size_t, 6> widths{14, 22, 18, 18, 18, 0};
+  std::string line;
+  for (std::size_t i = 0, column = 0; i < cells.size(); ++i) {
+    line = padded(line + style.finish(cells[i]), column += widths[i]) +
+           "  ";  // a long cell takes from the next
+    column += 2;
+  }
+  return line.erase(line.find_last_not_of(' ') + 1);
+}
+
+std::string batch_row(const Result& result, const Style& style) {
+  const auto cell = [&](const auto& figures) {
+    return figures ? quoted(figures->value, figures->u, "", style) : "—";
+  };
+  std::string sampled = cell(result.monte_carlo);
+  if (const auto& figures = result.monte_carlo; figures && std::isnan(figures->u)) {
+    sampled = quoted(Best{Method::monte_carlo,
+                          figures->median,
+                          figures->minus + figures->plus,
+                          figures->minus,
+                          figures->plus,
+                          {},
+                          true},
+                     "", style);
+  }
+  return batch_line(
+             {result.name, quoted(result.best, result.unit, style), cell(result.linear),
+              cell(result.second_order), sampled, std::string(method_name(result.best.method))},
+             style) +
+         "\n" + warning_lines(result.warnings, style);
+}
+
+bool is_compact(const Style& style) {
+  return style.batch && !style.budget && !style.quiet && !style.gum_terms;
+}
+
+}  // namespace
+
+std::string text_header(const Style& style, double /*coverage*/) {
+  if (!is_compact(style)) return {};
+  return style.paint(Ink::dim, batch_line({"result", "quote", "linear", "second order",
+                                           "Monte Carlo", "verdict"},
+                                          style)) +
+         "\n";
+}
+
+std::string render_text(const Report& report, const Style& style) {
+  std::vector<std::string> parts;
+  for (const Fit& fit : report.fits) {
+    if (style.quiet) break;
+    parts.push_back(style.paint(Ink::bold, "Fit of " + fit.model) + "\n" +
+                    laid_out(fit_sheet(fit, style), style) + warning_lines(fit.warnings, style));
+  }
+  for (const Result& result :
+       style.quiet&& report.probabilities.empty() ? all_figures(report) : report.results) {
+    std::string& part =
+        parts.emplace_back(is_compact(style) ? batch_row(result, style) : headline(result, style));
+    if (style.quiet || is_compact(style)) continue;
+    const bool is_exact = result.best.u == 0 && result.budget.empty();
+    part += is_exact ? warning_lines(result.warnings, style)
+                     : methods_table(result, report.coverage, style) + verdict_lines(result, style);
+    if (style.budget && !is_exact) part += laid_out(budget_sheet(report, result, style), style);
+  }
+  for (const Probability& probability : report.probabilities) {
+    parts.push_back(style.paint(Ink::bold, probability.name + " " + quoted(probability, style)) +
+                    "\n" + (style.quiet ? "" : warning_lines(probability.warnings, style)));
+  }
+  if (style.quiet || is_compact(style)) return style.finish(fmt::to_string(fmt::join(parts, "")));
+  return style.finish(fmt::format("{}{}{}{}", fmt::join(parts, "\n"),
+                                  laid_out(correlation_sheet(report), style),
+                                  assumptions(report, style), style.batch ? "\n" : ""));
+}
+
+}  // namespace errprop

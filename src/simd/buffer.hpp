@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+
+#include "simd/kernels.hpp"
+
+namespace errprop::simd {
+
+constexpr std::size_t round_up(std::size_t n, std::size_t multiple = lanes) {
+  return (n + multiple - 1) / multiple * multiple;
+}
+
+/// Rows of doubles that start on cache lines, where the kernels are fastest. Not initialised.
+class Rows {
+ public:
+  Rows(std::size_t count, std::size_t width = block)
+      : width_(width), storage_(new double[count * width + lanes]) {
+    void* start = storage_.get();
+    std::size_t room = lanes * sizeof(double);
+    first_ = static_cast<double*>(std::align(room, sizeof(double), start, room));
+  }
+
+  double* operator[](std::size_t row) { return first_ + row * width_; }
+  const double* operator[](std::size_t row) const { return first_ + row * width_; }
+
+ private:
+  std::size_t width_;
+  std::unique_ptr<double[]> storage_;
+  double* first_;
+};
+
+}  // namespace errprop::simd

@@ -1,0 +1,91 @@
+#pragma once
+
+// The vector loops, compiled once for each instruction set and chosen at run time.
+// Arrays need no alignment. `n` is a multiple of `lanes`; loops without `n` do one block.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simd/operations.hpp"
+
+namespace errprop::simd {
+
+/// Doubles in the widest vector.
+inline constexpr std::size_t lanes = 8;
+/// Points that are drawn, evaluated and summarised at a time, so that they stay in cache.
+inline constexpr std::size_t block = 256;
+
+/// The output at any position of the SplitMix64 generator (Steele, Lea and Flood 2014).
+[[gnu::always_inline]] inline std::uint64_t splitmix(std::uint64_t key, std::uint64_t position) {
+  std::uint64_t state = key + (position + 1) * 0x9E3779B97F4A7C15U;
+  state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9U;
+  state = (state ^ (state >> 27)) * 0x94D049BB133111EBU;
+  return state ^ (state >> 31);
+}
+
+/// x = offset + z·below for negative z, else offset + z·above.
+struct Placement {
+  double offset = 0;
+  double below = 1;
+  double above = 1;
+};
+
+/// A function of z in cells of equal width, each a cubic on [0, 1] with its constant term first.
+struct Cubics {
+  const double* coefficients;
+  double first_z;
+  double cells_per_z;
+  double cells;
+};
+
+/// Bins whose width doubles with every doubling of 1 + |x − centre|·inverse_scale.
+struct Binning {
+  double centre;
+  double inverse_scale;
+  int bits;  ///< there are 2^bits bins in each doubling
+};
+
+/// With d = (x − centre)·inverse_scale. `sum` is finite only if every x is.
+struct BlockSummary {
+  double sum;      ///< of d
+  double squares;  ///< of d²
+  double least;    ///< x
+  double most;
+};
+
+struct Kernels {
+  const char* name;
+
+  void (*apply[operation_count])(double* out, const double* a, const double* b, const double* c,
+                                 std::size_t n);
+  void (*fill)(double* out, double value, std::size_t n);
+  /// out = a + factor·b
+  void (*add_scaled)(double* out, const double* a, double factor, const double* b, std::size_t n);
+  double (*dot)(const double* a, const double* b, std::size_t n);
+  /// out = half a unit in the last place of a, at least
+  void (*rounding)(double* out, const double* a, std::size_t n);
+  /// out += factor·|a − b|, where that is finite
+  void (*add_distance)(double* out, const double* a, const double* b, double factor, std::size_t n);
+
+  /// Standard normal variates from Sobol' points `first ^ offsets[i]`, which are bit-reversed,
+  /// under the scramble that `key` selects.
+  void (*sobol_normals)(float* z, const std::uint32_t* offsets, std::uint32_t first,
+                        std::uint64_t key);
+  /// Standard normal variates from one block of the random stream `key`.
+  void (*random_normals)(float* z, std::uint64_t key, std::uint64_t block_index);
+  void (*place_normals)(double* x, const float* z, Placement placement);
+  void (*place)(double* x, Placement placement);
+  /// out = Σ weights[i]·(the i-th block of `blocks`)
+  void (*combine)(double* out, const double* blocks, const double* weights, std::size_t count);
+  /// x = cubics(x)
+  void (*interpolate)(double* x, const Cubics& cubics);
+  BlockSummary (*bin)(std::int32_t* bins, const double* x, const Binning& binning);
+};
+
+/// The kernels of each instruction set that this processor has, best first; ends with null.
+const Kernels* const* available();
+
+/// The best of them, or the one that ERRPROP_SIMD names.
+const Kernels& kernels();
+
+}  // namespace errprop::simd

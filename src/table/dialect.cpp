@@ -1,0 +1,119 @@
+#include "table/dialect.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "errprop/error.hpp"
+
+namespace errprop {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+bool separates(char c, char separator) { return c == separator || (separator == ' ' && c == '\t'); }
+
+/// Where the cell that starts at `at` ends: at a separator, a newline or the end of the text. A
+/// quote counts only at its start, so that 5" is just text. `npos` where one is never closed.
+std::size_t cell_end(std::string_view text, std::size_t at, char separator, char newline) {
+  while (at < text.size() && text[at] == ' ' && separator != ' ') ++at;
+  while (at < text.size() && text[at] == '"') {  // "" closes the cell and opens it again
+    at = text.find('"', at + 1);
+    if (at++ == npos) return npos;
+  }
+  while (at < text.size() && !separates(text[at], separator) && text[at] != newline) ++at;
+  return at;
+}
+
+/// The digits of 1,234,567.8 or 1 234, where they are grouped in threes by `mark`.
+std::optional<std::string> ungrouped(std::string text, char mark) {
+  const std::size_t first = text.find(mark);
+  if (first == npos || !may_group_thousands(text.substr(0, first + 4), mark)) return std::nullopt;
+  std::size_t at = first;
+  for (; at + 3 < text.size() && text[at] == mark; at += 3) text.erase(at, 1);
+  const bool are_digits = std::all_of(&text[first], &text[at], is_digit);
+  return are_digits && !is_digit(text[at]) && text[at] != mark ? std::optional(text) : std::nullopt;
+}
+
+CellNumber untidy_number(std::string text, const Dialect& dialect) {
+  const char decimal = dialect.decimal;
+  using Kind = CellNumber::Kind;
+  static constexpr std::array<std::string_view, 13> absent{
+      "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "—", "?", "."};
+  if (text.empty() || !is_digit(text.back())) {
+    if (std::ranges::find(absent, fold_case(text)) != absent.end()) return {Kind::missing};
+  }
+  if (!dialect.is_decimal_given && may_group_thousands(text, decimal == '.' ? ',' : '.'))
+    return {Kind::ambiguous};
+  for (const char mark : {' ', '\'', ',', '.'}) {
+    if (!may_group_thousands(text, mark) || mark != decimal)
+      text = ungrouped(text, mark).value_or(text);
+  }
+  std::ranges::replace(text, ',', '.');
+  std::ranges::replace(text, 'D', 'e');  // as Fortran writes it
+  const auto value = read_number(text);
+  return value ? CellNumber{Kind::number, *value} : CellNumber{Kind::text};
+}
+
+}  // namespace
+
+std::optional<Record> take_record(std::string_view& rest, const Dialect& dialect) {
+  std::size_t end = rest.find(dialect.newline);
+  if (end != npos && rest.substr(0, end).find('"') != npos && !is_comment(rest.substr(0, end))) {
+    end = cell_end(rest, 0, dialect.separator, dialect.newline);
+    while (end < rest.size() && rest[end] != dialect.newline)
+      end = cell_end(rest, end + 1, dialect.separator, dialect.newline);
+  }
+  if (end >= rest.size()) return std::nullopt;
+  const std::size_t length = end > 0 && rest[end - 1] == '\r' ? end - 1 : end;
+  const Record record{rest.substr(0, length), rest.substr(length, end + 1 - length)};
+  rest.remove_prefix(end + 1);
+  return record;
+}
+
+bool is_comment(std::string_view record) {
+  const std::size_t first = record.find_first_not_of(' ');
+  return first != npos && record[first] == '#' && !record.substr(first).starts_with("#N/A");
+}
+
+void split_cells(std::string_view record, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (std::size_t at = 0; at <= record.size();) {
+    const std::size_t end = std::min(cell_end(record, at, separator, separator), record.size());
+    if (separator != ' ' || end > at) cells.emplace_back(record.data() + at, end - at);
+    at = end + 1;
+  }
+}
+
+std::string cell_text(std::string_view cell) {
+  cell = trim(cell);
+  std::string text(cell);
+  if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+    text.clear();
+    for (std::size_t i = 1; i + 1 < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
+  }
+  try {
+    return std::string(trim(as_typed(text)));
+  } catch (const Error&) {
+    return "(not UTF-8)";  // only a fault if the cell is used
+  }
+}
+
+bool is_empty_cell(std::string_view cell) { return trim(cell).empty() || trim(cell) == "\"\""; }
+
+CellNumber cell_number(std::string_view cell, const Dialect& dialect) {
+  cell = trim(cell);
+  double value = 0;
+  const fast_float::parse_options options(fast_float::chars_format::general, dialect.decimal);
+  const auto [end, error] =
+      fast_float::from_chars_advanced(cell.data(), cell.data() + cell.size(), value, options);
+  if (error == std::errc{} && end == cell.data() + cell.size() && std::isfinite(value))
+    return {CellNumber::Kind::number, value};
+  return untidy_number(cell_text(cell), dialect);
+}
+
+}  // namespace errprop

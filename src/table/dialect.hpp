@@ -1,0 +1,53 @@
+#pragma once
+
+// A table's text: its records, their cells and the numbers in them. Records and cells are views
+// into the file, so that what isn't used can be written back byte for byte.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace errprop {
+
+struct Dialect {
+  char separator = ',';  ///< a space stands for any run of spaces and tabs
+  char decimal = '.';
+  char newline = '\n';
+  bool is_decimal_given = false;  ///< so that the other mark surely groups thousands
+};
+
+/// What the user has said, and needn't be detected.
+struct DialectHints {
+  std::optional<char> separator;
+  std::optional<char> decimal;
+};
+
+/// A line, or several where a quoted cell runs on.
+struct Record {
+  std::string_view text;
+  std::string_view ending;
+};
+
+/// Take the first record off `rest`; nullopt where it has no ending there.
+std::optional<Record> take_record(std::string_view& rest, const Dialect& dialect);
+
+bool is_comment(std::string_view record);
+
+/// The cells as written, quotes and all.
+void split_cells(std::string_view record, char separator, std::vector<std::string_view>& cells);
+
+/// A cell's text, without its quotes and stray spaces.
+std::string cell_text(std::string_view cell);
+bool is_empty_cell(std::string_view cell);
+
+struct CellNumber {
+  enum class Kind { number, missing, ambiguous, text };
+  Kind kind;
+  double value = 0;
+};
+
+/// A number with the other decimal mark is read too, unless that may be grouping thousands.
+CellNumber cell_number(std::string_view cell, const Dialect& dialect = {});
+
+}  // namespace errprop

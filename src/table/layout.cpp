@@ -1,0 +1,268 @@
+#include "table/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "errprop/error.hpp"
+#include "units/unit.hpp"
+
+namespace errprop {
+namespace {
+
+/// Rows of data that are enough to show the separator, and lines that may stand above them.
+constexpr std::size_t rows_to_see = 40;
+constexpr std::size_t lines_to_see = 2000;
+
+/// A number, or the start of a quantity such as 10±1.
+bool is_numeric(std::string_view cell) {
+  const CellNumber::Kind kind = cell_number(cell).kind;
+  if (kind != CellNumber::Kind::text) return kind != CellNumber::Kind::missing;
+  const std::string text = cell_text(cell);
+  const std::size_t digits = text.find_first_not_of("+-(0123456789.,");
+  return text.find_first_of("0123456789") < digits &&
+         (contains(text, "±") || contains(text, "+-") || contains(text, "+/-") ||
+          text.ends_with(')'));
+}
+
+/// `d (cm)` and `t [s]`, but not `u(x)`.
+Column column_of(const std::string& title) {
+  if (title.ends_with(')') || title.ends_with(']')) {
+    int depth = 0;
+    for (std::size_t i = title.size(); i-- > 1;) {
+      depth += static_cast<int>(title[i] == ')' || title[i] == ']') -
+               static_cast<int>(title[i] == '(' || title[i] == '[');
+      if (depth != 0) continue;
+      if (fold_case(title.substr(0, i + 1)) == "u(") break;
+      return {std::string(trim(title.substr(0, i))),
+              std::string(trim(title.substr(i + 1, title.size() - i - 2)))};
+    }
+  }
+  return {title};
+}
+
+struct Line {
+  Record record;
+  bool is_comment;
+  std::vector<std::string> cells;
+  std::size_t width = 0;  ///< up to the last cell that isn't empty
+  std::size_t numbers = 0;
+  std::size_t texts = 0;
+};
+
+Line line_of(Record record, char separator) {
+  Line line{record, is_comment(record.text)};
+  std::vector<std::string_view> cells;
+  split_cells(record.text.substr(line.is_comment ? record.text.find('#') + 1 : 0), separator,
+              cells);
+  for (const std::string_view cell : cells) {
+    const bool is_number = is_numeric(cell);
+    const bool is_unit = separator == ' ' && !is_number && contains("([", cell.substr(0, 1));
+    if (is_unit && line.numbers == 0 && !line.cells.empty() &&
+        !contains("([", line.cells.back().substr(0, 1))) {
+      line.cells.back() += " " + cell_text(cell);
+      continue;
+    }
+    line.cells.push_back(cell_text(cell));
+    line.numbers += static_cast<std::size_t>(is_number);
+    line.texts +=
+        static_cast<std::size_t>(!is_number && cell_number(cell).kind == CellNumber::Kind::text);
+    if (!line.cells.back().empty()) line.width = line.cells.size();
+  }
+  return line;
+}
+
+/// The start of a table, as it reads with one separator.
+class Reading {
+ public:
+  Reading(std::string_view text, const Dialect& dialect, const std::set<std::string>& names)
+      : dialect_(dialect), text_(text) {
+    std::map<std::size_t, std::size_t> widths;
+    for (std::size_t rows = 0; rows < rows_to_see && lines_.size() < lines_to_see;) {
+      const auto record = take_record(text, dialect);
+      if (!record) break;
+      const Line& line = lines_.emplace_back(line_of(*record, dialect.separator));
+      if (line.is_comment || line.numbers == 0) continue;
+      // Later rows count for more, since a preamble may hold numbers too.
+      widths[line.cells.size()] += ++rows + rows_to_see;
+    }
+    if (!widths.empty())
+      width_ =
+          std::ranges::max_element(widths, {}, [](const auto& pair) { return pair.second; })->first;
+    find_named_header(names);
+    if (std::get<1>(match_) == 0) find_first_row();
+  }
+
+  /// Higher for the likelier separator.
+  [[nodiscard]] auto merit() const {
+    double numbers = 0;
+    double texts = 1e-9;
+    for (std::size_t i = first_row_; i < lines_.size(); ++i) {
+      if (lines_[i].is_comment) continue;
+      numbers += static_cast<double>(lines_[i].numbers);
+      texts += static_cast<double>(lines_[i].texts);
+    }
+    return std::tuple(match_, width_ > 0, static_cast<int>(10 * numbers / (numbers + texts) + 0.5),
+                      width_ > 1);
+  }
+
+  [[nodiscard]] Layout layout() const {
+    Layout layout{dialect_};
+    std::size_t next = first_row_;
+    if (header_) {
+      const Line& header = lines_[*header_];
+      layout.header = header.record;
+      for (const std::string& title : header.cells) layout.columns.push_back(column_of(title));
+      if (next < lines_.size() && read_units(lines_[next], layout.columns))
+        layout.units = lines_[next++].record;
+    }
+    for (std::size_t i = 0; !header_ && i < width_; ++i)
+      layout.columns.push_back({fmt::format("@{}", i + 1)});
+    layout.preamble = text_.substr(0, offset_of(header_.value_or(next)));
+    layout.rows = text_.substr(offset_of(next));
+    return layout;
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset_of(std::size_t line) const {
+    return line == 0 ? 0 : spanning(text_, lines_[line - 1].record.ending).size();
+  }
+
+  [[nodiscard]] bool fits(const Line& line) const {
+    const bool has_short_rows =
+        dialect_.separator != ' ' && width_ > 1 && line.cells.size() > width_;
+    return width_ == 0 || line.cells.size() == width_ || line.width + 1 == width_ || has_short_rows;
+  }
+
+  void find_named_header(const std::set<std::string>& names) {
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const Line& line = lines_[i];
+      std::set<std::string> found;
+      for (const std::string& cell : line.cells) {
+        for (const std::string& name : {fold_case(column_of(cell).name), fold_case(cell)}) {
+          if (names.contains(name)) found.insert(name);
+        }
+      }
+      // Prose in a comment is no header unless it fits the data exactly.
+      const bool is_exact = line.cells.size() == width_;
+      const std::tuple match(fits(line) && (is_exact || !line.is_comment), found.size(), is_exact,
+                             !line.is_comment);
+      if (found.empty() || (line.is_comment && !is_exact && width_ != 0) || match < match_)
+        continue;
+      if (match == match_ && (line.numbers > 0 || has_data_since_header(i))) continue;
+      match_ = match;
+      header_ = i;
+      first_row_ = i + 1;
+    }
+  }
+
+  [[nodiscard]] bool has_data_since_header(std::size_t end) const {
+    return std::any_of(&lines_[first_row_], &lines_[end],
+                       [](const Line& line) { return !line.is_comment && line.numbers > 0; });
+  }
+
+  void find_first_row() {
+    for (; first_row_ < lines_.size(); ++first_row_) {
+      const Line& line = lines_[first_row_];
+      if (line.is_comment || line.width == 0) continue;
+      if (line.numbers > 0 && (line.cells.size() == width_ || line.texts == 0)) break;
+      std::vector<Column> unused(line.cells.size());
+      if (header_ && *header_ + 1 == first_row_ && read_units(line, unused)) continue;
+      header_ = line.numbers == 0 && line.texts > 0 && fits(line) ? std::optional(first_row_)
+                                                                  : std::nullopt;
+    }
+    if (header_) first_row_ = *header_ + 1;
+  }
+
+  static bool read_units(const Line& line, std::vector<Column>& columns) {
+    std::vector<std::string> units;
+    for (const std::string& cell : line.cells) {
+      const bool is_bracketed = cell.size() > 1 && contains("([", cell.substr(0, 1));
+      units.push_back(is_bracketed ? column_of("_" + cell).unit : cell == "-" ? "" : cell);
+    }
+    const auto known = std::ranges::count_if(
+        units, [](const std::string& unit) { return !unit.empty() && try_unit(unit); });
+    if (line.numbers > 0 || units.size() != columns.size() ||
+        2 * static_cast<std::size_t>(known) <= line.texts || known == 0)
+      return false;
+    for (std::size_t i = 0; i < units.size(); ++i) {
+      if (columns[i].unit.empty()) columns[i].unit = units[i];
+    }
+    return true;
+  }
+
+  Dialect dialect_;
+  std::string_view text_;
+  std::vector<Line> lines_;
+  std::size_t width_ = 0;  ///< of most rows of data
+  std::tuple<bool, std::size_t, bool, bool> match_{};
+  std::optional<std::size_t> header_;
+  std::size_t first_row_ = 0;
+};
+
+}  // namespace
+
+Layout detect_layout(std::string_view start, const std::vector<std::string>& names,
+                     std::optional<char> separator) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  const std::string_view text =
+      start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  std::set<std::string> folded;
+  for (const std::string& name : names) folded.insert(fold_case(name));
+  const char newline = contains(text, "\n") ? '\n' : '\r';
+
+  std::optional<Reading> best;
+  for (const char candidate : {'\t', ';', ',', ' '}) {
+    // A table of one column reads the same with any separator that it lacks.
+    if (separator ? candidate != separator
+                  : candidate != ';' && text.find(candidate) == std::string_view::npos)
+      continue;
+    Reading reading(text, {candidate, '.', newline}, folded);
+    if (!best || reading.merit() > best->merit()) best = std::move(reading);
+  }
+  Layout layout = best.value().layout();
+  layout.preamble = spanning(start, layout.preamble);
+  if (!separator && layout.columns.size() == 1 && !contains(layout.rows, ","))
+    layout.dialect.separator = ',';
+  return layout;
+}
+
+char detect_decimal(const Layout& layout, const std::vector<std::size_t>& columns) {
+  std::array<int, 2> for_comma{};  // by the other columns, and by the used ones
+  std::string ambiguous;
+  std::vector<std::string_view> cells;
+  std::string_view rest = layout.rows;
+  for (std::size_t rows = 0; rows < 10 * rows_to_see || (for_comma[1] == 0 && !ambiguous.empty());
+       ++rows) {
+    const auto record = take_record(rest, layout.dialect);
+    if (!record) break;
+    if (is_comment(record->text)) continue;
+    split_cells(record->text, layout.dialect.separator, cells);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const std::size_t at = cells[i].find_last_of(".,");
+      if (at == std::string_view::npos) continue;
+      const bool is_used = std::ranges::find(columns, i) != columns.end();
+      const char mark = cells[i][at];
+      const CellNumber::Kind kind =
+          cell_number(cells[i], {.decimal = mark == '.' ? ',' : '.'}).kind;
+      if (kind == CellNumber::Kind::ambiguous && mark == ',' && is_used)
+        ambiguous = cell_text(cells[i]);
+      if (kind == CellNumber::Kind::number && cells[i].find(mark) == at)
+        for_comma[is_used ? 1 : 0] += mark == ',' ? 1 : -1;
+    }
+  }
+  if (for_comma[1] != 0) return for_comma[1] > 0 ? ',' : '.';
+  if (for_comma[0] > 0 && (layout.dialect.separator != ',' || !ambiguous.empty())) return ',';
+  if (ambiguous.empty()) return '.';
+  throw Error(
+      fmt::format("'{}' in the table is ambiguous: its comma could be decimal, or group thousands",
+                  ambiguous),
+      "say which with --decimal comma or --decimal point");
+}
+
+}  // namespace errprop

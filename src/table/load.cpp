@@ -1,0 +1,112 @@
+#include "table/load.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/pipeline.hpp"
+#include "language/binder.hpp"
+#include "table/block.hpp"
+
+namespace errprop {
+namespace {
+
+struct Piece {
+  std::vector<Series> series;
+  std::size_t lines = 0;
+  std::size_t left_out = 0;
+  /// The first bad row, or failing that, the first that was left out.
+  std::size_t line = 0;
+  RowBlock::Fault fault;
+};
+
+std::optional<RowBlock::Fault> fault_in(RowBlock& block, std::size_t row) {
+  const auto& faults = block.faults(row);
+  if (!faults.empty()) return std::ranges::min(faults, {}, &RowBlock::Fault::is_missing);
+  for (std::size_t i = 0; i < block.inputs().size(); ++i) {
+    try {
+      if (!std::isfinite(block.values(i)[row] + block.sigmas(i)[row])) (void)block.input(i, row);
+    } catch (const Error& error) {
+      return RowBlock::Fault{std::nullopt, error.what()};
+    }
+  }
+  return std::nullopt;
+}
+
+Piece read_piece(RowBlock& block, std::string_view chunk, char newline) {
+  Piece piece{std::vector<Series>(block.inputs().size()),
+              static_cast<std::size_t>(std::ranges::count(chunk, newline))};
+  for (Series& series : piece.series) {
+    series.values.reserve(piece.lines);
+    series.sigmas.reserve(piece.lines);
+  }
+  for (std::string_view rest = chunk; !rest.empty();) {
+    block.read(rest);
+    std::size_t rows = 0;
+    for (const RowBlock::Line& line : block.lines()) {
+      if (!line.is_row) continue;
+      const std::size_t row = rows++;
+      const auto fault = fault_in(block, row);
+      for (std::size_t i = 0; !fault && i < piece.series.size(); ++i) {
+        piece.series[i].values.push_back(block.values(i)[row]);
+        piece.series[i].sigmas.push_back(block.sigmas(i)[row]);
+      }
+      if (!fault || (fault->is_missing && piece.left_out++ != 0)) continue;
+      piece.line = 1 + std::count(chunk.data(), line.record.text.data(), newline);
+      piece.fault = *fault;
+      if (!fault->is_missing) return piece;
+    }
+  }
+  return piece;
+}
+
+void append(Series& series, const Series& more) {
+  if (!series.sigmas.empty() ||
+      std::ranges::any_of(more.sigmas, [](double sigma) { return sigma != 0; })) {
+    series.sigmas.resize(series.values.size());
+    series.sigmas.insert(series.sigmas.end(), more.sigmas.begin(), more.sigmas.end());
+  }
+  series.values.insert(series.values.end(), more.values.begin(), more.values.end());
+}
+
+}  // namespace
+
+std::vector<Series> load_series(Table& table, const std::vector<Statement>& inputs,
+                                unsigned threads, const Notify& notify) {
+  table.settle_decimal();
+  const std::vector<Defined> definitions = bind_names(inputs, nullptr, 0);
+  std::vector<Series> all(inputs.size());
+  std::size_t lines = table.lines_before_rows();
+  std::size_t left_out = 0;
+  std::string first_left_out;
+  const auto make_worker = [&] {
+    return [&, block = RowBlock(table, definitions, std::vector<bool>(inputs.size()))](
+               const std::string& chunk) mutable {
+      return read_piece(block, chunk, table.layout().dialect.newline);
+    };
+  };
+  const auto use = [&](const Piece& piece) {
+    if (piece.line != 0 && !piece.fault.is_missing) {
+      Error error(piece.fault.cause, "mend the row, or start it with # to leave it out");
+      error.place = fmt::format("{}:{}", table.name(), lines + piece.line);
+      throw Error(error);
+    }
+    if (left_out == 0)
+      first_left_out = fmt::format("line {}: {}", lines + piece.line, piece.fault.cause);
+    left_out += piece.left_out;
+    lines += piece.lines;
+    for (std::size_t i = 0; i < all.size(); ++i) append(all[i], piece.series[i]);
+  };
+  const bool is_small = table.fraction_read() >= 1;
+  run_in_order(
+      is_small ? 1 : thread_count(threads), [&] { return table.next_chunk(1 << 17); }, make_worker,
+      use);
+  if (left_out != 0) {
+    notify(fmt::format("{} incomplete row{} of {} left out ({})", left_out,
+                       left_out == 1 ? "" : "s", table.name(), first_left_out));
+  }
+  return all;
+}
+
+}  // namespace errprop

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "language/statement.hpp"
+#include "table/table.hpp"
+
+namespace errprop {
+
+/// An input's value and u in each row.
+struct Series {
+  std::vector<double> values;
+  std::vector<double> sigmas;  ///< empty where all are 0
+};
+
+/// Read whole columns, for inputs that `bind_columns` has seen. A row that lacks one of their cells
+/// is left out, with a note. A bad cell is an error.
+std::vector<Series> load_series(Table& table, const std::vector<Statement>& inputs,
+                                unsigned threads, const Notify& notify);
+
+}  // namespace errprop

@@ -1,0 +1,287 @@
+#include "table/pairing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+
+namespace errprop {
+namespace {
+
+/// What stands before and after a name in the name of its error column.
+using Affixes = std::pair<std::string_view, std::string_view>;
+
+constexpr Affixes symmetric[] = {
+    {"", "_err"},   {"", "_error"}, {"", "err"},    {"", "Err"},          {"", "_unc"},
+    {"", "_sigma"}, {"sigma_", ""}, {"err_", ""},   {"e_", ""},           {"u(", ")"},
+    {"Δ", ""},      {"", " err"},   {"", " error"}, {"", "_uncertainty"}, {"", " uncertainty"},
+    {"σ_", ""}};
+constexpr Affixes lower[] = {{"", "_err_minus"}, {"", "err2"}};
+constexpr Affixes upper[] = {{"", "_err_plus"}, {"", "err1"}};
+/// These often mean something else: a step, a velocity component, another spread.
+constexpr Affixes doubtful[] = {{"d", ""},   {"u_", ""},  {"", "_sd"}, {"", "_std"},
+                                {"", "_se"}, {"sd_", ""}, {"d_", ""},  {"delta_", ""}};
+
+std::string reference_to(const Table& table, std::size_t column) {
+  const std::string& name = table.layout().columns[column].name;
+  return name.starts_with('@') ? name : is_name(name) ? "@" + name : fmt::format("@\"{}\"", name);
+}
+
+std::vector<std::string> names_of(const Table& table, const std::vector<std::size_t>& columns) {
+  std::vector<std::string> names;
+  names.reserve(columns.size());
+  for (const std::size_t column : columns) names.push_back(table.layout().columns[column].name);
+  return names;
+}
+
+/// The columns named `stem` between one of the affixes: those that match in case, if any do.
+std::vector<std::size_t> matches(const Table& table, std::string_view stem,
+                                 std::span<const Affixes> affixes) {
+  const std::vector<Column>& columns = table.layout().columns;
+  std::array<std::vector<std::size_t>, 3> found;  // exactly, in the stem, and not in case
+  for (const auto& [before, after] : affixes) {
+    const std::string wanted = fmt::format("{}{}{}", before, stem, after);
+    const std::string folded = fold_case(wanted);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const std::string& name = columns[i].name;
+      if (name.size() != wanted.size() || fold_case(name) != folded) continue;
+      const std::string own_stem = name.substr(before.size(), stem.size());
+      // B_err belongs to B, and not to b, where the table has both.
+      const bool is_anothers = own_stem != stem && own_stem != name &&
+                               std::ranges::count(columns, own_stem, &Column::name) != 0;
+      std::vector<std::size_t>& list = found[name == wanted ? 0 : own_stem == stem ? 1 : 2];
+      if (!is_anothers && std::ranges::count(list, i) == 0) list.push_back(i);
+    }
+  }
+  return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
+}
+
+Number number_in(const Table& table, std::size_t column) {
+  return {0, table.layout().columns[column].name, column + 1};
+}
+
+/// The column of a number: that which `number_in` set, or that which the text after its @ names.
+std::size_t column_of(const Number& number, const Statement& statement, const Table& table) {
+  if (number.index != 0) return number.index - 1;
+  const std::vector<Column>& columns = table.layout().columns;
+  if (std::ranges::all_of(number.column, is_digit) &&
+      !contains(*statement.text, fmt::format("@\"{}\"", number.column))) {
+    const double position = read_number(number.column).value_or(0);
+    if (position >= 1 && position <= static_cast<double>(columns.size()))
+      return static_cast<std::size_t>(position) - 1;
+    throw Error(statement.spot(*statement.text),
+                fmt::format("there is no column {}: {} has columns 1 to {}", number.column,
+                            table.name(), columns.size()));
+  }
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (const char* form : {"{} ({})", "{} [{}]", "{}({})", "{}[{}]"}) {
+      if (number.column == fmt::format(fmt::runtime(form), columns[i].name, columns[i].unit))
+        return i;
+    }
+  }
+  if (const auto column = find_column(table, number.column, {})) return *column;
+  refuse_missing_column(table, number.column);
+}
+
+/// The error for a header that has no known unit in its brackets.
+void require_unit(const Table& table, const std::string& name, std::size_t column) {
+  const Column& header = table.layout().columns[column];
+  if (header.unit.empty() || header.unit == "1" || header.unit == "-") return;
+  const std::string title = fmt::format("{} ({})", header.name, header.unit);
+  try {
+    (void)parse_unit(
+        {title, std::string_view(title).substr(header.name.size() + 2, header.unit.size())});
+  } catch (Error& error) {
+    error.hint += fmt::format("{}to take plain numbers, name the columns, as in {}=@{}±@…",
+                              error.hint.empty() ? "" : "; ", name, column + 1);
+    throw;
+  }
+}
+
+std::optional<Uncertainty> error_columns(const Table& table, const std::string& name,
+                                         std::size_t column) {
+  const std::string& stem = table.layout().columns[column].name;
+  const std::string written = fmt::format("{}={}", name, reference_to(table, column));
+  const auto even = matches(table, stem, symmetric);
+  const auto below = matches(table, stem, lower);
+  const auto above = matches(table, stem, upper);
+  // Our own output has all three, and its two sides say more than their average.
+  if (below.size() == 1 && above.size() == 1 &&
+      (even.empty() || names_of(table, even) == std::vector{stem + "_err"})) {
+    for (const std::size_t side : {below[0], above[0]}) require_unit(table, name, side);
+    return Uncertainty{number_in(table, above[0]), number_in(table, below[0])};
+  }
+  std::vector<std::size_t> all = even;
+  for (const auto& side : {below, above}) all.insert(all.end(), side.begin(), side.end());
+  if (all.size() > 1 || even.size() != all.size()) {
+    throw Error(
+        all.size() > 1 ? fmt::format("{} could each be the uncertainty of {}",
+                                     listed(names_of(table, all)), name)
+                       : fmt::format("{} gives only one side of the uncertainty of {}",
+                                     names_of(table, all)[0], name),
+        fmt::format("say which is meant, as in {}±{}", written, reference_to(table, all[0])));
+  }
+  if (!even.empty()) {
+    require_unit(table, name, even[0]);
+    return Uncertainty{number_in(table, even[0])};
+  }
+  if (const auto maybe = matches(table, stem, doubtful); !maybe.empty()) {
+    throw Error(fmt::format("{} may be the uncertainty of {}, or something else",
+                            names_of(table, maybe)[0], name),
+                fmt::format("write {0}±{1} if it is, or {0} if {2} is exact", written,
+                            reference_to(table, maybe[0]), name));
+  }
+  return std::nullopt;
+}
+
+/// Whether the first rows have quantities such as 10±1 in this column.
+bool holds_quantities(const Table& table, std::size_t column) {
+  std::vector<std::string_view> cells;
+  std::string_view rest = table.layout().rows;
+  for (int rows = 0; rows < 20; ++rows) {
+    const auto record = take_record(rest, table.layout().dialect);
+    if (!record) break;
+    split_cells(record->text, table.layout().dialect.separator, cells);
+    if (is_comment(record->text) || column >= cells.size()) continue;
+    if (cells[column].find_first_of("+(\xB1") != std::string_view::npos &&
+        cell_number(cells[column]).kind == CellNumber::Kind::text)
+      return true;
+  }
+  return false;
+}
+
+/// Take the units of a quantity's columns from the header. `index` holds each number's column.
+void adopt_units(Quantity& quantity, const Statement& statement, const Table& table) {
+  const auto unit_of = [&](const Number& number) {
+    const std::string& text =
+        number.is_column() ? table.layout().columns[number.index].unit : std::string();
+    return text.empty() ? std::nullopt : try_unit(text);
+  };
+  std::vector<Number> in_own_unit = quantity.arguments;
+  for (const auto& number : {std::optional(quantity.value), quantity.min, quantity.max})
+    in_own_unit.push_back(number.value_or(Number{}));
+  const bool had_unit = !quantity.unit.text.empty();
+  for (const Number& number : in_own_unit) {
+    const auto unit = unit_of(number);
+    if (!unit) continue;
+    if (had_unit && quantity.unit.dimension == unit->dimension && quantity.value.is_column() &&
+        quantity.has_borrowed_unit) {
+      for (Uncertainty& u : quantity.uncertainties)
+        u.factor *= u.relative || !u.has_unit ? 1 : quantity.unit.factor / unit->factor;
+    } else if (!quantity.unit.text.empty() && (quantity.unit.factor != unit->factor ||
+                                               quantity.unit.dimension != unit->dimension ||
+                                               quantity.unit.offset != unit->offset)) {
+      throw Error(
+          statement.spot(*statement.text),
+          fmt::format("{} is in {}, but the header gives {} in {}", statement.name,
+                      quantity.unit.text, table.layout().columns[number.index].name, unit->text));
+    }
+    quantity.unit = *unit;
+  }
+  for (Uncertainty& uncertainty : quantity.uncertainties) {
+    const auto unit = unit_of(uncertainty.plus);
+    const auto other = uncertainty.minus ? unit_of(*uncertainty.minus) : unit;
+    if (unit.value_or(quantity.unit).text != other.value_or(quantity.unit).text) {
+      throw Error(fmt::format("the two sides of the uncertainty of {} have different units",
+                              statement.name));
+    }
+    if (!unit || unit->text == quantity.unit.text) continue;
+    const Uncertainty before = uncertainty;
+    give_unit(uncertainty, *unit, quantity);
+    if (before.has_unit &&
+        (before.factor != uncertainty.factor || before.relative != uncertainty.relative)) {
+      throw Error(statement.spot(*statement.text),
+                  fmt::format("the header gives this uncertainty in {}", unit->text));
+    }
+  }
+}
+
+std::string described(const Statement& statement, const Table& table) {
+  const auto text_of = [&](const Number& number) {
+    if (!number.is_column()) return fmt::to_string(number.value);
+    const Column& column = table.layout().columns[number.index];
+    return column.unit.empty() ? column.name
+                               : fmt::format("{} ({}{})", column.name, column.unit,
+                                             try_unit(column.unit) ? "" : ", no unit");
+  };
+  const Quantity& quantity = statement.quantity;
+  if (statement.kind != Statement::Kind::input || !quantity.arguments.empty())
+    return *statement.text;
+  std::string phrase = fmt::format("{} = {}", statement.name, text_of(quantity.value));
+  for (const Uncertainty& u : quantity.uncertainties) {
+    const bool is_typed = !u.plus.is_column() && u.has_unit;
+    phrase += is_typed  ? u.relative ? fmt::format(" ± {}%", brief(100 * u.plus.value * u.factor))
+                                     : " ± " + brief(u.plus.value * u.factor)
+               : u.minus ? fmt::format(" +{} −{}", text_of(u.plus), text_of(*u.minus))
+                        : " ± " + text_of(u.plus);
+  }
+  if (!quantity.is_bare()) return phrase;
+  return phrase + (quantity.value.is_column() && holds_quantities(table, quantity.value.index)
+                       ? ", with the uncertainty in its cells"
+                       : ", taken as exact");
+}
+
+}  // namespace
+
+std::vector<std::string> column_names(const std::vector<Statement>& statements) {
+  std::vector<std::string> names = free_names(statements);
+  for (Statement statement : statements) {
+    for (const Number* number : statement.quantity.columns()) {
+      if (!std::ranges::all_of(number->column, is_digit)) names.push_back(number->column);
+    }
+  }
+  return names;
+}
+
+std::optional<std::size_t> find_column(const Table& table, std::string_view name,
+                                       const std::vector<std::string>& rivals) {
+  const bool is_constant = name == "pi" || name == "π" || name == "e";
+  std::vector<std::size_t> found = matches(table, name, std::array{Affixes{}});
+  std::erase_if(found, [&](std::size_t i) {
+    const std::string& own = table.layout().columns[i].name;
+    return own != name && (is_constant || std::ranges::count(rivals, own) != 0);
+  });
+  if (found.size() < 2) return found.empty() ? std::nullopt : std::optional(found[0]);
+  throw Error(fmt::format("'{}' could mean column {} or column {} of {}", name, found[0] + 1,
+                          found[1] + 1, table.name()),
+              fmt::format("say which, as in {}=@{}±@…", name, found[0] + 1));
+}
+
+Statement column_input(const Table& table, const std::string& name, std::size_t column,
+                       bool with_errors) {
+  require_unit(table, name, column);
+  Quantity quantity{.value = number_in(table, column)};
+  if (const auto errors = with_errors ? error_columns(table, name, column) : std::nullopt)
+    quantity.uncertainties = {*errors};
+  return input_statement(name, std::move(quantity));
+}
+
+std::string bind_columns(Statement& statement, Table& table) {
+  const std::vector<Number*> numbers = statement.quantity.columns();
+  if (numbers.empty()) return {};
+  for (Number* number : numbers) number->index = column_of(*number, statement, table);
+  if (statement.kind == Statement::Kind::input) adopt_units(statement.quantity, statement, table);
+  std::string phrase = described(statement, table);
+  for (Number* number : numbers) number->index = table.slot_of(number->index);
+  return phrase;
+}
+
+void refuse_missing_column(const Table& table, std::string_view name) {
+  const Layout& layout = table.layout();
+  std::vector<std::string> names;
+  names.reserve(layout.columns.size());
+  for (const Column& column : layout.columns) names.push_back(column.name);
+  const std::string near = nearest(name, names);
+  throw Error(
+      fmt::format("'{}' is not defined, and {} has no such column", name, table.name()),
+      !layout.header
+          ? fmt::format("it has no header, so name its columns by position, as in {}=@1±@2", name)
+      : near.empty() ? "its columns are " + listed(names)
+                     : fmt::format("did you mean {}? Its columns are {}", near, listed(names)));
+}
+
+}  // namespace errprop

@@ -1,0 +1,51 @@
+#include "table/readings.hpp"
+
+#include <fmt/format.h>
+
+#include "model/readings.hpp"
+#include "table/load.hpp"
+#include "table/pairing.hpp"
+
+namespace errprop {
+
+std::vector<Statement> read_readings(const std::string& path, const std::vector<std::string>& names,
+                                     const DialectHints& hints, const Notify& notify) {
+  Table table(path, names, hints);
+  std::vector<Statement> statements;
+  for (const std::string& name : names) {
+    const auto column = find_column(table, name, names);
+    if (column)
+      bind_columns(statements.emplace_back(column_input(table, name, *column, false)), table);
+  }
+  if (statements.empty()) {
+    if (names.empty())
+      throw Error(fmt::format("the job names no column of {}", table.name()),
+                  "name one in a formula");
+    if (!table.layout().header)
+      throw Error(fmt::format("{} has no header", table.name()),
+                  "name its columns in a first line");
+    refuse_missing_column(table, names[0]);
+  }
+  std::vector<Series> series = load_series(table, statements, 0, notify);
+  if (series[0].values.size() < 2) {
+    throw Error(fmt::format(
+        "{} has fewer than two complete rows, which it takes to estimate an uncertainty",
+        table.name()));
+  }
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    if (!series[i].sigmas.empty())
+      throw Error(fmt::format("the readings of {} must be plain numbers", statements[i].name));
+    for (std::size_t j = 0; j < i; ++j) {
+      statements.push_back(
+          correlation_statement(statements[j].name, statements[i].name,
+                                correlation_of(series[j].values, series[i].values)));
+    }
+  }
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    statements[i].quantity.value = {};
+    statements[i].quantity.readings = std::move(series[i].values);
+  }
+  return statements;
+}
+
+}  // namespace errprop

@@ -1,0 +1,86 @@
+#include "table/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "errprop/error.hpp"
+
+namespace errprop {
+namespace {
+
+constexpr std::size_t bytes_to_see = 1 << 18;
+
+/// Bytes in the whole records of `text`: about `wanted`, but at least one record.
+std::size_t whole_records(std::string_view text, std::size_t wanted, const Dialect& dialect) {
+  const std::size_t last = text.rfind(dialect.newline, wanted);
+  if (last != std::string_view::npos && !contains(text.substr(0, last), "\"")) return last + 1;
+  std::string_view rest = text;
+  while (text.size() - rest.size() < wanted && take_record(rest, dialect)) continue;
+  return text.size() - rest.size();
+}
+
+}  // namespace
+
+Table::Table(const std::string& path, const std::vector<std::string>& names,
+             const DialectHints& hints)
+    : file_(path), decimal_(hints.decimal) {
+  fill(bytes_to_see);
+  if (std::ranges::count(waiting_, '\n') < 8) fill(4 * limits::line_bytes);  // very wide rows
+  start_ = std::exchange(waiting_, {});
+  layout_ = detect_layout(start_, names, hints.separator);
+  if (layout_.columns.empty()) {
+    throw Error(fmt::format("{} holds no table", name()),
+                "it needs a header with rows of numbers beneath it");
+  }
+  waiting_ = layout_.rows;
+}
+
+void Table::fill(std::size_t size) {
+  if (has_ended_ || file_.fill(waiting_, size)) return;
+  has_ended_ = true;
+  const std::string_view seen = start_.empty() ? waiting_ : start_;
+  const char* ending = !contains(seen, "\r") ? "\n" : contains(seen, "\n") ? "\r\n" : "\r";
+  if (!waiting_.empty() && !waiting_.ends_with(std::string_view(ending).back())) waiting_ += ending;
+}
+
+std::size_t Table::lines_before_rows() const {
+  return std::count(start_.data(), layout_.rows.data(), layout_.dialect.newline);
+}
+
+std::size_t Table::slot_of(std::size_t column) {
+  const auto slot = static_cast<std::size_t>(std::ranges::find(used_, column) - used_.begin());
+  if (slot == used_.size()) used_.push_back(column);
+  return slot;
+}
+
+void Table::settle_decimal() {
+  layout_.dialect.is_decimal_given = decimal_.has_value();
+  layout_.dialect.decimal = decimal_ ? *decimal_ : detect_decimal(layout_, used_);
+}
+
+std::optional<std::string> Table::next_chunk(std::size_t bytes) {
+  fill(bytes);
+  std::size_t length = whole_records(waiting_, bytes, layout_.dialect);
+  if (length == 0) {
+    fill(limits::line_bytes + 2);
+    length = whole_records(waiting_, bytes, layout_.dialect);
+  }
+  if (waiting_.empty()) return std::nullopt;
+  if (length == 0 || length > limits::line_bytes + 2) {
+    throw Error(
+        fmt::format(
+            "{} has a quote that is never closed, or a row longer than the limit of {} bytes",
+            name(), limits::line_bytes),
+        fmt::format("it starts: {}",
+                    cell_text(waiting_.substr(0, std::min<std::size_t>(waiting_.find('\n'), 40)))));
+  }
+  std::string chunk = std::exchange(waiting_, waiting_.substr(length));
+  chunk.resize(length);
+  return chunk;
+}
+
+}  // namespace errprop

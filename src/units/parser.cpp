@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/limits.hpp"
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "units/table.hpp"
+#include "units/unit.hpp"
+
+namespace errprop {
+namespace {
+
+/// Why some text is no unit. Not an exception, since most texts that are tried aren't one.
+struct Refusal {
+  std::string_view part;
+  std::string cause;
+  std::string hint;
+  bool unknown_symbol = false;
+};
+
+class UnitParser {
+ public:
+  explicit UnitParser(std::string_view text) : text_(trim(text)), rest_(text_) {}
+
+  std::optional<Unit> run() {
+    if (auto single = find_unit(text_)) return single;
+    // In a compound unit, such as J/(kg*degC), a degree is a difference.
+    Unit unit = product(0);
+    if (!rest_.empty()) refuse(rest_, fmt::format("'{}' is not a unit", text_));
+    if (!std::isnormal(unit.factor)) refuse(text_, "this unit is beyond the range of a double");
+    unit.text = text_;
+    return refusal ? std::nullopt : std::optional(unit);
+  }
+
+  std::optional<Refusal> refusal;
+
+ private:
+  void refuse(std::string_view part, std::string cause, std::string hint = {},
+              bool unknown = false) {
+    if (!refusal) refusal = {part, std::move(cause), std::move(hint), unknown};
+    rest_.remove_prefix(rest_.size());
+  }
+
+  bool take(std::string_view sign) {
+    const bool found = rest_.starts_with(sign);
+    if (found) rest_ = trim(rest_.substr(sign.size()));
+    return found;
+  }
+
+  Unit product(std::size_t depth) {
+    Unit unit;
+    if (rest_.starts_with("1/")) rest_.remove_prefix(1);
+    bool divided = false;
+    for (bool first = true; first || (!rest_.empty() && rest_[0] != ')'); first = false) {
+      const bool divides = take("/");
+      if (divided && !divides) {
+        refuse(text_, fmt::format("'{}' could be read two ways", text_),
+               "put what follows the slash in parentheses, as in J/(kg*K), or last, as in J*K/kg");
+      }
+      divided |= divides;
+      if (!divides && !first) (void)(take("*") || take("·") || take("⋅") || take("."));
+      const Unit part = factor(depth);
+      multiply(unit, part, (divides ? -1 : 1) * exponent());
+      rest_ = trim(rest_);
+    }
+    return unit;
+  }
+
+  Unit factor(std::size_t depth) {
+    if (depth < limits::nesting && take("(")) {
+      Unit inner = product(depth + 1);
+      if (!take(")")) refuse(text_, "a parenthesis in this unit is never closed");
+      return inner;
+    }
+    // A sign such as ° or %, then letters; digits are an exponent, as in cm3.
+    std::size_t length = name_length(rest_) == 0 ? character_length(rest_) : 0;
+    length += name_length(rest_.substr(length));
+    const std::string_view symbol =
+        rest_.substr(0, std::min(length, rest_.find_first_of("0123456789")));
+    const std::optional<Unit> unit = find_unit(symbol);
+    if (!unit) {
+      const bool word = name_length(symbol) != 0;
+      refuse(word ? symbol : text_, fmt::format("'{}' is not a known unit", word ? symbol : text_),
+             {}, word);
+      return {};
+    }
+    rest_.remove_prefix(symbol.size());
+    return *unit;
+  }
+
+  double number() {
+    const std::size_t sign = rest_.starts_with('-') ? 1 : 0;
+    const std::size_t length = sign + number_length(rest_.substr(sign));
+    const auto value = read_number(rest_.substr(0, length));
+    rest_.remove_prefix(length);
+    if (!value) refuse(text_, "an exponent in this unit is not a number");
+    return value.value_or(1);
+  }
+
+  double exponent() {
+    if (const auto raised = read_number(take_superscript(rest_))) return *raised;
+    if (!take("^") && !take("**")) {
+      const std::string_view digits = rest_.substr(rest_.starts_with('-') ? 1 : 0);
+      return !digits.empty() && is_digit(digits[0]) ? number() : 1;
+    }
+    if (!take("(") && !take("{")) return number();
+    double power = number();
+    if (take("/")) power /= number();
+    if (!take(")") && !take("}")) refuse(text_, "an exponent in this unit is never closed");
+    return power;
+  }
+
+  void multiply(Unit& unit, const Unit& other, double power) {
+    const auto dimension = unit.dimension.times(other.dimension, power);
+    if (!dimension) return refuse(text_, "a unit's exponent must be a simple fraction");
+    unit.dimension = *dimension;
+    const double factor = std::pow(other.factor, std::abs(power));
+    unit.factor = power < 0 ? unit.factor / factor : unit.factor * factor;
+    for (const Unit::Part& part : other.parts)
+      unit.parts.push_back({part.symbol, part.power * power});
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+};
+
+std::string suggestion(std::string_view symbol) {
+  // Two units run together, as in Nm.
+  for (std::size_t cut = character_length(symbol); cut < symbol.size() && symbol.size() <= 4;
+       ++cut) {
+    const std::string_view second = symbol.substr(cut);
+    if (find_unit(symbol.substr(0, cut)) && find_unit(second) && symbol[cut - 1] != second[0] &&
+        fold_case(symbol) != "kg") {
+      return fmt::format("{}*{}", symbol.substr(0, cut), second);
+    }
+  }
+  return nearest(symbol, common_symbols());
+}
+
+}  // namespace
+
+std::optional<Unit> try_unit(std::string_view text) { return UnitParser(text).run(); }
+
+Unit parse_unit(Spot unit) {
+  UnitParser parser(unit.part);
+  if (auto found = parser.run()) return *std::move(found);
+  Refusal refusal = parser.refusal.value_or(Refusal{});
+  if (refusal.unknown_symbol) {
+    const std::string near = suggestion(refusal.part);
+    refusal.hint =
+        near.empty() ? "man errprop lists the units" : fmt::format("did you mean {}?", near);
+  }
+  throw Error({unit.text, refusal.part}, refusal.cause, refusal.hint);
+}
+
+}  // namespace errprop
