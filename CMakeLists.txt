@@ -24,7 +24,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errn
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${ERRPROP_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)  # false alarms in std::string
+  # Its optimiser raises these by the dozen, falsely, inside std::string (GCC bug 105329).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow
+                      -Wno-stringop-overread)
 endif()
 if(ERRPROP_SANITIZE)
   add_compile_options(-fsanitize=${ERRPROP_SANITIZE} -fno-sanitize-recover=all)
@@ -35,7 +37,7 @@ if(ERRPROP_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-include(cmake/dependencies.cmake)
+include(scripts/cmake/dependencies.cmake)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
@@ -80,6 +82,9 @@ add_executable(errprop_program ${program_sources})
 set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop)
 target_link_libraries(errprop_program PRIVATE errprop CLI11::CLI11)
 target_link_options(errprop_program PRIVATE LINKER:--gc-sections)
+
+add_executable(library_benchmark EXCLUDE_FROM_ALL scripts/benchmarks/library.cpp)
+target_link_libraries(library_benchmark PRIVATE errprop)
 
 if(ERRPROP_TESTS)
   enable_testing()

@@ -34,7 +34,8 @@ Readings summarise(std::span<const double> readings) {
   const auto s =
       static_cast<double>(std::sqrt(sum_of_products(readings, readings) / (readings.size() - 1)));
   const double bias = c4(static_cast<double>(readings.size()));
-  return {readings.size(), s, s / bias, s / bias * std::sqrt(1 / (bias * bias) - 1)};
+  // The variance of s/c4 is σ²(1/c4² − 1), in which s² stands for σ² without bias.
+  return {readings.size(), s, s / bias, s * std::sqrt(1 / (bias * bias) - 1)};
 }
 
 double correlation_of(std::span<const double> a, std::span<const double> b) {
