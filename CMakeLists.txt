@@ -23,10 +23,10 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errn
                     -fno-trapping-math -fno-semantic-interposition
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${ERRPROP_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # Its optimiser raises these by the dozen, falsely, inside std::string (GCC bug 105329).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow
-                      -Wno-stringop-overread)
+                      -Wno-stringop-overread -Wno-array-bounds)
 endif()
 if(ERRPROP_SANITIZE)
   add_compile_options(-fsanitize=${ERRPROP_SANITIZE} -fno-sanitize-recover=all)

@@ -11,5 +11,7 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
   if (std::string_view(words[1]) == "linear") options.method = errprop::Method::linear;
   const auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < calls; ++i) errprop::evaluate(job, options);
-  std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls << '\n';
+  std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+                   calls
+            << '\n';
 }

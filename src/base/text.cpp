@@ -91,6 +91,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::size_t count_of(std::string_view text, char byte) {
+  constexpr std::size_t stretch = 240;  // whose count fits in a byte
+  std::size_t total = 0;
+  for (std::size_t start = 0; start < text.size(); start += stretch) {
+    std::uint8_t count = 0;
+    for (const char c : text.substr(start, stretch)) count += c == byte ? 1 : 0;
+    total += count;
+  }
+  return total;
+}
+
 std::size_t character_length(std::string_view text) {
   return text.empty() ? 0 : first(text).length;
 }

@@ -24,6 +24,9 @@ constexpr std::string_view spanning(std::string_view first, std::string_view las
   return {first.data(), static_cast<std::size_t>(last.data() + last.size() - first.data())};
 }
 
+/// Several times as quick as std::count, which compilers widen byte by byte.
+std::size_t count_of(std::string_view text, char byte);
+
 /// Bytes in the character, or in the name, that starts `text`; 0 where there is none.
 std::size_t character_length(std::string_view text);
 std::size_t name_length(std::string_view text);

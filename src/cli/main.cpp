@@ -38,6 +38,9 @@ int run(const std::vector<std::string>& arguments) {
     return fail(error);
   } catch (const std::bad_alloc&) {
     return fail(Error("there is not enough memory for this job", {}, Error::Kind::computation));
+  } catch (const std::exception&) {
+    return fail(Error("errprop has met a fault of its own", "please report this command",
+                      Error::Kind::computation));
   }
 }
 

@@ -24,6 +24,7 @@ double chi_squared_tail(double chi2, double dof) {
 
 double coverage_factor(double coverage, double dof) {
   constexpr double as_good_as_infinite = 1e12;
+  coverage = std::min(coverage, 1 - 1e-15);  // that of -k 9 rounds to 1
   if (!(dof < as_good_as_infinite)) {
     return std::numbers::sqrt2 * boost::math::erf_inv(coverage, InDouble());
   }

@@ -42,11 +42,10 @@ class Estimator {
     Point start;
     for (const FitModel::Parameter& parameter : model_.parameters) start.push_back(parameter.start);
     const std::vector<double>& y = residuals_.series(model_.response).values;
-    if (!residuals_.has_errors())
-      residuals_.scatter =
-          std::abs(std::ranges::max(y, {}, [](double v) { return std::abs(v); })) + 1e-300;
+    const double size = std::abs(std::ranges::max(y, {}, [](double v) { return std::abs(v); }));
+    residuals_.scatter = size > 0 ? size : 1;
     require_start(start);
-    solution_ = solve(residuals_, start);
+    solution_ = solve_from(start, size);
     if (!residuals_.has_errors()) settle_scatter();
     add_parameters();
     add_goodness();
@@ -91,6 +90,49 @@ class Estimator {
         fmt::format("at its starting values, {} is too far from the data to fit", model_.text),
         fmt::format("give others, as in {}~0.5", model_.parameters.back().name),
         Error::Kind::computation);
+  }
+
+  /// `size` is that of the data, beside which a start of 1 may be lost in rounding.
+  [[nodiscard]] Solution solve_from(Point start, double size) const {
+    try {
+      return solve(residuals_, warm_start(start));
+    } catch (const Error& error) {
+      if (size < 1e8 || std::ranges::count(start, 1.0) == 0) throw;
+      std::ranges::replace(start, 1.0, size);
+      try {
+        return solve(residuals_, start);
+      } catch (const Error&) {
+        throw Error(error);
+      }
+    }
+  }
+
+  /// The answer to an easier fit. With very many points, it takes a small part of them. It leaves
+  /// out errors in x, which give χ² false minima at steep slopes.
+  [[nodiscard]] Point warm_start(const Point& start) const {
+    constexpr std::size_t part = 1 << 15;
+    const std::size_t stride = residuals_.count() < 4 * part ? 1 : residuals_.count() / part;
+    if (stride == 1 && !residuals_.has_x_errors()) return start;
+    std::vector<Series> few(plan_.data.size());
+    for (std::size_t i = 0; i < few.size(); ++i) {
+      const Series& all = residuals_.series(i);
+      const bool is_weighed =
+          i == model_.response && !all.sigmas.empty() && std::ranges::min(all.sigmas) > 0;
+      for (std::size_t k = 0; k < residuals_.count() / stride; ++k) {
+        const std::size_t row =
+            k * stride + simd::splitmix(0, k) % stride;  // even steps could alias a period
+        few[i].values.push_back(all.values[row]);
+        if (is_weighed) few[i].sigmas.push_back(all.sigmas[row]);
+      }
+    }
+    Residuals residuals(model_, few, 1);
+    residuals.scatter = 1e-3 * residuals_.scatter;
+    try {
+      const Point nearer = solve(residuals, start).parameters;
+      return misfit(residuals_, nearer) < misfit(residuals_, start) ? nearer : start;
+    } catch (const Error&) {
+      return start;
+    }
   }
 
   /// Find the σ at which χ² is N − p. Beside priors or errors in x, σ moves the fit itself.

@@ -76,7 +76,15 @@ class Planner {
   }
 
   std::size_t add_series(Statement input) {
-    notify_(bind_columns(input, table_));
+    std::string phrase = bind_columns(input, table_);
+    const auto is_model = [&](const Statement& s) {
+      return s.kind == Kind::formula && s.name == input.name;
+    };
+    if (phrase.ends_with("exact") && std::ranges::any_of(statements_, is_model)) {
+      phrase.replace(phrase.rfind("taken"), std::string::npos,
+                     "with no errors, so its scatter is estimated");
+    }
+    notify_(phrase);
     plan_.data.push_back(std::move(input));
     return plan_.data.size() - 1;
   }

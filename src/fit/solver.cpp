@@ -95,8 +95,9 @@ class Reduced {
     solver.parameters.maxfev = most_steps;
     solver.parameters.ftol = held_ ? 1e-3 / static_cast<double>(residuals_.count()) : 1e-14;
     solver.parameters.xtol = 1e-15;
-    // An answer within 1e-7 of its uncertainty needs no more passes over the data.
-    solver.parameters.gtol = 1e-7 / std::sqrt(static_cast<double>(residuals_.count()));
+    // Stop within about 1e-7 of the uncertainties, or 1e-4 where each pass is long.
+    const auto points = static_cast<double>(residuals_.count());
+    solver.parameters.gtol = std::clamp(1e-10 * points, 1e-7, 1e-4) / std::sqrt(points);
     solver.minimize(x);
     return clamped(x);
   }

@@ -40,7 +40,13 @@ NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
   if (op == Op::pow && constant_value(operands[1])) {
     constexpr double largest_product = 16;
     const double exponent = values[1];
-    if (exponent == 0.5) return apply(Op::sqrt, {operands[0]}, spot);
+    if (exponent > 0 && exponent <= largest_product && exponent - std::floor(exponent) == 0.5) {
+      const NodeId root = apply(Op::sqrt, {operands[0]}, spot);
+      return exponent < 1
+                 ? root
+                 : apply(Op::multiply,
+                         {whole_power(operands[0], static_cast<int>(exponent), spot), root}, spot);
+    }
     if (exponent != 0 && std::abs(exponent) <= largest_product &&
         exponent == std::trunc(exponent)) {
       return whole_power(operands[0], static_cast<int>(exponent), spot);

@@ -58,6 +58,24 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
   return program;
 }
 
+Program quickened(Program program) {
+  constexpr std::array<std::pair<Op, Op>, 6> stand_ins{{{Op::ln, Op::quick_log},
+                                                        {Op::log, Op::quick_log},
+                                                        {Op::pow, Op::quick_pow},
+                                                        {Op::sin, Op::quick_sin},
+                                                        {Op::cos, Op::quick_cos},
+                                                        {Op::tan, Op::quick_tan}}};
+  for (const Instruction& instruction : program.code) {
+    // A step, as in floor(x^y), may hang on the last place.
+    if (about(instruction.op).form == Form::stepped) return program;
+  }
+  for (Instruction& instruction : program.code) {
+    for (const auto& [precise, quick] : stand_ins)
+      instruction.op = instruction.op == precise ? quick : instruction.op;
+  }
+  return program;
+}
+
 std::vector<std::pair<std::size_t, std::size_t>> meeting_pairs(const Program& program) {
   using Inputs = std::bitset<limits::inputs>;  // by position in `used_inputs`
   const std::vector<std::size_t>& used = program.used_inputs;

@@ -145,7 +145,8 @@ class Tokenizer {
     if (rest_[0] == ')') return close();
     if (rest_[0] == ',') return comma();
     for (const auto& [written, spelling] : infixes) {
-      if (rest_.starts_with(written)) return infix(written.size(), spelling);
+      if (rest_[0] == written[0] && rest_.starts_with(written))
+        return infix(written.size(), spelling);
     }
     std::string_view after = rest_;
     if (const std::string power = take_superscript(after); !power.empty()) {
@@ -226,7 +227,7 @@ class Tokenizer {
 
   [[noreturn]] void refuse_function(std::string_view name) const {
     std::vector<std::string> names;
-    for (auto i = static_cast<std::size_t>(first_function); i < operation_count; ++i) {
+    for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i) {
       names.emplace_back(operations[i].name);
     }
     const std::string near = nearest(
@@ -269,7 +270,7 @@ class Tokenizer {
 std::vector<Token> tokenize(Spot formula) { return Tokenizer(formula).run(); }
 
 Op find_function(std::string_view name) {
-  for (auto i = static_cast<std::size_t>(first_function); i < operation_count; ++i) {
+  for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i) {
     if (name == operations[i].name) return static_cast<Op>(i);
   }
   return Op::constant;

@@ -40,7 +40,7 @@ bool starts_unit(std::string_view text, bool or_reciprocal) {
     text.remove_prefix(text.find('/') + 1);
     if (text.starts_with('(')) text.remove_prefix(1);
   }
-  if (text.empty() || text[0] == '_') return false;
+  if (text.empty() || text[0] == '_' || text.starts_with("±")) return false;
   return name_length(text) != 0 || text[0] == '%' ||
          (static_cast<unsigned char>(text[0]) >= 0x80 &&
           try_unit(text.substr(0, character_length(text))));

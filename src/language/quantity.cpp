@@ -76,9 +76,9 @@ class QuantityParser {
     if (!next.empty() && !starts_unit(next) && next[0] != ',') return false;
     const Cursor start = cursor_;
     cursor_.rest = trim(inside);
-    const bool found = measured() && !quantity_.is_bare();
+    const bool found = measured();
     while (found && uncertainty()) continue;
-    if (!found || !cursor_.at_end()) {
+    if (!found || quantity_.is_bare() || !cursor_.at_end()) {
       *this = QuantityParser(quantity_.spot);
       cursor_ = start;
       return false;

@@ -1,6 +1,7 @@
 #include "montecarlo/sample.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -78,24 +79,34 @@ Figure Sample::sd() const {
           std::max(error / valid_ / (2 * sd), floor_of_errors * sd) * bins_->scale};
 }
 
-bool Sample::moments_settle() const {
-  if (!std::isfinite(variance_)) return false;
+bool Sample::moments_settle() const { return tail_index() <= heavy_index; }
+
+bool Sample::are_tails_clear() const { return std::abs(tail_index() - heavy_index) > 0.1; }
+
+double Sample::tail_index() const {
+  if (!std::isfinite(variance_)) return infinity;
   const double median = value_at(valid_ / 2);
   if (value_at(0.16 * valid_) == value_at(0.84 * valid_))
-    return true;  // there is nothing else to quote
-  const bool upper = most_ - median >= median - least_;
-  const auto distance = [&](double draws_beyond) {
-    return std::abs(value_at(upper ? valid_ - draws_beyond : draws_beyond) - median);
-  };
-  const double farthest = distance(0) * bins_->binning.inverse_scale;
-  if (farthest * farthest > std::max(largest_share * valid_, 100.0) * variance_) return false;
+    return 0;  // there is nothing else to quote
+  const double farthest = std::max(most_ - median, median - least_) * bins_->binning.inverse_scale;
+  if (farthest * farthest > std::max(largest_share * valid_, 100.0) * variance_) return infinity;
 
-  // The index from two quantiles of the tail, which hang on the seed far less than its end does.
+  // The index from two quantiles of a tail, which hang on the seed far less than its end does.
   // A tail that stops climbing is a far-off lump, whose moments are fine.
   const double tail = std::clamp(valid_ / 512, 32.0, 128.0);
-  if (valid_ < 16 * tail) return true;
-  const double index = std::log(distance(tail / 8) / distance(tail)) / std::log(8);
-  return !(index > heavy_index && distance(tail / 64) > 1.3 * distance(tail / 8));
+  double heaviest = 0;
+  for (const bool upper : {false, true}) {
+    const auto distance = [&](double draws_beyond) {
+      return std::abs(value_at(upper ? valid_ - draws_beyond : draws_beyond) - median);
+    };
+    const double index = std::log(distance(tail / 8) / distance(tail)) / std::log(8);
+    const bool is_lump = !(distance(tail / 64) > 1.15 * distance(tail / 8));
+    const bool matters = valid_ >= 16 * tail && distance(tail / 8) * bins_->binning.inverse_scale >
+                                                    2 * std::sqrt(variance_);
+    if (matters && index > 0)
+      heaviest = std::max(heaviest, is_lump ? std::min(index, heavy_index) : index);
+  }
+  return heaviest;
 }
 
 std::size_t Sample::bin_at(double rank) const {
@@ -159,19 +170,26 @@ double Sample::binning_error(double p) const {
 }
 
 Interval Sample::shortest_interval(double coverage) const {
-  constexpr int steps = 100;
-  Interval shortest;
-  double least_width = infinity;
-  if (std::isnan(quantile((1 - coverage) / 2).value)) return shortest;
-  for (int step = 0; step <= steps; ++step) {
+  constexpr std::size_t steps = 100;
+  if (std::isnan(quantile((1 - coverage) / 2).value)) return {};
+  const auto interval_at = [&](double step) {
     const double rank = (1 - coverage) * valid_ * step / steps;
-    const Interval interval{value_at(rank), value_at(rank + coverage * valid_)};
-    if (interval.high - interval.low < least_width) {
-      least_width = interval.high - interval.low;
-      shortest = interval;
-    }
+    return Interval{value_at(rank), value_at(rank + coverage * valid_)};
+  };
+  std::array<double, steps + 1> widths{};
+  for (std::size_t step = 0; step <= steps; ++step) {
+    const auto [low, high] = interval_at(static_cast<double>(step));
+    widths[step] = high - low;
   }
-  return shortest;
+  auto first = static_cast<std::size_t>(std::ranges::min_element(widths) - widths.begin());
+  if (first == 0 || first == steps) return interval_at(static_cast<double>(first));
+  // The least width is flat, so noise moves it far. The middle of those that are as good is
+  // steadier.
+  const double as_good = widths[first] * (1 + 0.5 / std::sqrt(valid_));
+  std::size_t last = first;
+  while (first > 0 && widths[first - 1] <= as_good) --first;
+  while (last < steps && widths[last + 1] <= as_good) ++last;
+  return interval_at(static_cast<double>(first + last) / 2);
 }
 
 Density Sample::density(std::size_t bins) const {
@@ -179,12 +197,14 @@ Density Sample::density(std::size_t bins) const {
   const double low = value_at(0.16 * valid_);
   const double high = value_at(0.84 * valid_);
   const double reach = high > low ? 2.5 * (high - low) : infinity;
-  Density density{{std::max(value_at(2e-4 * valid_), low - reach),
-                   std::min(value_at(0.9998 * valid_), high + reach)}};
+  const Interval bulk{value_at(2e-4 * valid_), value_at(0.9998 * valid_)};
+  Density density{
+      {bulk.low >= low - reach ? bulk.low : std::max(value_at(0.002 * valid_), low - reach),
+       bulk.high <= high + reach ? bulk.high : std::min(value_at(0.998 * valid_), high + reach)}};
   const double width = (density.range.high - density.range.low) / static_cast<double>(bins);
   if (!(width > 0)) return {};
-  double before = std::min(rank_of(density.range.low), 2e-4 * valid_);
-  if (density.range.low == low - reach) before = rank_of(density.range.low);
+  // An atom on the lower edge belongs in the first bin.
+  double before = density.range.low == bulk.low ? 2e-4 * valid_ : rank_of(density.range.low);
   for (std::size_t i = 1; i <= bins; ++i) {
     const double through = rank_of(i == bins ? density.range.high
                                              : density.range.low + static_cast<double>(i) * width);

@@ -30,6 +30,8 @@ class Sample {
   /// Whether the tails are light enough for the mean and sd to mean anything.
   [[nodiscard]] bool moments_settle() const;
 
+  /// Whether more draws are unlikely to change that.
+  [[nodiscard]] bool are_tails_clear() const;
   /// Undefined where too few draws lie beyond it.
   [[nodiscard]] Figure quantile(double p) const;
   /// The part of that error which comes from the width of the bins.
@@ -38,6 +40,7 @@ class Sample {
   [[nodiscard]] Density density(std::size_t bins) const;
 
  private:
+  [[nodiscard]] double tail_index() const;
   [[nodiscard]] std::size_t bin_at(double rank) const;
   [[nodiscard]] double count_in(std::size_t bin) const { return below_[bin + 1] - below_[bin]; }
   [[nodiscard]] Interval edges(std::size_t bin) const;

@@ -53,6 +53,11 @@ class JobSampler {
         is_precise_(options.budget || options.digits > 2),
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
+    const auto hides_rounding = [](const Taylor& taylor) {
+      return taylor.linear && taylor.linear->u > 1e9 * taylor.partials.resolution;
+    };
+    program_ =
+        std::ranges::all_of(expansions, hides_rounding) ? quickened(model.sampled) : model.sampled;
   }
 
   Sampling run() {
@@ -73,7 +78,7 @@ class JobSampler {
 
  private:
   [[nodiscard]] Simulation::Plan plan(int bits, std::size_t correlated) const {
-    return {&model_.sampled,
+    return {&program_,
             !model_.conditions.empty(),
             correlated,
             {options_.sampler, options_.seed, is_row_ ? 1 : replicates},
@@ -267,6 +272,7 @@ class JobSampler {
   bool is_row_;
   bool is_precise_;
   double coverage_;
+  Program program_;
   Sampling sampling_;
 };
 

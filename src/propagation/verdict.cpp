@@ -47,7 +47,8 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   };
   std::array bands{band(one_sigma_tail, 1), band(0.025, 1.959963984540054), Band{}};
   if (coverage != 0.95) bands[2] = band((1 - coverage) / 2, coverage_factor(coverage, infinity));
-  Verdict verdict{.moments_settle = sample.moments_settle(),
+  Verdict verdict{.is_clear = sample.are_tails_clear(),
+                  .moments_settle = sample.moments_settle(),
                   .spread = (bands[0].high.value - bands[0].low.value) / 2};
   if (!taylor.linear) return verdict;
 

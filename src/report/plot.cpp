@@ -123,7 +123,9 @@ void draw_shares(Page& page, const Result& result) {
 
 void draw_result(Page& page, const Result& result, double coverage, const Style& style) {
   const MonteCarlo& sampled = result.monte_carlo.value();
-  const auto& [range, heights] = sampled.density;
+  const Density& density = sampled.density;
+  const Interval range = density.range;
+  const std::vector<double>& heights = density.heights;
   const double width = (range.high - range.low) / static_cast<double>(heights.size());
   const double top = std::ranges::max(heights);
   const Axis axis(range, shortened(result.name) +
@@ -133,20 +135,23 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
         return overall_share(result, row) > 0;
       });
 
-  // The density as steps, which keep a hard edge hard.
-  std::string steps = fmt::format("{} 0\n", range.low - axis.offset);
-  std::string inside;
-  for (std::size_t i = 0; i < heights.size(); ++i) {
-    const double low = range.low + static_cast<double>(i) * width;
-    steps +=
-        fmt::format("{0} {2}\n{1} {2}\n", low - axis.offset, low + width - axis.offset, heights[i]);
-    const Interval part{std::max(low, sampled.interval.low),
-                        std::min(low + width, sampled.interval.high)};
-    if (part.low < part.high)
-      inside += fmt::format("{0} {2}\n{1} {2}\n", part.low - axis.offset, part.high - axis.offset,
-                            heights[i]);
-  }
-  steps += fmt::format("{} 0\n", range.high - axis.offset);
+  // The density falls straight to 0 at each end of its range, which keeps a hard edge hard.
+  const auto outline = [&](Interval part) {
+    const auto point = [&](double x) {
+      const double position = std::clamp((x - density.range.low) / width - 0.5, 0.0,
+                                         static_cast<double>(density.heights.size()) - 1.000001);
+      const auto bin = static_cast<std::size_t>(position);
+      return fmt::format("{} {}\n", x - axis.offset,
+                         std::lerp(density.heights[bin], density.heights[bin + 1],
+                                   position - static_cast<double>(bin)));
+    };
+    std::string points = fmt::format("{} 0\n{}", part.low - axis.offset, point(part.low));
+    for (std::size_t i = 0; i < density.heights.size(); ++i) {
+      const double x = density.range.low + (static_cast<double>(i) + 0.5) * width;
+      if (x > part.low && x < part.high) points += point(x);
+    }
+    return fmt::format("{}{}{} 0\ne", points, point(part.high), part.high - axis.offset);
+  };
 
   // Room for the normals, unless they are so wide that the density would be lost.
   const double span = range.high - range.low;
@@ -169,8 +174,8 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
              std::clamp(figures->value + 2.5 * figures->u, shown.high, range.high + span / 2)};
   };
   page.frame({0.1, has_shares ? 0.67 : 0.96}, {0.16, 0.88});
-  add_normal(result.linear, "linear", "dt (7,4) lc '#d55e00'");
-  add_normal(result.second_order, "second order", "dt (2,3) lc '#222222'");
+  add_normal(result.linear, "linear", "dt (14,8) lc '#d55e00'");
+  add_normal(result.second_order, "second order", "dt (4,7) lc '#222222'");
   page.add("set title {}",
            gnuplot_string(fmt::format("{} = {}  {}", shortened(result.name, 30),
                                       quoted(result.best, result.unit, style), caveat(result))));
@@ -180,8 +185,11 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
            shown.high - axis.offset, 1.3 * ceiling);
   page.add(
       "plot '-' with filledcurves y=0 lc '#c6dbef' title '{} interval', '-' with lines lc "
-      "'#0072b2' lw 1.5 title 'Monte Carlo'{}\n{}{}e\n{}e",
-      coverage_name(coverage), normals, inside, inside.empty() ? "NaN NaN\n" : "", steps);
+      "'#0072b2' lw 1.5 title 'Monte Carlo'{}\n{}\n{}",
+      coverage_name(coverage), normals,
+      outline({std::fmax(range.low, sampled.interval.low),
+               std::fmin(range.high, sampled.interval.high)}),
+      outline(range));
   if (has_shares) draw_shares(page, result);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "distribution/tails.hpp"
 #include "errprop/errprop.hpp"
 #include "report/quote.hpp"
 
@@ -36,9 +37,11 @@ void add_totals(Sheet& sheet, const Report& report, const Result& result, const 
         fmt::format("u = {}; its terms are {} of that variance", figure(result.second_order->u),
                     share_text(result.second_order_share)));
   }
+  // With few dof, a fixed k covers less than it would of a normal.
+  const bool covers = std::abs(coverage_factor(report.coverage, linear.dof) / linear.k - 1) < 0.005;
   sheet.notes.emplace_back(
-      "expanded", fmt::format("U = {} (k = {:.3g}, {})", figure(linear.k * linear.u), linear.k,
-                              coverage_name(report.coverage)));
+      "expanded", fmt::format("U = {} (k = {:.3g}{})", figure(linear.k * linear.u), linear.k,
+                              covers ? ", " + coverage_name(report.coverage) : ""));
   sheet.notes.emplace_back("worst case",
                            figure(linear.worst_case) + ", the sum of the contributions");
   if (const auto& check = result.jcgm101) {

@@ -55,6 +55,10 @@ void add_distance(double* out, const double* a, const double* b, double factor, 
 
 template <typename Real>
 void place_from(double* x, const Real* z, Placement placement) {
+  if (placement.below == placement.above) {
+    for (std::size_t i = 0; i < block; ++i) x[i] = placement.offset + z[i] * placement.above;
+    return;
+  }
   for (std::size_t i = 0; i < block; ++i) {
     const double variate = z[i];
     x[i] = placement.offset + variate * (variate < 0 ? placement.below : placement.above);

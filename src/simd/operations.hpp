@@ -64,9 +64,17 @@
   X(tgamma, 1, number,      curved,  SLEEF(tgamma, u10)(a))                               \
   X(lgamma, 1, number,      curved,  SLEEF(lgamma, u10)(a))                               \
   X(kelvin, 1, alike,       linear,  a)
+
+// Stand-ins that are off by a few more units in the last place; see `quickened`.
+#define ERRPROP_QUICK_FUNCTIONS(X)                                                        \
+  X(quick_log, 1, number, curved, SLEEF(log, u35)(a))                                     \
+  X(quick_pow, 2, power,  curved, power_by_logarithm(a, b))                               \
+  X(quick_sin, 1, number, curved, SLEEF(sin, u35)(a))                                     \
+  X(quick_cos, 1, number, curved, SLEEF(cos, u35)(a))                                     \
+  X(quick_tan, 1, number, curved, SLEEF(tan, u35)(a))
 // clang-format on
 
-#define ERRPROP_OPERATIONS(X) ERRPROP_OPERATORS(X) ERRPROP_FUNCTIONS(X)
+#define ERRPROP_OPERATIONS(X) ERRPROP_OPERATORS(X) ERRPROP_FUNCTIONS(X) ERRPROP_QUICK_FUNCTIONS(X)
 
 namespace errprop {
 
@@ -109,8 +117,9 @@ inline constexpr Operation operations[] = {
 #undef X
 };
 
-/// The operations from here on are called by name.
+/// The operations between these are called by name.
 inline constexpr Op first_function = Op::sqrt;
+inline constexpr auto functions_end = static_cast<std::size_t>(Op::quick_log);
 
 constexpr const Operation& about(Op op) { return operations[static_cast<std::size_t>(op)]; }
 constexpr bool is_leaf(Op op) { return op >= Op::input; }

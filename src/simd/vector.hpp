@@ -13,19 +13,15 @@
 #if defined(__AVX512F__)
 #define VECTOR_BYTES 64
 #define SLEEF(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
-#define SLEEF_FLOAT(name, accuracy) Sleef_##name##f16_##accuracy##avx512f
 #elif defined(__AVX2__)
 #define VECTOR_BYTES 32
 #define SLEEF(name, accuracy) Sleef_##name##d4_##accuracy##avx2
-#define SLEEF_FLOAT(name, accuracy) Sleef_##name##f8_##accuracy##avx2
 #elif defined(__x86_64__)
 #define VECTOR_BYTES 16
 #define SLEEF(name, accuracy) Sleef_##name##d2_##accuracy##sse2
-#define SLEEF_FLOAT(name, accuracy) Sleef_##name##f4_##accuracy##sse2
 #else
 #define VECTOR_BYTES 16
 #define SLEEF(name, accuracy) Sleef_##name##d2_##accuracy##advsimd
-#define SLEEF_FLOAT(name, accuracy) Sleef_##name##f4_##accuracy##advsimd
 #endif
 
 namespace errprop::simd {
@@ -78,6 +74,15 @@ static inline Doubles log_twice(Doubles a) { return SLEEF(log, u10)(magnitude(a)
 static inline Doubles half_exp(Doubles a) {
   const Doubles root = SLEEF(exp, u10)(magnitude(a) / 2);
   return root / 2 * root;
+}
+
+/// Three times as quick as pow, and less precise by the size of its logarithm.
+static inline Doubles power_by_logarithm(Doubles a, Doubles b) {
+  const Doubles power = SLEEF(exp, u10)(b * SLEEF(log, u35)(a));
+  const Longs failed = ~(power <= __DBL_MAX__);
+  std::int64_t any = 0;
+  for (std::size_t i = 0; i < width; ++i) any |= failed[i];
+  return any == 0 ? power : failed ? unless_nan(a, b, SLEEF(pow, u10)(a, b)) : power;
 }
 
 static inline double sum_of(Doubles a) {

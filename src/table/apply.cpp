@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/pipeline.hpp"
+#include "base/text.hpp"
 #include "model/joint.hpp"
 #include "propagation/taylor.hpp"
 #include "table/answerer.hpp"
@@ -119,7 +120,7 @@ class Worker {
   }
 
   Piece answer(std::string_view chunk) {
-    Piece piece{.lines = static_cast<std::size_t>(std::ranges::count(chunk, newline_))};
+    Piece piece{.lines = count_of(chunk, newline_)};
     piece.text.reserve(chunk.size() + piece.lines * answerers_.size() * 64);
     for (std::string_view rest = chunk; !rest.empty();) {
       block_.read(rest);

@@ -35,7 +35,7 @@ RowBlock::RowBlock(const Table& table, std::vector<Defined> inputs, std::vector<
       is_correlated_(std::move(is_correlated)),
       slots_(table.used_columns().size()),
       takes_quantities_(slots_),
-      is_uncertainty_(slots_),
+      slot_of_column_(table.layout().columns.size(), no_slot),
       numbers_(simd::block * slots_),
       arrays_(3 * inputs_.size()) {
   std::vector<bool> needs_number(slots_);
@@ -49,15 +49,17 @@ RowBlock::RowBlock(const Table& table, std::vector<Defined> inputs, std::vector<
                                                        : needs_number)[number->index] = true;
     }
     for (const Uncertainty& uncertainty : quantity.uncertainties) {
-      if (uncertainty.plus.is_column()) is_uncertainty_[uncertainty.plus.index] = true;
+      if (uncertainty.plus.is_column()) unsigned_slots_.push_back(uncertainty.plus.index);
     }
     std::fill_n(arrays_[3 * i], 3 * simd::block, 0.0);
     if (sources_[i] != Source::fixed) continue;
     const Input fixed = input(i, 0);
     for (std::size_t row = 0; row < simd::block; ++row) set(i, row, fixed);
   }
-  for (std::size_t slot = 0; slot < slots_; ++slot)
+  for (std::size_t slot = 0; slot < slots_; ++slot) {
     takes_quantities_[slot] = takes_quantities_[slot] && !needs_number[slot];
+    slot_of_column_[table.used_columns()[slot]] = slot;
+  }
 }
 
 const std::string& RowBlock::name_of(std::size_t slot) const {
@@ -72,9 +74,14 @@ void RowBlock::read(std::string_view& text) {
     if (!record) break;
     Line& line = lines_.emplace_back(Line{*record});
     if (is_comment(record->text)) continue;
-    split_cells(record->text, dialect.separator, cells_);
-    if (std::ranges::all_of(cells_, is_empty_cell)) continue;
-    read_row(line);
+    faults_[size_].clear();
+    quantities_[size_].clear();
+    if (!read_quickly(record->text)) {
+      split_cells(record->text, dialect.separator, cells_);
+      if (std::ranges::all_of(cells_, is_empty_cell)) continue;
+      read_row(line);
+    }
+    line.is_row = true;
     ++size_;
   }
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -82,12 +89,16 @@ void RowBlock::read(std::string_view& text) {
   }
 }
 
+bool RowBlock::read_quickly(std::string_view record) {
+  double* numbers = numbers_.data() + size_ * slots_;
+  return slots_ != 0 &&
+         read_plain_row(record, table_->layout().dialect, slot_of_column_, numbers) &&
+         std::ranges::none_of(unsigned_slots_, [&](std::size_t slot) { return numbers[slot] < 0; });
+}
+
 void RowBlock::read_row(Line& line) {
   const Layout& layout = table_->layout();
   const std::size_t width = layout.columns.size();
-  line.is_row = true;
-  faults_[size_].clear();
-  quantities_[size_].clear();
   if (cells_.size() != width) {
     // With spaces for separators, there is no telling which cell is the empty one.
     const bool is_short = cells_.size() < width;
@@ -109,7 +120,8 @@ void RowBlock::read_row(Line& line) {
     const std::string_view cell = cells_[table_->used_columns()[slot]];
     const auto [kind, value] = cell_number(cell, layout.dialect);
     numbers[slot] = value;
-    if (kind != CellNumber::Kind::number || (value < 0 && is_uncertainty_[slot]))
+    if (kind != CellNumber::Kind::number ||
+        (value < 0 && std::ranges::count(unsigned_slots_, slot) != 0))
       read_cell(slot, cell);
   }
 }
@@ -149,18 +161,21 @@ void RowBlock::compute(std::size_t input) {
   double* values = arrays_[3 * input];
   double* sigmas = arrays_[3 * input + 1];
   double* departures = arrays_[3 * input + 2];
-  for (std::size_t i = 0; i < size_; ++i) {
-    if (sources_[input] == Source::plain && quantities_[i].empty()) {
-      values[i] = value_of(quantity.value, row(i));
-      sigmas[i] = departures[i] = 0;
-      for (const Uncertainty& uncertainty : quantity.uncertainties) {
+  const bool is_plain = sources_[input] == Source::plain;
+  if (is_plain) {
+    for (std::size_t i = 0; i < size_; ++i) values[i] = value_of(quantity.value, row(i));
+    std::fill_n(sigmas, 2 * simd::block, 0.0);  // and the departures
+    for (const Uncertainty& uncertainty : quantity.uncertainties) {
+      for (std::size_t i = 0; i < size_; ++i) {
         const auto [below, above] = sides_of(uncertainty, values[i], row(i));
         sigmas[i] =
             sigmas[i] == 0 ? below / 2 + above / 2 : std::hypot(sigmas[i], below / 2 + above / 2);
         departures[i] += std::abs(above - below);
       }
-      continue;
     }
+  }
+  for (std::size_t i = 0; i < size_; ++i) {
+    if (is_plain && quantities_[i].empty()) continue;
     try {
       set(input, i, this->input(input, i));
     } catch (const Error&) {

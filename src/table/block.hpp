@@ -54,6 +54,7 @@ class RowBlock {
  private:
   enum class Source { fixed, plain, general };
 
+  bool read_quickly(std::string_view record);
   void read_row(Line& line);
   void read_cell(std::size_t slot, std::string_view cell);
   void compute(std::size_t input);
@@ -66,7 +67,8 @@ class RowBlock {
   std::size_t slots_;
   std::vector<Source> sources_;
   std::vector<bool> takes_quantities_;  ///< by slot: its inputs have nothing but a value
-  std::vector<bool> is_uncertainty_;    ///< by slot: it can't be negative
+  std::vector<std::size_t> slot_of_column_;
+  std::vector<std::size_t> unsigned_slots_;  ///< of uncertainties
 
   std::vector<Line> lines_;
   std::size_t size_ = 0;

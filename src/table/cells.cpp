@@ -1,7 +1,10 @@
 #include "table/cells.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "report/separated.hpp"
@@ -9,18 +12,23 @@
 namespace errprop {
 namespace {
 
-/// The ten digits that finite differences are sure of, so that an uncertainty of 2 is written 2.
-double tidied(double u) {
-  static const auto powers = [] {
-    std::array<double, 23> exact{1};
-    for (std::size_t i = 1; i < exact.size(); ++i) exact[i] = 10 * exact[i - 1];
-    return exact;
-  }();
-  if (!(u > 1e-12 && u < 1e9)) return u;
-  const int power = 10 - ((std::ilogb(u) * 1233 + 4096) >> 12) + 1;  // log₁₀2 ≈ 1233/4096
-  const double scale = powers[std::min(power, 22)];
-  return static_cast<double>(static_cast<std::int64_t>(u * scale + 0.5)) /
-         scale;  // NOLINT(bugprone-incorrect-roundings)
+/// An uncertainty to the ten or eleven digits that finite differences are sure of, so that 2 is
+/// written 2. Whole-number arithmetic is also twice as quick as the shortest form of a double.
+void append_uncertainty(std::string& line, double u) {
+  static constexpr std::array<double, 16> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (!(u >= 1e-4 && u < 1e9)) return (void)fmt::format_to(std::back_inserter(line), "{:.10g}", u);
+  const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(u) >> 52) - 1023;
+  auto decimals = static_cast<std::size_t>(9 - ((exponent * 1233) >> 12));  // log₁₀2 ≈ 1233/4096
+  auto whole = static_cast<std::uint64_t>(u * powers[decimals] +
+                                          0.5);  // NOLINT(bugprone-incorrect-roundings)
+  for (; decimals > 0 && whole % 10 == 0; whole /= 10) --decimals;
+  const fmt::format_int digits(whole);
+  const std::size_t after = std::min(decimals, digits.size());
+  line.append(digits.data(), digits.size() - after);
+  if (after == digits.size()) line += '0';
+  if (decimals > 0)
+    line.append(".0000", 1 + decimals - after).append(digits.data() + digits.size() - after, after);
 }
 
 }  // namespace
@@ -47,11 +55,11 @@ void ResultCells::add_text(std::string& line, std::string_view text) const {
   line += word;
 }
 
-void ResultCells::add_number(std::string& line, double x) const {
+void ResultCells::add_number(std::string& line, double x, bool is_uncertainty) const {
   line += dialect_.separator;
   const std::size_t start = line.size();
   if (!std::isfinite(x)) return (void)line.append(dialect_.separator == ' ' ? "nan" : "");
-  append_number(line, x);
+  is_uncertainty ? append_uncertainty(line, x) : append_number(line, x);
   if (dialect_.decimal == '.') return;
   std::replace(&line[start], &line[line.size()], '.', dialect_.decimal);
   if (dialect_.separator == dialect_.decimal) line.insert(start, 1, '"') += '"';
@@ -61,7 +69,7 @@ void ResultCells::add_linear(std::string& line, double value, double u,
                              std::string_view flag) const {
   add_number(line, value);
   const std::size_t start = line.size();
-  add_number(line, tidied(u));
+  add_number(line, u, true);
   const std::size_t length = line.size() - start;
   if (kind_ == Kind::two_sided) line.append(line, start, length).append(line, start, length);
   add_text(line, flag);
@@ -70,15 +78,15 @@ void ResultCells::add_linear(std::string& line, double value, double u,
 void ResultCells::add_result(std::string& line, const Result& result, std::string_view flag) const {
   const Best& best = result.best;
   add_number(line, best.value);
-  add_number(line, tidied(best.u));
+  add_number(line, best.u, true);
   if (kind_ != Kind::symmetric) {
-    add_number(line, tidied(best.minus));
-    add_number(line, tidied(best.plus));
+    add_number(line, best.minus, true);
+    add_number(line, best.plus, true);
   }
   add_text(line, flag);
   const auto add_method = [&](const auto& figures) {
     add_number(line, figures ? figures->value : undefined);
-    add_number(line, figures ? tidied(figures->u) : undefined);
+    add_number(line, figures ? figures->u : undefined, true);
   };
   if (kind_ != Kind::all_methods) return;
   add_method(result.linear);

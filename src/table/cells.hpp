@@ -23,7 +23,7 @@ class ResultCells {
   void add_failure(std::string& line, std::string_view cause) const { add_result(line, {}, cause); }
 
  private:
-  void add_number(std::string& line, double x) const;
+  void add_number(std::string& line, double x, bool is_uncertainty = false) const;
 
   Kind kind_;
   Dialect dialect_;

@@ -29,6 +29,13 @@ std::size_t cell_end(std::string_view text, std::size_t at, char separator, char
   return at;
 }
 
+/// Where the finite number that starts at `first` ends; null where there is none.
+const char* plain_number(const char* first, const char* last, char decimal, double& value) {
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal);
+  const auto [end, error] = fast_float::from_chars_advanced(first, last, value, options);
+  return error == std::errc{} && std::isfinite(value) ? end : nullptr;
+}
+
 /// The digits of 1,234,567.8 or 1 234, where they are grouped in threes by `mark`.
 std::optional<std::string> ungrouped(std::string text, char mark) {
   const std::size_t first = text.find(mark);
@@ -108,12 +115,33 @@ bool is_empty_cell(std::string_view cell) { return trim(cell).empty() || trim(ce
 CellNumber cell_number(std::string_view cell, const Dialect& dialect) {
   cell = trim(cell);
   double value = 0;
-  const fast_float::parse_options options(fast_float::chars_format::general, dialect.decimal);
-  const auto [end, error] =
-      fast_float::from_chars_advanced(cell.data(), cell.data() + cell.size(), value, options);
-  if (error == std::errc{} && end == cell.data() + cell.size() && std::isfinite(value))
+  const char* end = cell.data() + cell.size();
+  if (!cell.empty() && plain_number(cell.data(), end, dialect.decimal, value) == end)
     return {CellNumber::Kind::number, value};
   return untidy_number(cell_text(cell), dialect);
+}
+
+[[gnu::flatten]] bool read_plain_row(std::string_view record, const Dialect& dialect,
+                                     const std::vector<std::size_t>& slots, double* numbers) {
+  const char separator = dialect.separator;
+  const char decimal = dialect.decimal;
+  if (decimal == separator) return false;
+  const char* at = record.data();
+  const char* const end = at + record.size();
+  for (const std::size_t& slot : slots) {
+    while (at != end && *at == ' ') ++at;
+    if (at == end) return false;
+    if (slot != no_slot) {
+      at = plain_number(at, end, decimal, numbers[slot]);
+      if (at == nullptr) return false;
+    } else {
+      if (*at == '"' || (separator == ' ' && *at == '\t')) return false;
+      while (at != end && !separates(*at, separator)) ++at;
+    }
+    if (at == end) return &slot == &slots.back();
+    if (*at++ != separator) return false;
+  }
+  return false;
 }
 
 }  // namespace errprop

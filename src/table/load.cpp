@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/pipeline.hpp"
+#include "base/text.hpp"
 #include "language/binder.hpp"
 #include "table/block.hpp"
 
@@ -35,8 +36,7 @@ std::optional<RowBlock::Fault> fault_in(RowBlock& block, std::size_t row) {
 }
 
 Piece read_piece(RowBlock& block, std::string_view chunk, char newline) {
-  Piece piece{std::vector<Series>(block.inputs().size()),
-              static_cast<std::size_t>(std::ranges::count(chunk, newline))};
+  Piece piece{std::vector<Series>(block.inputs().size()), count_of(chunk, newline)};
   for (Series& series : piece.series) {
     series.values.reserve(piece.lines);
     series.sigmas.reserve(piece.lines);
@@ -61,7 +61,13 @@ Piece read_piece(RowBlock& block, std::string_view chunk, char newline) {
   return piece;
 }
 
-void append(Series& series, const Series& more) {
+void append(Series& series, const Series& more, double fraction_read) {
+  const auto size = static_cast<double>(series.values.size());
+  if (series.values.size() + more.values.size() > series.values.capacity() && fraction_read > 0) {
+    series.values.reserve(static_cast<std::size_t>(
+        size * std::max(2.0, 1.2 / fraction_read)));  // so that it needn't move again
+    if (!series.sigmas.empty()) series.sigmas.reserve(series.values.capacity());
+  }
   if (!series.sigmas.empty() ||
       std::ranges::any_of(more.sigmas, [](double sigma) { return sigma != 0; })) {
     series.sigmas.resize(series.values.size());
@@ -96,7 +102,8 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
       first_left_out = fmt::format("line {}: {}", lines + piece.line, piece.fault.cause);
     left_out += piece.left_out;
     lines += piece.lines;
-    for (std::size_t i = 0; i < all.size(); ++i) append(all[i], piece.series[i]);
+    for (std::size_t i = 0; i < all.size(); ++i)
+      append(all[i], piece.series[i], table.fraction_read());
   };
   const bool is_small = table.fraction_read() >= 1;
   run_in_order(

@@ -1,0 +1,122 @@
+#include "support/tables.hpp"
+
+namespace errprop::test {
+namespace {
+
+using testing::Contains;
+
+std::string spectrum(Dice& dice, int points, bool with_errors) {
+  std::string table = with_errors ? "x,y,y_err\n" : "x,y\n";
+  for (int i = 0; i < points; ++i) {
+    const double x = 6550 + 25.0 * i / points;
+    table += fmt::format("{},{}{}\n", x,
+                         70 + 20 * std::exp(-std::pow((x - 6563) / 3, 2) / 2) + dice.normal(),
+                         with_errors ? ",1" : "");
+  }
+  return table;
+}
+
+constexpr const char* line_job = "y=C+A*exp(-((x-x0)/w)^2/2) C~60 A~10 x0~6561 w~4 F=A*w";
+
+TEST(Fit, IntervalsCoverTheTruthAbout95TimesIn100) {
+  Dice dice(9);
+  for (const bool with_errors : {true, false}) {
+    const int count = trials(600);
+    std::array<int, 5> covered{};
+    for (int trial = 0; trial < count; ++trial) {
+      const Report report =
+          fitted(line_job, spectrum(dice, with_errors ? 40 : 12, with_errors), {.samples = 4096});
+      for (std::size_t i = 0; i < covered.size(); ++i) {
+        const double truth = std::array{70.0, 20.0, 6563.0, 3.0, 60.0}[i];
+        const Interval interval =
+            i < 4 ? report.fits[0].parameters[i].interval : report.results[0].best.interval;
+        covered[i] += interval.low < truth && truth < interval.high ? 1 : 0;
+      }
+    }
+    fmt::print("covered {} of {}\n", fmt::join(covered, ", "), count);
+    for (const int hits : covered) EXPECT_NEAR(1.0 * hits / count, 0.95, 0.027);
+  }
+}
+
+TEST(Fit, ManyPointsGiveTheSameFitOnAnyThreads) {
+  Dice dice(10);
+  const std::string table = spectrum(dice, 140'000, true);
+  const Fit one = fitted(line_job, table, {.threads = 1}).fits[0];
+  const Fit three = fitted(line_job, table, {.threads = 3}).fits[0];
+  EXPECT_EQ(one.chi2, three.chi2);
+  EXPECT_EQ(one.parameters[3].u, three.parameters[3].u);
+  EXPECT_NEAR(one.parameters[2].value, 6563, 4 * one.parameters[2].u);
+  EXPECT_THAT(one.warnings, testing::IsEmpty());
+}
+
+TEST(Fit, AWeightedLineMatchesItsClosedFormAtAnyScale) {
+  for (const double scale : {1e-30, 1.0, 1e30}) {
+    const std::string table =
+        fmt::format("x,y,y_err\n-1,{0},{0}\n0,{1},{0}\n1,{2},{0}\n", scale, 3 * scale, 2 * scale);
+    const Fit fit = fitted("y=a+b*x", table).fits[0];
+    EXPECT_NEAR(fit.parameters[0].value / scale, 2, 1e-7);
+    EXPECT_NEAR(fit.parameters[1].value / scale, 0.5, 1e-7);
+    EXPECT_NEAR(fit.parameters[0].u / scale, std::sqrt(1 / 3.0), 1e-8);
+    EXPECT_NEAR(fit.parameters[1].u / scale, std::sqrt(0.5), 1e-8);
+    EXPECT_NEAR(fit.chi2, 1.5, 1e-10);
+    EXPECT_NEAR(fit.p_value, std::erfc(std::sqrt(0.75)), 1e-10);
+  }
+}
+
+TEST(Fit, ErrorsInXGiveYorksLine) {
+  // Pearson's points with York's weights (Can. J. Phys. 44, 1079, 1966), and their accepted
+  // solution.
+  const std::vector<std::array<double, 4>> points{
+      {0, 1000, 5.9, 1},    {0.9, 1000, 5.4, 1.8}, {1.8, 500, 4.4, 4}, {2.6, 800, 4.6, 8},
+      {3.3, 200, 3.5, 20},  {4.4, 80, 3.7, 20},    {5.2, 60, 2.8, 70}, {6.1, 20, 2.8, 70},
+      {6.5, 1.8, 2.4, 100}, {7.4, 1, 1.5, 500}};
+  std::string table = "x,x_err,y,y_err\n";
+  for (const auto& [x, wx, y, wy] : points)
+    table += fmt::format("{},{},{},{}\n", x, 1 / std::sqrt(wx), y, 1 / std::sqrt(wy));
+  const Fit fit = fitted("y=a+b*x", table).fits[0];
+  EXPECT_NEAR(fit.parameters[0].value, 5.47991, 1e-5);
+  EXPECT_NEAR(fit.parameters[1].value, -0.480533, 1e-6);
+  EXPECT_NEAR(fit.parameters[1].u, 0.0580, 5e-4);
+  EXPECT_NEAR(fit.chi2, 11.8664, 1e-4);
+}
+
+TEST(Fit, EvidenceMatchesItsClosedForm) {
+  const std::string table = "y,y_err\n1,1\n";
+  EXPECT_NEAR(fitted("y=a a=0±2", table).fits[0].log_evidence, -0.1 - std::log(2 * M_PI * 5) / 2,
+              1e-6);
+  EXPECT_NEAR(fitted("y=a a=uniform(-20,30)", table).fits[0].log_evidence, -std::log(50.0), 1e-6);
+  // Without priors the odds are by BIC: exp(−Δχ²/2)·√N against the extra parameter.
+  const Report report = fitted("y=a y=a+b*x", "x,y,y_err\n-1,1,1\n0,3,1\n1,2,1\n");
+  EXPECT_NEAR(report.fits[0].probability / report.fits[1].probability,
+              std::exp(-0.25) * std::sqrt(3.0), 1e-8);
+  EXPECT_EQ(report.fits[0].odds_from, "bic");
+}
+
+TEST(Fit, ParametersTakeTheirUnitsFromTheColumns) {
+  const Report report = fitted("T=T0+A*exp(-t/tau) tau~2 rate=1/tau",
+                               "t (min),T (degC)\n0,80\n1,50.1\n2,34.9\n3,27.6\n4,23.7\n");
+  std::vector<std::string> units;
+  for (const Fit::Parameter& parameter : report.fits[0].parameters) units.push_back(parameter.unit);
+  EXPECT_THAT(units, testing::ElementsAre("degC", "deltaC", "min"));
+  EXPECT_NEAR(report.results[0].best.value, std::log(2.0) / 60, 1e-4);
+}
+
+TEST(Fit, DoubtsAreRaised) {
+  const auto doubts = [](const char* job, const char* table) {
+    return codes(fitted(job, table).fits[0].warnings);
+  };
+  EXPECT_THAT(doubts("y=a", "y,y_err\n1,0.1\n2,0.1\n3,0.1\n"), Contains("poor_fit"));
+  EXPECT_THAT(doubts("y=a", "y,y_err\n1,9\n1.01,9\n1.02,9\n"), Contains("poor_fit"));
+  EXPECT_THAT(doubts("y=A*exp(-x/tau)", "x,y,y_err\n0,3,1\n1,1.2,1\n2,2,1\n3,0,1\n"),
+              Contains("poor_covariance"));
+  EXPECT_THAT(doubts("y=a a=uniform(0,1)", "y,y_err\n2,1\n3,1\n"), Contains("poor_covariance"));
+}
+
+TEST(Fit, ABoundHoldsOneParameterAndTheOthersAdjust) {
+  const Fit fit = fitted("y=a+b*x b=uniform(-1,0.5)", "x,y,y_err\n1,1,1\n2,2,1\n3,3,1\n").fits[0];
+  EXPECT_NEAR(fit.parameters[1].value, 0.5, 1e-9);
+  EXPECT_NEAR(fit.parameters[0].value, 1, 1e-6);
+}
+
+}  // namespace
+}  // namespace errprop::test

@@ -1,0 +1,40 @@
+#pragma once
+
+// Random formulas that can evaluate and differentiate themselves, with none of errprop's code.
+
+#include <cmath>
+#include <span>
+
+#include "formula/program.hpp"
+#include "support/jobs.hpp"
+
+namespace errprop::test {
+
+/// A value with its exact partials in two directions a and b, in extended precision.
+struct Jet {
+  long double f = 0;
+  long double a = 0;
+  long double b = 0;
+  long double ab = 0;
+};
+
+class RandomFormula {
+ public:
+  /// In the inputs x0, x1, … up to `inputs`.
+  RandomFormula(Dice& dice, std::size_t inputs, int depth);
+
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] double operator()(std::span<const double> x) const;
+  /// Along inputs `a` and `b`.
+  [[nodiscard]] Jet jet(std::span<const double> x, std::size_t a, std::size_t b) const;
+
+ private:
+  std::size_t choice_;  ///< of the input, the function or the operator
+  double constant_ = 0;
+  std::vector<RandomFormula> operands_;
+};
+
+/// A formula in x0, x1, … as a program whose inputs have those numbers.
+Program program_of(const std::string& formula, std::size_t inputs);
+
+}  // namespace errprop::test

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/jobs.hpp"
+
+namespace errprop::test {
+
+/// What --csv writes for a table with these contents.
+std::string applied(std::string_view job, const std::string& table, const Options& options = {});
+
+/// What --fit reports.
+Report fitted(std::string_view job, const std::string& table, const Options& options = {});
+
+}  // namespace errprop::test
