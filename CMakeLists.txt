@@ -79,9 +79,11 @@ endif()
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(errprop_program ${program_sources})
-set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop)
+set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(errprop_program PRIVATE errprop CLI11::CLI11)
 target_link_options(errprop_program PRIVATE LINKER:--gc-sections)
+
+include(scripts/cmake/install.cmake)
 
 add_executable(library_benchmark EXCLUDE_FROM_ALL scripts/benchmarks/library.cpp)
 target_link_libraries(library_benchmark PRIVATE errprop)

@@ -2,6 +2,8 @@
 # Set-up that the scripts share: Debian's packages, and the build.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+as_root=()
+((EUID == 0)) || as_root=(sudo)
 
 build_packages=(g++ cmake ninja-build pkg-config libboost-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libmuparser-dev libsleef-dev libutf8proc-dev nlohmann-json3-dev
@@ -15,14 +17,13 @@ install_missing() {
   if [[ -n ${CONDA_PREFIX:-} && -d $CONDA_PREFIX/include/CLI ]] || ! command -v apt-get >/dev/null; then
     return
   fi
-  local installed package missing=() as_root=()
+  local installed package missing=()
   installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
   for package in "$@"; do
     grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   echo "Installing with apt: ${missing[*]}" >&2
-  ((EUID == 0)) || as_root=(sudo)
   {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \

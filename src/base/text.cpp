@@ -158,7 +158,7 @@ std::string as_typed(std::string_view text) {
 std::string fold_case(std::string_view text) { return normalized(text, UTF8PROC_CASEFOLD); }
 
 std::string to_ascii(std::string_view text) {
-  static constexpr std::array<std::pair<char32_t, std::string_view>, 19> spelled{{{U'—', "-"},
+  static constexpr std::array<std::pair<char32_t, std::string_view>, 16> spelled{{{U'—', "-"},
                                                                                   {U'≤', "<="},
                                                                                   {U'≥', ">="},
                                                                                   {U'±', "+/-"},
@@ -172,15 +172,20 @@ std::string to_ascii(std::string_view text) {
                                                                                   {U'°', "deg"},
                                                                                   {U'μ', "u"},
                                                                                   {U'Ω', "ohm"},
-                                                                                  {U'π', "pi"},
-                                                                                  {U'σ', "sigma"},
-                                                                                  {U'χ', "chi"},
+
                                                                                   {U'√', "sqrt "},
                                                                                   {U'∞', "inf"}}};
+  static constexpr std::array greek{
+      "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
+      "kappa", "lambda", "mu",      "nu",    "xi",      "omicron", "pi",   "rho",   "sigma",
+      "sigma", "tau",    "upsilon", "phi",   "chi",     "psi",     "omega"};
   return mapped(text, [](char32_t c, std::string_view as_is) {
     if (c < 0x80) return std::string(as_is);
     const auto* known = std::ranges::find(spelled, c, [](const auto& pair) { return pair.first; });
     if (known != spelled.end()) return std::string(known->second);
+    if (c >= U'α' && c <= U'ω') return std::string(greek[c - U'α']);
+    if (c >= U'Α' && c <= U'Ω')
+      return fmt::format("{:c}{}", greek[c - U'Α'][0] - 32, greek[c - U'Α'] + 1);
     return fmt::format("<U+{:04X}>", std::uint32_t{c});
   });
 }

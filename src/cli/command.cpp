@@ -223,7 +223,8 @@ class CommandReader {
       std::string value =
           argument.substr(std::min(argument.size(), name.size() + (is_long ? 1 : 0)));
       const bool is_attached = argument != name;
-      if (option == nullptr || (!is_long && is_attached && !(takes_value && read_number(value)))) {
+      if (option == nullptr ||
+          (!is_long && is_attached && !(takes_value && number_length(value) == value.size()))) {
         words_.push_back(argument);
         continue;
       }

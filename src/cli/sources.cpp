@@ -64,7 +64,7 @@ std::vector<Statement> gather_statements(const Command& command) {
 }
 
 void write_note(const std::string& note, const Command& command) {
-  if (!command.style.quiet)
+  if (!command.style.quiet || note.starts_with("warning"))
     write_diagnostic(command.style.finish(fmt::format("errprop: {}\n", note)));
 }
 

@@ -14,7 +14,7 @@ std::vector<Statement> readings_for(const std::vector<std::string>& names, const
 /// inputs.
 std::vector<Statement> gather_statements(const Command& command);
 
-/// A line for standard error that is neither a warning nor an error.
+/// A line for standard error. --quiet keeps only those that start with "warning".
 void write_note(const std::string& note, const Command& command);
 
 }  // namespace errprop

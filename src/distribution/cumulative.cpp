@@ -94,11 +94,11 @@ std::vector<Span> mesh(const Law& law) {
   for (std::size_t known = 0; known < spans.size();) {
     add_middles(law, std::span(spans).subspan(known));
     const double heaviest = std::ranges::max(spans, {}, &Span::log_mass_bound).log_mass_bound;
-    const auto to_split = std::ranges::partition(spans, [&](const Span& span) {
+    const auto to_split = std::partition(spans.begin(), spans.end(), [&](const Span& span) {
       return !span.rough || span.log_mass_bound < heaviest + negligible;
     });
     const std::size_t end = spans.size();
-    known = end - to_split.size();
+    known = static_cast<std::size_t>(to_split - spans.begin());
     for (std::size_t i = known; i < end; ++i) {
       spans.push_back({spans[i].middle, {}, spans[i].high});
       spans[i].high = spans[i].middle;

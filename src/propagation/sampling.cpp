@@ -213,7 +213,7 @@ class JobSampler {
     const double fewest = is_row_ ? fewest_draws_in_a_row : fewest_draws;
     if (sample.valid() >= fewest) return;
     if (static_cast<double>(simulation.kept()) < fewest) {
-      throw Error(fmt::format("only {} of {} draws met the conditions, too few to answer from",
+      throw Error(fmt::format("{} of {} draws met the conditions, too few to answer from",
                               simulation.kept(), simulation.draws()),
                   "check that they can hold together; write a limit on one input as min= or max=, "
                   "or raise -n",

@@ -176,7 +176,7 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& 
   const std::string header = header_of(table, questions, notes);
   check_fixed_inputs(whole);
   for (const std::string& name : whole.unused_inputs)
-    notes.push_back(fmt::format("no formula uses {} [unused_input]", name));
+    notes.push_back(fmt::format("warning: no formula uses {} [unused_input]", name));
   std::ranges::for_each(notes, request.notify);
   if (request.write_header) request.write(header, 0, 0);
 

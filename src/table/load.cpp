@@ -110,7 +110,7 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
       is_small ? 1 : thread_count(threads), [&] { return table.next_chunk(1 << 17); }, make_worker,
       use);
   if (left_out != 0) {
-    notify(fmt::format("{} incomplete row{} of {} left out ({})", left_out,
+    notify(fmt::format("warning: {} incomplete row{} of {} left out ({})", left_out,
                        left_out == 1 ? "" : "s", table.name(), first_left_out));
   }
   return all;

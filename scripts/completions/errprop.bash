@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+
+_errprop() {
+  local words=
+  case $3 in
+    -f | --file | --csv | --readings | --fit | --plot)
+      compopt -o default
+      return
+      ;;
+    --method) words='auto linear second mc all' ;;
+    --sampler) words='sobol random' ;;
+    --format) words='text json plain csv tsv latex markdown' ;;
+    --color) words='auto always never' ;;
+    --separator) words='comma semicolon tab space' ;;
+    --decimal) words='point comma' ;;
+    --digits) words='1 2 3 pdg' ;;
+    *) [[ $2 == -* ]] && words='
+      -f --file --csv --readings --fit --corr --prior-odds --method --coverage -k --budget
+      --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
+      --plain -q --quiet --digits --concise --plot --ascii --color --separator --decimal
+      --omit-header -h --help --version' ;;
+  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+}
+
+complete -F _errprop errprop
