@@ -148,6 +148,7 @@ std::string as_typed(std::string_view text) {
     if (c == U'−' || c == U'–' || c == U'‐' || c == U'‑') return "-";
     if (c == U'“' || c == U'”' || c == U'„') return "\"";
     if (c == U'‘' || c == U'’') return "'";
+    if (c == U'º') return "°";
     if (c == U'\u00B5') return "\u03BC";  // the micro sign is a mu
     beyond_latin1 |= c > 0xFF;
     return as_is;

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/file.hpp"
 #include "base/limits.hpp"
@@ -220,8 +221,8 @@ class CommandReader {
       if (is_long && !ended && option == nullptr) refuse_option(name);
 
       const bool takes_value = option != nullptr && option->get_items_expected_max() > 0;
-      std::string value =
-          argument.substr(std::min(argument.size(), name.size() + (is_long ? 1 : 0)));
+      std::string value = argument.substr(
+          std::min(argument.size(), name.size() + (argument.starts_with(name + "=") ? 1 : 0)));
       const bool is_attached = argument != name;
       if (option == nullptr ||
           (!is_long && is_attached && !(takes_value && number_length(value) == value.size()))) {
@@ -275,11 +276,18 @@ class CommandReader {
            "--csv writes a table like the one that it reads, in no other format");
     refuse(c.csv && c.options.samples > limits::draws_per_row,
            "a table's row takes at most 16777216 draws");
-    refuse(!c.csv && (c.all_methods || !c.write_header),
-           "--method all and --omit-header are for --csv", "a single job shows all methods anyway");
+    refuse(!c.csv && c.all_methods, "--method all is for --csv",
+           "a single job shows all methods anyway");
+    refuse(!c.csv && !c.write_header, "--omit-header is for --csv");
     refuse(std::ranges::count(std::array{c.file, c.csv, c.readings, c.fit}, "-") > 1,
            "only one file can be standard input");
-    if (c.plot) check_plot_name(*c.plot);
+    if (!c.plot) return;
+    check_plot_name(*c.plot);
+    for (const auto& input : {c.file, c.readings, c.fit}) {
+      std::error_code absent;
+      refuse(input && std::filesystem::equivalent(*input, *c.plot, absent),
+             "the plot would overwrite a file that the job reads");
+    }
   }
 
   void choose_style() {

@@ -31,7 +31,9 @@ void Printout::add(const Report& report, std::string_view place, const Command& 
   output += command.format->render(report, style);
   if (!command.format->shows_warnings(style))
     diagnostics += render_warnings(report, place, diagnostic_style(command));
-  is_linear &= std::ranges::all_of(report.results, &Result::linear_holds);
+  is_linear &= std::ranges::all_of(report.results, &Result::linear_holds) &&
+               std::ranges::all_of(
+                   report.fits, [](const Fit& fit) { return !fit.chosen || fit.warnings.empty(); });
 }
 
 int run_job(const Command& command) {

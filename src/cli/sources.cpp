@@ -18,12 +18,10 @@ std::vector<Statement> read_model_file(const std::string& path,
   std::set<std::string_view> names;
   const auto is_overridden = [&](const Statement& statement) {
     return std::ranges::any_of(overriding, [&](const Statement& given) {
-      if (statement.kind != Statement::Kind::correlation) {
-        return statement.kind != Statement::Kind::formula && given.kind == statement.kind &&
-               !given.name.empty() && given.name == statement.name;
-      }
-      return given.kind == statement.kind &&
-             std::minmax(given.name, given.body) == std::minmax(statement.name, statement.body);
+      const bool can_be_set =
+          statement.kind == Statement::Kind::input || statement.kind == Statement::Kind::start;
+      return is_same_pair(given, statement) ||
+             (can_be_set && given.kind == statement.kind && given.name == statement.name);
     });
   };
   LineReader lines(path);

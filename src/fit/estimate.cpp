@@ -52,7 +52,7 @@ class Estimator {
     const bool is_curved =
         solution_.chi2 > 1e8 * solution_.noise * solution_.noise && check_covariance();
     if (options_.density) fit_.picture = picture_of(residuals_, solution_, plan_);
-    return {std::move(fit_), is_curved};
+    return {std::move(fit_), is_curved, std::move(solution_.factor), solution_.is_nearly_singular};
   }
 
  private:
@@ -235,8 +235,26 @@ class Estimator {
                         (static_cast<double>(count_) * log_two_pi + solution_.log_determinant) / 2;
     for (std::size_t i = 0; i < count_; ++i) {
       const std::optional<Prior>& prior = model_.parameters[i].prior;
-      fit_.log_evidence += prior ? prior->log_density(solution_.parameters[i]) : undefined;
+      fit_.log_evidence += prior ? prior->log_density(solution_.parameters[i]) +
+                                       std::log(share_within(i, prior->range()))
+                                 : undefined;
     }
+  }
+
+  /// The part of a parameter's normal approximation that its prior's range keeps.
+  [[nodiscard]] double share_within(std::size_t i, Interval range) const {
+    constexpr int steps = 400;
+    const double u = fit_.parameters[i].u;
+    const double tilt = solution_.gradient[i] * u;
+    const double farthest = std::min(8.0, 20 / std::abs(tilt));
+    const double low = std::max((range.low - solution_.parameters[i]) / u, -farthest);
+    const double high = std::min((range.high - solution_.parameters[i]) / u, farthest);
+    double sum = 0;
+    for (int step = 0; step < steps; ++step) {
+      const double z = std::lerp(low, high, (step + 0.5) / steps);
+      sum += normal_density(z) * std::exp(-tilt * z);
+    }
+    return sum * (high - low) / steps;
   }
 
   /// With no χ² to judge by, a wrong model still shows as residuals that follow their neighbours.
@@ -282,7 +300,7 @@ class Estimator {
                      listed(names),
                      solution_.on_bounds.empty() ? "far from normal within 2σ"
                                                  : "highest on a bound of the prior")});
-    return true;
+    return false;
   }
 
   const FitModel& model_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/number.hpp"
 #include "fit/estimate.hpp"
 #include "language/binder.hpp"
 #include "propagation/propagate.hpp"
@@ -102,7 +103,32 @@ void add_inputs(std::vector<Statement>& job, const Fit& fit, const FitModel& mod
   }
 }
 
-Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const Options& options) {
+/// The parameters as formulas in the independent axes of their covariance, which lose no digits.
+void add_axes(std::vector<Statement>& job, const Fit& fit, const FitModel& model,
+              const std::vector<double>& factor) {
+  const std::size_t count = fit.parameters.size();
+  const auto axis = [&](std::size_t j) { return fmt::format("{}_fit_axis_{}", fit.column, j + 1); };
+  for (std::size_t i = 0; i < count; ++i) {
+    job.push_back(parse_statement(fmt::format(
+        "{}=0±1{}", axis(i), std::isnan(fit.sigma) ? "" : fmt::format(",dof={}", fit.dof))));
+    if (i > 0) job.push_back(correlation_statement(axis(0), axis(i), 0));  // they share their dof
+    const std::string& name = fit.parameters[i].name;
+    Unit unit = model.parameters[i].unit;
+    job.push_back(
+        input_statement(name + "_fit_value", {.value = {fit.parameters[i].value}, .unit = unit}));
+    if (unit.scale == Scale::reading)
+      std::tie(unit.offset, unit.scale) = std::pair(0, Scale::difference);
+    job.push_back(input_statement(name + "_fit_unit", {.value = {1}, .unit = unit}));
+    std::string terms;
+    for (std::size_t j = 0; j < count; ++j)
+      terms += fmt::format("{:+}*{}", factor[i * count + j], axis(j));
+    job.push_back(
+        parse_statement(fmt::format("{0}={0}_fit_value+{0}_fit_unit*(0{1})", name, terms)));
+  }
+}
+
+Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<FittedModel>& fitted,
+                      const Options& options) {
   drop_helpers(plan, fits);
   std::vector<Statement> formulas = plan.rest;
   std::erase_if(formulas, [](const Statement& s) { return s.kind == Kind::input; });
@@ -116,10 +142,15 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const Options& opti
   });
   std::vector<Statement> statements;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    if (fits[i].chosen) add_inputs(statements, fits[i], plan.models[i], wanted);
+    if (!fits[i].chosen) continue;
+    fitted[i].is_nearly_singular ? add_axes(statements, fits[i], plan.models[i], fitted[i].factor)
+                                 : add_inputs(statements, fits[i], plan.models[i], wanted);
   }
+  const std::size_t generated = statements.size();
   statements.insert(statements.end(), plan.rest.begin(), plan.rest.end());
   Job job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
+  for (auto* list : {&job.results, &job.inputs})
+    std::erase_if(*list, [&](const Defined& d) { return d->order < generated; });
   if (!job.asks_nothing()) return propagate(std::move(job), options);
   for (const Statement& statement : plan.rest) {
     if (statement.kind == Kind::condition)
@@ -133,6 +164,19 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const Options& opti
     }
   }
   return {.seed = options.seed, .coverage = coverage_of(options)};
+}
+
+void pass_on_doubts(const Fit& fit, bool is_curved, Result& result) {
+  for (const Warning& warning : fit.warnings) {
+    result.warnings.push_back(
+        {warning.doubt, fmt::format("The fit of {} is in doubt; see its warning.", fit.model)});
+  }
+  if (!is_curved || result.linear_holds || !result.monte_carlo) return;
+  result.warnings.push_back(
+      {Doubt::poor_covariance,
+       fmt::format("The parameters of {} lie along a curved valley, which Monte Carlo's normal "
+                   "draws don't follow. To be sure of {}, make it a parameter of the model.",
+                   fit.model, result.name)});
 }
 
 }  // namespace
@@ -155,23 +199,17 @@ Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequ
     throw Error(fmt::format("{} has no complete row of data", table.name()));
 
   std::vector<Fit> fits;
-  std::vector<bool> is_curved;
-  for (const FitModel& model : plan.models) {
-    FittedModel fitted = estimate(model, plan, data, options);
-    fits.push_back(std::move(fitted.fit));
-    is_curved.push_back(fitted.is_curved);
-  }
+  std::vector<FittedModel> fitted;
+  for (const FitModel& model : plan.models)
+    fits.push_back(fitted.emplace_back(estimate(model, plan, data, options)).fit);
   compare(fits, request.prior_odds);
-  Report report = propagate_rest(plan, fits, options);
+  Report report = propagate_rest(plan, fits, fitted, options);
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    for (Result& result : report.results) {
-      if (!fits[i].chosen || !is_curved[i] || result.linear_holds || !result.monte_carlo) continue;
-      result.warnings.push_back(
-          {Doubt::poor_covariance,
-           fmt::format("The parameters of {} lie along a curved valley, which Monte Carlo's normal "
-                       "draws don't follow. To be sure of {}, make it a parameter of the model.",
-                       fits[i].model, result.name)});
-    }
+    if (!fits[i].chosen) continue;
+    if (!fits[i].odds_from.empty())
+      request.notify(fmt::format("{} is the most probable model ({})", fits[i].model,
+                                 percent(fits[i].probability)));
+    for (Result& result : report.results) pass_on_doubts(fits[i], fitted[i].is_curved, result);
   }
   report.fits = std::move(fits);
   return report;

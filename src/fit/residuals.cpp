@@ -12,6 +12,8 @@ namespace {
 using simd::block;
 
 constexpr std::size_t rows_a_task = 128 * block;
+/// Rounding is measured in one block of this many.
+constexpr std::size_t sparse = 8;
 
 /// Fold `rows` new rows of each of n columns into the triangle, by modified Gram–Schmidt. The
 /// columns need room for the triangle after those rows.
@@ -72,10 +74,16 @@ class Residuals::Block {
   }
 
   [[nodiscard]] const double* weights() const { return rows_[weight]; }
-  [[nodiscard]] double weighted_squares() {
-    simd::kernels().apply[static_cast<std::size_t>(Op::multiply)](rows_[spare], rows_[response],
-                                                                  rows_[weight], nullptr, block);
-    return simd::kernels().dot(rows_[spare], rows_[spare], block);
+
+  /// The sum of squares of the residuals' rounding errors, which sees what cancels inside the
+  /// model.
+  [[nodiscard]] double rounding_squares() {
+    evaluator_.run_with_noise(block);
+    double sum = 0;
+    for (std::size_t i = 0; i < size; ++i)
+      sum += std::pow(
+          (evaluator_.noise()[i] + 1e-16 * std::abs(rows_[response][i])) * rows_[weight][i], 2);
+    return sum;
   }
 
   std::size_t size = 0;
@@ -131,7 +139,7 @@ struct Residuals::Sums {
       triangle;  ///< with first differences for J, and 0 for those that have no value
   Point first;   ///< squares of each parameter's differences
   Point second;
-  double data = 0;  ///< squares of the weighted data
+  double rounding = 0;  ///< squares
 };
 
 Residuals::Residuals(const FitModel& model, const std::vector<Series>& data, unsigned threads)
@@ -154,7 +162,11 @@ Residuals::Sums Residuals::pass(const Point& parameters, const Point& steps) con
          first < std::min(count(), (task + 1) * rows_a_task); first += block) {
       rows.load(first);
       rows.residuals(columns[0]);
-      if (n > 1) sums.data += rows.weighted_squares();
+      if (n > 1 && first % (sparse * block) == 0) {
+        sums.rounding += rows.rounding_squares() *
+                         static_cast<double>(std::min(count() - first, sparse * block)) /
+                         static_cast<double>(rows.size);
+      }
       for (std::size_t i = 0; i < steps.size(); ++i) {
         double* column = columns[i + 1];
         rows.set(i, parameters[i] + steps[i]);
@@ -190,7 +202,7 @@ Residuals::Sums Residuals::pass(const Point& parameters, const Point& steps) con
           total.first[i] += sums.first[i];
           total.second[i] += sums.second[i];
         }
-        total.data += sums.data;
+        total.rounding += sums.rounding;
       });
   return total;
 }
@@ -211,21 +223,25 @@ Residuals::Linearised Residuals::linearise(const Point& parameters, Point& steps
     }
     Sums sums = pass(parameters, taken);
     Linearised result{std::move(sums.triangle)};
-    result.noise = 2e-16 * (std::sqrt(sums.data) + result.triangle[0]);
+    result.noise = std::sqrt(sums.rounding) + 2e-16 * result.triangle[0];
     bool is_worth_again = false;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       for (std::size_t k = 0; k < n; ++k) result.triangle[(i + 1) * n + k] /= 2 * taken[i];
       // The error is about rounding/h + (bend·h)², which is least at a known multiple of the step.
       const double first = std::sqrt(sums.first[i]);
       const double rounding = result.noise / first;
-      const double bend = std::max(std::sqrt(sums.second[i]) - 16 * result.noise, 0.0) / first;
+      const double second = std::max(std::sqrt(sums.second[i]) - 16 * result.noise, 0.0);
+      const double bend = second == 0 ? 0 : second / first;
+      const bool is_too_wide =
+          !std::isfinite(first + bend);  // out of the domain, or clean over a peak
       const double factor =
-          !std::isfinite(first) ? 1e-3
-          : first == 0          ? 1e3
-                       : std::clamp(std::cbrt(rounding / (2 * bend * bend + 1e-30)), 1e-3, 1e3);
-      const double widest = std::max(std::abs(parameters[i]), 1.0);
-      const bool may_grow = first == 0 ? taken[i] < 1e-3 * widest : rounding > 1e-14;
+          is_too_wide  ? 1e-3
+          : first == 0 ? 1e3
+                       : std::clamp(std::cbrt(rounding / (2 * bend * bend + 1e-60)), 1e-3, 1e3);
+      const bool may_grow =
+          first == 0 ? taken[i] < 1e-3 * std::max(std::abs(parameters[i]), 1.0) : rounding > 1e-14;
       steps[i] = taken[i] * (factor < 1 || may_grow ? factor : 1);
+      result.is_straight.push_back(bend == 0 && first > 0);
       if (first > 0) result.error = std::max(result.error, rounding + bend * bend);
       is_worth_again |= !(rounding + bend * bend <= tolerance) &&
                         (steps[i] > 4 * taken[i] || steps[i] < taken[i] / 4);

@@ -27,9 +27,10 @@ class Residuals {
   [[nodiscard]] double chi2(const Point& parameters) const;
 
   struct Linearised {
-    std::vector<double> triangle;  ///< R, by columns: that of r, then one a parameter
-    double noise = 0;              ///< the rounding error of r, as a norm
-    double error = 0;              ///< of the least precise column, as a share of it
+    std::vector<double> triangle;   ///< R, by columns: that of r, then one a parameter
+    double noise = 0;               ///< the rounding error of r, as a norm
+    double error = 0;               ///< of the least precise column, as a share of it
+    std::vector<bool> is_straight;  ///< the residuals are linear in that parameter
   };
   /// By central differences, whose `steps` it adapts until the error is below `tolerance`.
   Linearised linearise(const Point& parameters, Point& steps, double tolerance) const;

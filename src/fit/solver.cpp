@@ -7,7 +7,6 @@
 #include <cmath>
 #include <unsupported/Eigen/NonLinearOptimization>
 
-#include "base/number.hpp"
 #include "base/text.hpp"
 
 namespace errprop {
@@ -20,6 +19,8 @@ using Eigen::VectorXd;
 /// The error allowed in the Jacobian on the way, and where the covariance comes from it.
 constexpr double rough = 1e-6;
 constexpr double fine = 1e-9;
+/// Parameters that are all but indistinct need all the precision there is.
+constexpr double finest = 1e-13;
 
 Interval range_of(const FitModel::Parameter& parameter) {
   return parameter.prior ? parameter.prior->range() : Interval{-infinity, infinity};
@@ -29,11 +30,11 @@ Interval range_of(const FitModel::Parameter& parameter) {
 /// the length of the residuals over p zeros, whose Jacobian is the triangle, and then the priors.
 class Reduced {
  public:
-  Reduced(const Residuals& residuals, const Point& start, std::optional<std::size_t> held = {})
+  Reduced(const Residuals& residuals, const Point& start, std::vector<std::size_t> held = {})
       : residuals_(residuals),
         parameters_(residuals.model().parameters),
         count_(std::ssize(start)),
-        held_(held) {
+        held_(std::move(held)) {
     for (const double value : start) steps_.push_back(1e-6 * (value == 0 ? 1 : std::abs(value)));
   }
 
@@ -48,7 +49,7 @@ class Reduced {
   }
 
   int operator()(const VectorXd& x, VectorXd& r) const {
-    const Point point = clamped(x);
+    const Point point = clamped(x.cwiseProduct(units_));
     const double length = std::sqrt(residuals_.chi2(point));
     r = with_priors(length < 1e150 ? length : 1e150,
                     point);  // so that a step out of the domain is taken back
@@ -56,15 +57,15 @@ class Reduced {
   }
 
   int df(const VectorXd& x, MatrixXd& jacobian) {
-    linearise(clamped(x), rough);
-    jacobian = free_jacobian();
+    linearise(clamped(x.cwiseProduct(units_)), tolerance);
+    jacobian = free_jacobian() * units_.asDiagonal();
     return 0;
   }
 
-  void linearise(const Point& point, double tolerance) {
-    if (point == point_ && linearised.error <= tolerance) return;
+  void linearise(const Point& point, double allowed) {
+    if (point == point_ && linearised.error <= allowed) return;
     point_ = point;
-    linearised = residuals_.linearise(point, steps_, tolerance);
+    linearised = residuals_.linearise(point, steps_, allowed);
     r = with_priors(linearised.triangle[0], point);
     jacobian = MatrixXd::Zero(values(), count_);
     jacobian.topRows(count_ + 1) =
@@ -83,25 +84,32 @@ class Reduced {
   [[nodiscard]] MatrixXd free_jacobian() const {
     MatrixXd free = jacobian;
     for (const std::size_t i : on_bounds) free.col(static_cast<Index>(i)).setZero();
-    if (held_) free.col(static_cast<Index>(*held_)).setZero();
+    for (const std::size_t i : held_) free.col(static_cast<Index>(i)).setZero();
     return free;
   }
 
   /// `boldness` is MINPACK's factor for the first step.
   Point minimise(const Point& start, double boldness, Index most_steps) {
+    // The solver judges rank by its columns' lengths, so it works in units that make them alike.
     VectorXd x = VectorXd::Map(start.data(), count_);
+    linearise(clamped(x), tolerance);
+    units_ = jacobian.colwise().stableNorm().transpose().unaryExpr(
+        [](double norm) { return std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1; });
+    x = x.cwiseQuotient(units_);
     Eigen::LevenbergMarquardt<Reduced> solver(*this);
     solver.parameters.factor = boldness;
     solver.parameters.maxfev = most_steps;
-    solver.parameters.ftol = held_ ? 1e-3 / static_cast<double>(residuals_.count()) : 1e-14;
+    solver.parameters.ftol =
+        !held_.empty() ? 1e-3 / static_cast<double>(residuals_.count()) : 1e-14;
     solver.parameters.xtol = 1e-15;
     // Stop within about 1e-7 of the uncertainties, or 1e-4 where each pass is long.
     const auto points = static_cast<double>(residuals_.count());
     solver.parameters.gtol = std::clamp(1e-10 * points, 1e-7, 1e-4) / std::sqrt(points);
     solver.minimize(x);
-    return clamped(x);
+    return clamped(x.cwiseProduct(units_));
   }
 
+  double tolerance = rough;  ///< of the Jacobian, while minimising
   Residuals::Linearised linearised;
   VectorXd r;
   MatrixXd jacobian;
@@ -120,7 +128,8 @@ class Reduced {
   const Residuals& residuals_;
   const std::vector<FitModel::Parameter>& parameters_;
   Index count_;
-  std::optional<std::size_t> held_;
+  std::vector<std::size_t> held_;
+  VectorXd units_;
   Point steps_;
   Point point_;
 };
@@ -131,7 +140,7 @@ struct Spectrum {
       : scales(jacobian.colwise().stableNorm().transpose().unaryExpr(
             [](double norm) { return norm > 0 ? 1 / norm : 0; })),
         svd(jacobian * scales.asDiagonal(), Eigen::ComputeThinU | Eigen::ComputeThinV),
-        rank((svd.singularValues().array() > std::clamp(30 * error, 1e-12, 1e-4)).count()) {}
+        rank((svd.singularValues().array() > std::clamp(10 * error, 1e-12, 1e-4)).count()) {}
   VectorXd scales;
   Eigen::JacobiSVD<MatrixXd, Eigen::HouseholderQRPreconditioner> svd;
   Index rank;
@@ -149,7 +158,7 @@ bool has_converged(const Reduced& problem, std::size_t points) {
 std::string stopped_at(const FitModel& model, const Point& point) {
   std::vector<std::string> values;
   for (std::size_t i = 0; i < point.size(); ++i)
-    values.push_back(fmt::format("{}~{}", model.parameters[i].name, brief(point[i])));
+    values.push_back(fmt::format("{}~{:.9g}", model.parameters[i].name, point[i]));
   return fmt::format("it stopped at {}", listed(values));
 }
 
@@ -163,13 +172,13 @@ Error indistinct_error(const FitModel& model, const Point& point, const Spectrum
     names.push_back(model.parameters[i].name);
     has_effect |= spectrum.scales[i] != 0;
   }
-  return Error(
-      has_effect ? fmt::format("in {}, the data can't tell {} apart", model.text, listed(names))
-                 : fmt::format("in {}, the data say nothing of {}", model.text, listed(names)),
-      fmt::format(
-          "fix one ({0}=1), give it a prior ({0}=1±0.5), or start nearer the answer ({0}~1); {1}",
-          names.back(), stopped_at(model, point)),
-      Error::Kind::computation);
+  return Error(has_effect
+                   ? fmt::format("in {}, the data can't tell {} apart", model.text, listed(names))
+                   : fmt::format("in {}, the data say nothing of {}", model.text, listed(names)),
+               fmt::format("fix one (as in {0}=1), give it a prior, start nearer the answer (as in "
+                           "{0}~1), or subtract a large offset from x; {1}",
+                           names.back(), stopped_at(model, point)),
+               Error::Kind::computation);
 }
 
 /// Throws unless the data and the priors pin down every parameter.
@@ -182,6 +191,7 @@ Solution solution_at(const FitModel& model, const Reduced& problem, const Point&
   }
   const Spectrum spectrum(information, problem.linearised.error);
   if (spectrum.rank < count) throw indistinct_error(model, point, spectrum);
+  const VectorXd gradient = problem.jacobian.transpose() * problem.r;
   const VectorXd& singular = spectrum.svd.singularValues();
   const MatrixXd by_rows =
       (spectrum.scales.asDiagonal() * spectrum.svd.matrixV() * singular.cwiseInverse().asDiagonal())
@@ -191,38 +201,74 @@ Solution solution_at(const FitModel& model, const Reduced& problem, const Point&
           problem.linearised.noise,
           {by_rows.data(), by_rows.data() + by_rows.size()},
           2 * (spectrum.scales.array().log().sum() - singular.array().log().sum()),
-          problem.on_bounds};
+          problem.on_bounds,
+          {gradient.begin(), gradient.end()},
+          singular.minCoeff() < 3e-5};
+}
+
+/// `start`, with the best values for the parameters in which the model is linear.
+Point with_amplitudes(const Residuals& residuals, const Point& start) {
+  Reduced whole(residuals, start);
+  whole.linearise(start, rough);
+  std::vector<std::size_t> held;
+  for (std::size_t i = 0; i < start.size(); ++i) {
+    if (!whole.linearised.is_straight[i]) held.push_back(i);
+  }
+  return held.size() == start.size() ? start
+                                     : Reduced(residuals, start, held).minimise(start, 1e30, 30);
+}
+
+Solution descend(const Residuals& residuals, Point point, double boldness) {
+  const FitModel& model = residuals.model();
+  const double cost =
+      static_cast<double>(residuals.count() + 1000) * static_cast<double>(point.size());
+  const auto most_steps = static_cast<Index>(std::clamp(2e8 / cost, 50.0, 1500.0));
+  Reduced problem(residuals, point);
+  double length = infinity;
+  // A start that is wrong by 1e30 sheds sixteen digits a round.
+  for (int slow_rounds = 0; slow_rounds < 3;) {
+    point = problem.minimise(point, boldness, most_steps);
+    problem.linearise(point, fine);
+    const Spectrum spectrum(problem.jacobian, problem.linearised.error);
+    if (spectrum.svd.singularValues().minCoeff() < 1e-4) problem.linearise(point, finest);
+    if (has_converged(problem, residuals.count())) return solution_at(model, problem, point);
+    problem.tolerance = finest;
+    const double before = std::exchange(length, problem.r.norm());
+    slow_rounds += length < 1e-3 * before ? 0 : 1;
+  }
+  throw Error(fmt::format("the fit of {} doesn't converge", model.text),
+              fmt::format("give starting values near the answer, fix a parameter, or subtract a "
+                          "large offset from x; {}",
+                          stopped_at(model, point)),
+              Error::Kind::computation);
 }
 
 }  // namespace
 
 Solution solve(const Residuals& residuals, const Point& start) {
-  const FitModel& model = residuals.model();
-  const double cost =
-      static_cast<double>(residuals.count() + 1000) * static_cast<double>(start.size());
-  const auto most_steps = static_cast<Index>(std::clamp(2e8 / cost, 50.0, 1500.0));
+  constexpr std::size_t few_points = 2000;
+  std::optional<Solution> best;
   std::optional<Error> failure;
-  // A bold first step is quickest, but can leap onto a plateau from which there is no way back.
-  for (const double boldness : {100.0, 1.0, 0.1, 0.01}) {
-    Reduced problem(residuals, start);
-    Point point = problem.clamped(VectorXd::Map(start.data(), std::ssize(start)));
-    bool is_done = false;
-    for (int round = 0; round < 3 && !is_done; ++round) {
-      point = problem.minimise(point, boldness, most_steps);
-      problem.linearise(point, fine);
-      is_done = has_converged(problem, residuals.count());
-    }
+  const auto attempt = [&](const Point& from, double boldness) {
     try {
-      if (is_done) return solution_at(model, problem, point);
-      throw Error(fmt::format("the fit of {} doesn't converge", model.text),
-                  fmt::format("give starting values near the answer, or fix a parameter; {}",
-                              stopped_at(model, point)),
-                  Error::Kind::computation);
+      Solution found = descend(residuals, from, boldness);
+      if (!best ||
+          misfit(residuals, found.parameters) <
+              (1 - 1e-6) * misfit(residuals, best->parameters) - 1e4 * best->noise * best->noise)
+        best = std::move(found);
     } catch (const Error& error) {
       if (!failure) failure = error;
     }
+  };
+  attempt(start, 100);
+  // Amplitudes that start far off drag the other parameters astray, perhaps to a false minimum.
+  if (!best || residuals.count() <= few_points) attempt(with_amplitudes(residuals, start), 100);
+  // A bold first step is quickest, but can leap onto a plateau from which there is no way back.
+  for (const double boldness : {1.0, 0.1, 0.01}) {
+    if (!best) attempt(start, boldness);
   }
-  throw Error(failure.value());
+  if (!best) throw Error(failure.value());
+  return *std::move(best);
 }
 
 double misfit(const Residuals& residuals, const Point& parameters) {
@@ -238,7 +284,7 @@ double misfit(const Residuals& residuals, const Point& parameters) {
 }
 
 double profile_misfit(const Residuals& residuals, const Point& start, std::size_t held) {
-  Point best = Reduced(residuals, start, held).minimise(start, 100, 50);
+  Point best = Reduced(residuals, start, {held}).minimise(start, 100, 50);
   best[held] = start[held];
   return misfit(residuals, best);
 }

@@ -74,6 +74,19 @@ double apply_once(Op op, const std::array<double, 3>& operands) {
   return rows[3][0];
 }
 
+std::vector<NodeId> parts_of(const Graph& graph, NodeId formula) {
+  std::vector<NodeId> parts;
+  std::vector<bool> is_part(formula + 1);
+  is_part.back() = true;
+  for (NodeId id = formula + 1; id-- > 0;) {
+    if (!is_part[id] || is_leaf(graph[id].op)) continue;
+    for (std::size_t i = 0; i < about(graph[id].op).operands; ++i)
+      is_part[graph[id].operands[i]] = true;
+    parts.push_back(id);
+  }
+  return parts;
+}
+
 std::vector<double> node_values(const Graph& graph, NodeId last,
                                 const std::vector<double>& inputs) {
   std::vector<double> values(last + 1);

@@ -45,6 +45,9 @@ class Graph {
 /// One operation on single numbers, by the same kernel that does blocks of them.
 double apply_once(Op op, const std::array<double, 3>& operands);
 
+/// The operations that a formula is made of, from the last to the first.
+std::vector<NodeId> parts_of(const Graph& graph, NodeId formula);
+
 /// The value of each node up to `last` at one point. Slow: it serves messages.
 std::vector<double> node_values(const Graph& graph, NodeId last, const std::vector<double>& inputs);
 

@@ -33,7 +33,8 @@ std::size_t quantity_length(std::string_view text) {
   if (digits == 0) return 0;
   inside.remove_prefix(digits);
   const std::size_t concise = inside.starts_with('(') ? number_length(inside.substr(1)) : 0;
-  if (plus_minus_length(trim(inside)) == 0 && !inside.starts_with("^{") &&
+  const bool is_angle = inside.starts_with("°)") || inside.starts_with("deg)");
+  if (!is_angle && plus_minus_length(trim(inside)) == 0 && !inside.starts_with("^{") &&
       (concise == 0 || !inside.substr(1 + concise).starts_with(')'))) {
     return 0;
   }
@@ -53,6 +54,8 @@ class Tokenizer {
     if (rest_.empty()) fail(rest_, "the formula is empty");
     for (; !rest_.empty(); rest_ = trim(rest_)) {
       if (plus_minus_length(rest_) != 0) refuse_plus_minus();
+      if (rest_.starts_with("-+"))
+        fail(rest_.substr(0, 2), "'-+' is not arithmetic", "for an uncertainty, write +- or ±");
       after_operand() ? read_operator() : read_operand();
       if (tokens_.size() > limits::formula_tokens) {
         throw Error(fmt::format("the formula is too long: the limit is {} names, numbers and signs",
@@ -155,6 +158,8 @@ class Tokenizer {
       if (!value) fail(rest_.substr(0, length), "this is not an exponent");
       tokens_.push_back({Kind::infix, rest_.substr(0, length), "^"});
       take(Kind::number, length, "v").value = *value;
+      if (trim(rest_).starts_with('^') || trim(rest_).starts_with("**"))
+        fail(last_, "a power of a power needs parentheses", "as in (x³)^2");
       return;
     }
     const std::size_t length = std::max(number_length(rest_), name_length(rest_));
@@ -215,7 +220,9 @@ class Tokenizer {
                      : variadic             ? "two or more arguments"
                                             : "two arguments",
                      level.arguments),
-         level.arguments > function.operands ? "a comma in a formula is never decimal" : "");
+         level.function == Op::log             ? "log is natural; there are also log2 and log10"
+         : level.arguments > function.operands ? "a comma in a formula is never decimal"
+                                               : "");
   }
 
   [[noreturn]] void refuse_plus_minus() const {
@@ -226,6 +233,8 @@ class Tokenizer {
   }
 
   [[noreturn]] void refuse_function(std::string_view name) const {
+    if (name == "cov")
+      fail(name, "there is no function 'cov'", "give a correlation, as in corr(x,y)=0.5");
     std::vector<std::string> names;
     for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i) {
       names.emplace_back(operations[i].name);
@@ -233,17 +242,27 @@ class Tokenizer {
     const std::string near = nearest(
         name.starts_with("arc") ? "a" + std::string(name.substr(3)) : std::string(name), names);
     fail(name, fmt::format("there is no function '{}'", name),
-         near.empty()
-             ? fmt::format("to multiply, write {}*(…); man errprop lists the functions", name)
-             : fmt::format("did you mean {}?", near));
+         near.empty() ? fmt::format("to multiply, write {}*(…); a distribution or prob(…) needs "
+                                    "its own statement; man errprop lists the functions",
+                                    name)
+                      : fmt::format("did you mean {}?", near));
   }
 
   [[noreturn]] void refuse_juxtaposition(std::string_view next) const {
     const bool call = tokens_.back().kind == Kind::name && find_function(last_) != Op::constant;
+    const std::string_view after = trim(rest_.substr(next.size()));
+    std::string hint = call ? fmt::format("write {}({})", last_, next)
+                            : fmt::format("to multiply, write {}*{}", last_, next);
+    if (next == "and" || next == "or") hint = "write && for and, and || for or";
+    if (next == "in" && !after.empty()) hint = "for a unit, write 'to', as in v=d/t to km/h";
+    if (after.starts_with('='))
+      hint = "give each statement as its own argument, or put ; between them";
+    if (tokens_.back().kind == Kind::number && is_digit(next[0]))
+      hint = "write a number without spaces";
+    if (tokens_.back().kind == Kind::number && !is_digit(last_[0]) && next == "(")
+      hint = "write the power last, as in sin(x)^2";
     fail(spanning(last_, next),
-         fmt::format("an operator is missing between '{}' and '{}'", last_, next),
-         call ? fmt::format("write {}({})", last_, next)
-              : fmt::format("to multiply, write {}*{}", last_, next));
+         fmt::format("an operator is missing between '{}' and '{}'", last_, next), hint);
   }
 
   [[noreturn]] void refuse_character() const {

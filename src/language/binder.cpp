@@ -119,7 +119,7 @@ class Binder {
     if (earlier) return earlier;
     if (outer_ != nullptr && outer_->has_failed(name)) {
       throw Error(user.spot(name),
-                  fmt::format("'{}' is undefined, since the line that defines it failed", name));
+                  fmt::format("'{}' is undefined, since a line that defines it failed", name));
     }
     if (const auto value = default_constant(user, name)) return number_definition(*value);
     refuse_undefined(user, name);
@@ -160,7 +160,7 @@ class Binder {
     const std::string_view value = trim(input.body.substr(0, input.body.size() - unit.text.size()));
     throw Error(input.spot(input.body),
                 fmt::format("'{}' could be a unit, or a name in this job", unit.text),
-                fmt::format("write {0}={1}*{2} for a formula, or {0}={1}±0{2} for a unit",
+                fmt::format("write {0}={1}±0{2} for a unit, or {0}={1}*{2} for a formula",
                             input.name, value, unit.text));
   }
 
@@ -183,6 +183,10 @@ class Binder {
     const std::string near = nearest(name, known);
     std::string hint = fmt::format("give it a value, as in {}=1±0.1", name);
     if (!near.empty()) hint = fmt::format("did you mean {}? If not, {}", near, hint);
+    if (name.data() > user.text->data() + 1 && name.data()[-1] == '/' &&
+        is_digit(name.data()[-2]) && try_unit(name)) {
+      hint += fmt::format("; for a unit, write as in 'a=2 1/{}'", name);
+    }
     if (name == "e") hint += "; for Euler's number, write exp(1)";
     if (find_function(name) != Op::constant)
       hint = fmt::format("call the function as {}(…), or {}", name, hint);

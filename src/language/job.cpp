@@ -103,14 +103,12 @@ Job Scope::read_line(std::vector<Statement> statements) {
       return !is_name(name) || name == "pi" || is_local(name) || find(name);
     };
     if (!has_formula || !std::ranges::all_of(names_in(relation), is_known)) continue;
-    std::erase_if(statements, [&](const Statement& s) {
-      return s.kind == Kind::correlation &&
-             std::minmax(s.name, s.body) == std::minmax(relation.name, relation.body);
-    });
+    std::erase_if(statements, [&](const Statement& s) { return is_same_pair(s, relation); });
     statements.push_back(relation);
     unused_.erase(*relation.text);
   }
 
+  renew_correlations(statements);
   const std::vector<Defined> definitions = bind_names(std::move(statements), this, order_);
   order_ += definitions.size();
   Job job = sorted_into_job(definitions);
@@ -119,8 +117,12 @@ Job Scope::read_line(std::vector<Statement> statements) {
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {
         return d->statement.kind == Kind::formula && !d->is_constant;
       });
+  // A named result keeps the correlations that held for it, even once its inputs are replaced.
+  Relations carried = job.relations;
+  std::ranges::copy_if(inherited, std::back_inserter(carried),
+                       [](const Defined& d) { return d->statement.kind == Kind::correlation; });
   const auto own_relations =
-      job.relations.empty() ? nullptr : std::make_shared<const Relations>(job.relations);
+      carried.empty() ? nullptr : std::make_shared<const Relations>(std::move(carried));
   for (const Defined& definition : definitions) {
     const Statement& statement = definition->statement;
     for (const Defined& operand : definition->operands) {
@@ -137,10 +139,37 @@ Job Scope::read_line(std::vector<Statement> statements) {
     carrying.relations = own_relations;
     share(std::make_shared<const Definition>(std::move(carrying)));
   }
-  if (shares_inputs)
-    relations_.insert(relations_.end(), job.relations.begin(), job.relations.end());
+  for (const Defined& relation : shares_inputs ? job.relations : Relations{}) {
+    std::erase_if(relations_, [&](const Defined& old) {
+      return is_same_pair(old->statement, relation->statement);
+    });
+    relations_.push_back(relation);
+  }
   job.relations.insert(job.relations.end(), inherited.begin(), inherited.end());
   return job;
+}
+
+/// A shared correlation goes by name, so it also holds for an input that this line defines anew.
+void Scope::renew_correlations(std::vector<Statement>& statements) const {
+  for (const Defined& relation : relations_) {
+    const Statement& shared = relation->statement;
+    if (shared.kind != Kind::correlation ||
+        std::ranges::any_of(statements,
+                            [&](const Statement& s) { return is_same_pair(s, shared); }))
+      continue;
+    bool is_renewed = false;
+    bool are_inputs = true;
+    for (const std::string_view name : {shared.name, shared.body}) {
+      const auto local = std::ranges::find_if(statements, [&](const Statement& s) {
+        return s.kind != Kind::correlation && s.name == name;
+      });
+      const Defined earlier = find(name);
+      is_renewed |= local != statements.end();
+      are_inputs &= local != statements.end() ? local->kind == Kind::input
+                                              : earlier && earlier->statement.kind == Kind::input;
+    }
+    if (is_renewed && are_inputs) statements.push_back(shared);
+  }
 }
 
 void Scope::share(const Defined& definition) {

@@ -65,6 +65,7 @@ class Scope {
   [[nodiscard]] std::vector<std::string> unused() const { return {unused_.begin(), unused_.end()}; }
 
  private:
+  void renew_correlations(std::vector<Statement>& statements) const;
   void share(const Defined& definition);
 
   std::map<std::string, Defined, std::less<>> shared_;

@@ -78,7 +78,12 @@ std::vector<double> take_bracketed(Cursor& cursor) {
     cursor.fail(list, "these commas could be decimal, or separate readings",
                 "write decimals with a point, or separate the readings with semicolons");
   }
+  if (!decimal && contains(tight, " ")) {
+    cursor.fail(list, "both commas and spaces stand between these numbers",
+                "write each reading without spaces, and one comma after it");
+  }
   std::vector<double> readings;
+  bool may_be_thousands = decimal;
   for (std::string_view rest = trim(list); !rest.empty();) {
     const std::string_view item = rest.substr(0, rest.find_first_of(decimal ? "; " : ", "));
     rest.remove_prefix(std::min(item.size() + 1, rest.size()));
@@ -86,6 +91,11 @@ std::vector<double> take_bracketed(Cursor& cursor) {
     const auto value = read_number(replaced(item, ",", "."));
     if (!value) cursor.fail(item, fmt::format("the reading '{}' is not a number", item));
     readings.push_back(*value);
+    may_be_thousands &= may_group_thousands(item, ',');
+  }
+  if (may_be_thousands && !contains(list, ";")) {
+    cursor.fail(list, "these commas could be decimal, or group thousands",
+                "write decimals with a point, and no thousands commas");
   }
   if (readings.size() < 2) {
     cursor.fail(cursor.since(start), "it takes two or more readings to estimate an uncertainty");
@@ -179,19 +189,28 @@ std::vector<double> take_readings(Cursor& cursor) {
     thousands |= may_group_thousands(both.substr(0, both.find('.', items[i - 1].text.size())), ',');
   }
   const std::string_view list = end.since(cursor);
-  const bool no_exponents =
-      std::ranges::none_of(items, [](const Numeral& item) { return item.exponent.has_value(); });
+  std::vector<double> readings;
+  readings.reserve(items.size());
+  for (const Numeral& item : items) readings.push_back(item.number(cursor).value);
+  // 250.5,251,250.8 are alike, as the parts of grouped numbers would not be.
+  const auto [least, most] = std::ranges::minmax(readings);
+  thousands &= items.size() == 2 || !(least > 0 && most < 1.5 * least);
+  const auto has_exponent = [](const Numeral& item) { return item.exponent.has_value(); };
+  if (items.back().exponent && std::ranges::count_if(items, has_exponent) == 1 &&
+      std::abs(std::log10(std::abs(readings.back() / readings[0]))) > 1.5) {
+    cursor.fail(list, "this exponent could be meant for every reading",
+                "give each reading its own, as in 1.2e-3,1.3e-3");
+  }
+  const bool no_exponents = std::ranges::none_of(items, has_exponent);
   if (thousands || (std::ranges::all_of(items, is_whole) && (no_exponents || items.size() == 2))) {
+    const bool ends_in_point = contains(items.back().text, ".");
     const std::string one =
-        contains(list, ".") ? replaced(list, ",", "") : replaced(list, ",", ".");
+        ends_in_point ? replaced(list, ",", "") : replaced(replaced(list, ".", ""), ",", ".");
     cursor.fail(list, "these commas could separate readings, or be decimal or thousands commas",
                 items.size() == 2
                     ? fmt::format("write [{}] for readings, or {} for one number", list, one)
                     : fmt::format("write [{}] for these readings, or use decimal points", list));
   }
-  std::vector<double> readings;
-  readings.reserve(items.size());
-  for (const Numeral& item : items) readings.push_back(item.number(cursor).value);
   cursor = end;
   return readings;
 }
@@ -204,7 +223,8 @@ void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numer
   if ((may_group_thousands(value.text, ',') && !is_decimal(uncertainty)) ||
       (may_group_thousands(uncertainty.text, ',') && !is_decimal(value))) {
     cursor.fail(both, "this comma could be decimal, or group thousands",
-                fmt::format("write {} or {}", replaced(both, ",", "."), replaced(both, ",", "")));
+                fmt::format("write {0}{2} or {1}{2}", replaced(both, ",", "."),
+                            replaced(both, ",", ""), contains(both, "(") ? ")" : ""));
   }
 
   if (value.exponent || !uncertainty.exponent || !value.column.empty()) return;
@@ -215,12 +235,21 @@ void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numer
   const double digits = uncertainty.number(cursor, -*uncertainty.exponent).value;
   const bool paired =
       digits < 1 || (value.decimals() > 0 && value.decimals() == uncertainty.decimals());
-  if (digits > 0 && digits < size &&
-      (paired || alone > size || (alone < 1e-16 * size && digits != 1))) {
-    cursor.fail(
-        both, "this exponent could be meant for both numbers",
-        fmt::format("write ({}±{})e{} for both, or {}e0±{} for the uncertainty alone", value.digits,
-                    uncertainty.digits, *uncertainty.exponent, value.digits, uncertainty.text));
+  // Nobody writes 6.67 for a value that is known to 2e-11, though 1±1e-9 is a common test.
+  const bool is_lopsided =
+      (value.digits.size() >= 3 && alone < 1e-5 * std::pow(10.0, -value.decimals())) ||
+      alone < 1e-16 * size;
+  const bool is_spelled_out = uncertainty.text.find_first_of("eE") == std::string_view::npos;
+  if (digits > 0 && ((digits < size && (paired || alone > size ||
+                                        (is_lopsided && (digits != 1 || is_spelled_out)))) ||
+                     (value.decimals() > 1 && size > 0 && digits != 1 && alone > 1e4 * size))) {
+    const std::string_view unscaled = both.substr(0, both.size() - uncertainty.text.size());
+    cursor.fail(both, "this exponent could be meant for both numbers",
+                contains(unscaled.substr(value.text.size()), "(")
+                    ? "put it after the parentheses, as in 1.23(4)e-5"
+                    : fmt::format("write ({}{})e{} for both, or {}e0{} for the uncertainty alone",
+                                  unscaled, uncertainty.digits, *uncertainty.exponent, value.text,
+                                  both.substr(value.text.size())));
   }
 }
 

@@ -73,7 +73,7 @@ class QuantityParser {
     if (!ahead.take(")")) return false;
     shift_ = take_exponent(ahead).value_or(0);
     const std::string_view next = trim(ahead.rest);
-    if (!next.empty() && !starts_unit(next) && next[0] != ',') return false;
+    if (!next.empty() && !starts_unit(next, shift_ != 0) && next[0] != ',') return false;
     const Cursor start = cursor_;
     cursor_.rest = trim(inside);
     const bool found = measured();
@@ -97,7 +97,7 @@ class QuantityParser {
     quantity_.value = value_->number(cursor_, shift_);
     if (concise() || two_sided()) return true;
     const std::string_view next = trim(cursor_.rest);
-    if (starts_unit(next)) {
+    if (starts_unit(next, next.starts_with("1/"))) {
       try {
         unit_ = take_unit(cursor_);
       } catch (Error& error) {
@@ -185,6 +185,13 @@ class QuantityParser {
   }
 
   std::optional<Unit> own_unit() {
+    const std::string_view next = trim(cursor_.rest);
+    const bool is_scaled_unit = next.starts_with("pp") && next.size() > 4 &&
+                                contains(" *", next.substr(3, 1)) && starts_unit(next.substr(4));
+    if (!unit_ && (next.starts_with("%/") || is_scaled_unit)) {
+      cursor_.fail(next, "this could be a relative uncertainty, or a part of the unit",
+                   "write as in (0.40±0.02)%/K for a unit, or 100Ω±50ppm for a share of the value");
+    }
     if (cursor_.take("%")) return own_units_.back() = try_unit("%");
     if (!starts_unit(trim(cursor_.rest), true)) return std::nullopt;
     return own_units_.back() = take_unit(cursor_);

@@ -36,9 +36,17 @@ std::vector<std::string> lost_names(std::vector<std::string> texts) {
   if (std::ranges::any_of(texts, seems_formula)) {
     std::erase_if(texts, [](const std::string& text) { return !seems_formula(text); });
   }
-  for (std::string& text : texts) text = std::string(defined_name(text));
-  std::erase(texts, "");
-  return texts;
+  std::vector<std::string> names;
+  for (std::string_view text : texts) {
+    if (!defined_name(text).empty()) names.emplace_back(defined_name(text));
+    if (!text.starts_with("corr(") && !text.starts_with("given(")) continue;
+    // Without what it says of them, its inputs aren't what the file means.
+    for (text.remove_prefix(text.find('(')); !text.empty();
+         text.remove_prefix(std::max<std::size_t>(name_length(text), 1))) {
+      if (name_length(text) != 0) names.emplace_back(text.substr(0, name_length(text)));
+    }
+  }
+  return names;
 }
 
 }  // namespace

@@ -156,6 +156,11 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
   return statement;
 }
 
+bool is_same_pair(const Statement& a, const Statement& b) {
+  return a.kind == Kind::correlation && b.kind == Kind::correlation &&
+         std::minmax(a.name, a.body) == std::minmax(b.name, b.body);
+}
+
 std::vector<std::string> free_names(const std::vector<Statement>& statements) {
   std::set<std::string_view> seen;
   for (const Statement& statement : statements) {

@@ -45,6 +45,9 @@ std::vector<Statement> parse_statements(std::vector<std::string> texts);
 Statement input_statement(std::string_view name, Quantity quantity);
 Statement correlation_statement(std::string_view a, std::string_view b, double r);
 
+/// Whether both are correlations of the same two inputs.
+bool is_same_pair(const Statement& a, const Statement& b);
+
 /// The name before the `=` that starts a definition; empty where there is none.
 std::string_view defined_name(std::string_view text);
 

@@ -101,6 +101,7 @@ class Joiner {
       } else if (!statements_.empty() && !words_[i].stands_apart && continues(i)) {
         (statements_.back() += ' ') += word;
       } else {
+        refuse_if_stray_number(word);
         statements_.emplace_back(word);
       }
     }
@@ -132,12 +133,27 @@ class Joiner {
     if (word == "to" && i + 1 < words_.size()) return true;
     if (last.size() > limits::line_bytes / 64) return !spaces_separate_;
     const std::optional<Quantity> quantity = quantity_in(last);
+    const bool is_signed_number = word[0] == '-' && number_length(word.substr(1)) != 0;
+    if (is_signed_number && (quantity || quantity_in(last + std::string(word))))
+      return true;  // `10 +1 -2`
     if (!quantity) return !spaces_separate_ && (!starts_keyword(last) || word[0] == '=');
-    if (word[0] == '-' && number_length(word.substr(1)) != 0) return true;  // `10 +1 -2`
     if (starts_unit(word, true)) return is_unit(i);
-    return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") &&
-           (!spaces_separate_ || read_number(word)) &&
-           (quantity_in(last + " " + std::string(word)) || read_number(word));
+    return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") && !spaces_separate_ &&
+           quantity_in(last + " " + std::string(word));
+  }
+
+  /// `x=980 990` and `x=12 500±300` are no two statements.
+  void refuse_if_stray_number(std::string_view word) const {
+    if (statements_.empty() || !is_digit(word[0]) || !quantity_in(statements_.back()) ||
+        !quantity_in(fmt::format("x={}", word)) ||
+        word.find_first_not_of("0123456789.,()+-/±") != std::string_view::npos ||
+        (!read_number(word) && contains(word, "/") && !contains(word, "+/-"))) {
+      return;
+    }
+    const std::string both = fmt::format("{} {}", statements_.back(), word);
+    throw Error({both, std::string_view(both).substr(statements_.back().size() + 1)},
+                "this number stands alone after an input",
+                "write readings as x=[9.8,10.1], and one number without spaces");
   }
 
   /// Whether word `i`, which follows a quantity, is its unit rather than a formula.

@@ -217,8 +217,28 @@ class InputMaker {
     // A sum of normals is one normal, which the first component then draws for all.
     for (Component& component : components) component.variate = {{0, 0, 0}};
     components[0].variate = {{}, curve_of(input_.law())};
-    if (components[0].as_normal) components[0].as_normal = {{}, curve_of(posterior(normal))};
+    if (components[0].as_normal) {
+      // The normal that stands in for t loses the same share to each bound. A log prior has no such
+      // match.
+      components[0].as_normal = quantity_.log_prior
+                                    ? components[0].variate
+                                    : Variate{{},
+                                              curve_of(normal.cut({as_normal_bound(bounds.low),
+                                                                   as_normal_bound(bounds.high)}))};
+    }
     note_posterior();
+  }
+
+  /// The point with the same probability under a normal as `bound` has under the input's t.
+  [[nodiscard]] double as_normal_bound(double bound) const {
+    const InputSummary& stated = input_.summary;
+    const Curve student = student_curve(stated.dof);
+    Interval z{-6, 6};
+    const double t = (bound - stated.value) / stated.u;
+    if (t <= (*student)(z.low) || t >= (*student)(z.high)) return bound;
+    while (z.high - z.low > 1e-9)
+      ((*student)((z.low + z.high) / 2) < t ? z.low : z.high) = (z.low + z.high) / 2;
+    return stated.value + z.low * stated.u;
   }
 
   [[nodiscard]] Curve curve_of(const Law& law) const {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <span>
+
 #include <vector>
+#include "base/text.hpp"
 
 namespace errprop {
 namespace {
@@ -55,9 +57,7 @@ class Check {
         fail("two temperature readings can't be added",
              "write a difference in deltaC or K; for a mean, write (kelvin(a)+kelvin(b))/2");
       }
-      return is_level(a) || b == difference   ? a
-             : is_level(b) || a == difference ? b
-                                              : std::max(a, b);
+      return is_level(a) || b == difference ? a : is_level(b) || a == difference ? b : unknown;
     }
     if (op_ == Op::subtract && result == temperature) {
       if (a == difference && b == reading) refuse_reading(operands_[1]);
@@ -75,7 +75,8 @@ class Check {
       if (operand.temperature == reading) refuse_reading(operand);
     }
     if (result != temperature) return plain;
-    // Scaling a temperature doesn't change what it stands for.
+    // Scaling a temperature doesn't change what it stands for, if that was known.
+    if (a == plain && b == plain && op_ != Op::abs) return unknown;
     if (operands_.size() == 1 || (op_ != Op::pow && operands_[1].dimension.is_number())) {
       return operands_[0].dimension == temperature ? a : unknown;
     }
@@ -154,6 +155,22 @@ class Check {
   std::span<const Operand> operands_;
 };
 
+/// The SI makes 1 Hz and 1 rad/s the same, but nobody who converts one to the other means that.
+void refuse_if_turns_meet_radians(const Definition& formula) {
+  if (formula.statement.expression.size() != 1 || formula.operands.empty()) return;
+  const Unit& from = formula.operands[0]->statement.quantity.unit;
+  const Unit& to = formula.statement.to.value();
+  const auto is_angular = [](const Unit& unit) {
+    return contains(unit.text, "rad") || contains(unit.text, "deg") || contains(unit.text, "°");
+  };
+  if ((from.text.ends_with("Hz") && is_angular(to)) ||
+      (to.text.ends_with("Hz") && is_angular(from))) {
+    throw Error(formula.statement.spot(formula.statement.body),
+                "Hz counts turns, and an angle per time counts radians",
+                "write the factor yourself: 2*pi*f to rad/s, or w/(2*pi) to Hz");
+  }
+}
+
 }  // namespace
 
 Lowered Lowering::lower(const Defined& definition) {
@@ -173,6 +190,7 @@ Lowered Lowering::lower(const Defined& definition) {
       lowered.node = graph_->apply(Op::multiply, {lowered.node, graph_->constant(unit.factor)});
   } else {
     lowered = lower_terms(*definition);
+    if (statement.to) refuse_if_turns_meet_radians(*definition);
     if (statement.to) (void)converted(lowered, *statement.to, statement.spot(statement.body));
   }
   return done_[definition.get()] = lowered;

@@ -28,15 +28,19 @@ class Reach {
     }
     used_ = seen_;
     // A bound on an input that is only correlated with the job's still moves them.
+    for (const Defined& input : job.inputs) visit(input);
+    const auto is_seen = [&](const Defined& d) { return seen_.contains(d.get()); };
+    const auto matters = [&](const Defined& d) {
+      return is_seen(d) || d->statement.quantity.min || d->statement.quantity.max;
+    };
     for (std::size_t known = 0; known != seen_.size();) {
       known = seen_.size();
       for (const Defined& relation : job.relations) {
-        if (std::ranges::any_of(relation->operands,
-                                [&](const Defined& d) { return seen_.contains(d.get()); }))
+        if (std::ranges::any_of(relation->operands, is_seen) &&
+            std::ranges::all_of(relation->operands, matters))
           visit(relation);
       }
     }
-    for (const Defined& input : job.inputs) visit(input);
     std::ranges::sort(definitions, {}, &Definition::order);
   }
 
@@ -91,6 +95,12 @@ void list_correlations(const Reach& reach, const InputIndex& index, Model& model
     pairs[std::minmax(index.at(definition->operands[0].get()),
                       index.at(definition->operands[1].get()))] = definition;
   }
+  // To type r = 0 is to say that they are independent, with dof of their own.
+  std::erase_if(pairs, [](const auto& entry) {
+    const Statement& statement = entry.second->statement;
+    return statement.rounding > 0 && statement.quantity.value.value == 0 &&
+           !statement.quantity.has_columns();
+  });
   for (auto& [pair, definition] : pairs)
     model.correlations.push_back({pair.first, pair.second, std::move(definition)});
 }

@@ -34,6 +34,9 @@ class Simulation {
   }
   /// How many of them met the conditions.
   [[nodiscard]] std::uint64_t kept() const;
+  [[nodiscard]] double kept_fraction() const {
+    return static_cast<double>(kept()) / static_cast<double>(draws());
+  }
   /// About how many nanoseconds a draw takes, from the program alone.
   [[nodiscard]] double cost() const { return cost_; }
   [[nodiscard]] Sample sample(std::size_t output) const {

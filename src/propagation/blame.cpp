@@ -27,6 +27,8 @@ std::vector<double> bending(const Taylor& taylor) {
   for (const auto& [i, j, estimate] : taylor.partials.mixed) {
     for (const std::size_t input : {i, j}) scores[input] += std::abs(estimate.value);
   }
+  // What bends too little to matter is not to blame: the cause then lies beyond these probes.
+  for (double& score : scores) score = taylor.linear && score < 0.02 * taylor.linear->u ? 0 : score;
   return scores;
 }
 
@@ -114,12 +116,8 @@ std::optional<Pole> nearest_pole(const Model& model, const Model::Output& output
       spread[id] = std::hypot(spread[id], (values[id] - centre[id]) / step);
   }
   std::optional<Pole> nearest;
-  std::vector<bool> is_part(centre.size());
-  is_part.back() = true;
-  for (NodeId id = output.node + 1; id-- > 0;) {
+  for (const NodeId id : parts_of(graph, output.node)) {
     const Node& node = graph[id];
-    if (!is_part[id] || is_leaf(node.op)) continue;
-    for (std::size_t i = 0; i < about(node.op).operands; ++i) is_part[node.operands[i]] = true;
     if (node.op != Op::divide) continue;
     NodeId denominator = node.operands[1];
     while (graph[denominator].op == Op::multiply) {  // a product is zero where a factor is

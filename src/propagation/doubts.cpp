@@ -135,9 +135,10 @@ std::vector<Doubt> find_doubts(const Evidence& evidence) {
   const auto leaves_domain = [](const Partials::Axis& axis) {
     return std::isnan(axis.below) || std::isnan(axis.above);
   };
-  if (sampled != nullptr ? sampled->figures.invalid_fraction >
-                               (quoted == Method::monte_carlo ? 0 : notable_invalid)
-                         : std::ranges::any_of(taylor.partials.axes, leaves_domain)) {
+  if (sampled != nullptr
+          ? (quoted == Method::monte_carlo ? sampled->figures.invalid_fraction > 0
+                                           : sampled->verdict.invalid_fraction > notable_invalid)
+          : std::ranges::any_of(taylor.partials.axes, leaves_domain)) {
     doubts.push_back(Doubt::outside_domain);
   }
   if (!std::isfinite(taylor.partials.value)) {
@@ -159,7 +160,8 @@ std::string explain(Doubt doubt, const Evidence& evidence) {
   switch (doubt) {
     case Doubt::zero_slope:
       return fmt::format(
-          "The formula is nearly flat in {} at the stated value, so the linear u ({}) misses the "
+          "The formula is far flatter in {} at the stated value than around it, so the linear u "
+          "({}) misses the "
           "real spread. {}",
           chief_inputs(bending(taylor), joint, output), brief(taylor.linear.value().u),
           advice(evidence));

@@ -111,6 +111,7 @@ class JobSampler {
         is_clear &=
             sample.valid() >= fewest_to_stop && (verdict.is_clear || draws >= most_draws_to_judge);
       }
+      kept_by_normals_ = simulation.kept_fraction();
       if (is_clear || 2 * draws > most) return;
     }
   }
@@ -136,12 +137,20 @@ class JobSampler {
         }
         Sampling::Outcome& outcome = sampling_.results[i];
         if (judges) outcome.verdict = judge(expansions_[i], sample, coverage_);
+        // A condition that cuts only the long tails of t inputs goes unseen by the normals.
+        if (simulation.kept_fraction() < kept_by_normals_ - 0.015)
+          std::tie(outcome.verdict.method, outcome.verdict.linear_miss) =
+              std::pair(Method::monte_carlo, undefined);
         outcome.figures = summarise(sample, coverage_);
         if (is_row_) continue;
         const double allowed = allowed_error(outcome, expansions_[i]);
         if (may_refine && results <= 16 && is_too_coarse(sample, outcome.figures, allowed))
           return false;
-        outcome.settled = has_settled(sample, outcome.figures, allowed);
+        // No number of draws could check a linear interval of -k 6.
+        const bool is_out_of_reach = coverage_ > 1 - 1e-5 &&
+                                     outcome.verdict.method != Method::monte_carlo &&
+                                     options_.method != Method::monte_carlo;
+        outcome.settled = is_out_of_reach || has_settled(sample, outcome.figures, allowed);
         done &= outcome.settled &&
                 (outcome.verdict.is_clear || !judges || draws >= most_draws_to_judge);
       }
@@ -158,7 +167,8 @@ class JobSampler {
     const bool is_quoted =
         outcome.verdict.method == Method::monte_carlo || options_.method == Method::monte_carlo;
     const double u = best_of({.monte_carlo = outcome.figures}, Method::monte_carlo).u;
-    double tolerance = last_place(u, options_.digits) / 2 * (is_quoted ? 1 : 10);
+    double tolerance = is_quoted ? last_place(u, options_.digits) / 2
+                                 : 5 * last_place(u, std::min(options_.digits, 3));
     if (options_.budget && taylor.linear) {  // JCGM 101 8.2
       tolerance =
           std::min(tolerance, last_place(std::max(taylor.linear->u, u / 8), options_.digits) / 10);
@@ -230,8 +240,7 @@ class JobSampler {
 
   void finish(const Simulation& simulation) {
     const std::size_t results = model_.results.size();
-    sampling_.kept_fraction =
-        static_cast<double>(simulation.kept()) / static_cast<double>(simulation.draws());
+    sampling_.kept_fraction = simulation.kept_fraction();
     for (std::size_t i = 0; i < results; ++i) {
       auto& [figures, verdict, settled] = sampling_.results[i];
       settled |= options_.samples.has_value() && !std::isnan(figures.interval.low);
@@ -272,6 +281,7 @@ class JobSampler {
   bool is_row_;
   bool is_precise_;
   double coverage_;
+  double kept_by_normals_ = 0;
   Program program_;
   Sampling sampling_;
 };

@@ -50,6 +50,7 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   Verdict verdict{.is_clear = sample.are_tails_clear(),
                   .moments_settle = sample.moments_settle(),
                   .spread = (bands[0].high.value - bands[0].low.value) / 2};
+  verdict.invalid_fraction = sample.invalid_fraction();
   if (!taylor.linear) return verdict;
 
   const Linear& linear = *taylor.linear;
@@ -63,7 +64,8 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
     return {.method = linear.u >= (1 - tolerance) * u ? Method::linear : Method::second_order,
             .is_rounding_noise = u == 0,
             .is_quantised = u > 0,
-            .spread = u};
+            .spread = u,
+            .invalid_fraction = verdict.invalid_fraction};
   }
 
   const auto miss_of = [&](double value, double uncertainty) {

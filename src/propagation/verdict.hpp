@@ -17,6 +17,7 @@ struct Verdict {
   bool is_quantised = false;       ///< doubles are too coarse for the draws to show the spread
   double spread = 0;               ///< half of the central 68% of the draws
   double linear_miss = 0;          ///< how far the linear result is off, in half-widths
+  double invalid_fraction = 0;     ///< of the draws that it was judged by
 };
 
 Verdict judge(const Taylor& taylor, const Sample& sample, double coverage);

@@ -57,7 +57,9 @@ std::string quoted(const Probability& probability, const Style& style) {
 }
 
 std::string caveat(const Result& result) {
-  if (!result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
+  const bool is_doubted =
+      std::ranges::count(result.warnings, Doubt::outside_domain, &Warning::doubt) != 0;
+  if (!is_doubted || !result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
   return fmt::format("({} of draws have no real value)",
                      percent(result.monte_carlo->invalid_fraction));
 }

@@ -92,6 +92,10 @@ Rounding Rounding::finer(int places) const {
   return result;
 }
 
+Rounding Rounding::no_finer_than(double error) const {
+  return error > 0 && error < infinity ? finer(std::min(place_ - Decimal(error).lead, 0)) : *this;
+}
+
 std::string Rounding::mantissa(double x) const {
   if (!std::isfinite(x)) return std::isnan(x) ? "—" : x < 0 ? "-∞" : "∞";
   Decimal decimal(x);

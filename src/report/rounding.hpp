@@ -18,6 +18,9 @@ class Rounding {
   /// The same power of ten, with more or fewer places.
   [[nodiscard]] Rounding finer(int places) const;
 
+  /// Without the places that lie beyond the first digit of `error`.
+  [[nodiscard]] Rounding no_finer_than(double error) const;
+
   /// `x` over the power of ten, without that.
   [[nodiscard]] std::string mantissa(double x) const;
   /// "e-7", or nothing.

@@ -96,11 +96,12 @@ std::string methods_table(const Result& result, double coverage, const Style& st
   // One guard digit, so that the methods' differences show.
   const Rounding rounding = Rounding(result.best.value, result.best.u, style.digits).finer(1);
   Sheet sheet{{{"method", "value", "std. unc.", coverage_name(coverage) + " interval"}}, "llll"};
-  const auto add = [&](std::string_view name, const auto& figures) {
+  const auto add = [&](std::string_view name, const auto& figures, double error = 0) {
     if (!figures) return sheet.rows.push_back({std::string(name), "—", "—", "—"});
     // A method that is wildly off is shown on its own scale.
     const bool is_wild = figures->u > 1000 * result.best.u;
-    const Rounding own = is_wild ? Rounding(figures->value, figures->u, style.digits) : rounding;
+    const Rounding own = (is_wild ? Rounding(figures->value, figures->u, style.digits) : rounding)
+                             .no_finer_than(error);
     sheet.rows.push_back(
         {std::string(name), own(figures->value), own(figures->u), quoted(figures->interval, own)});
   };
@@ -111,7 +112,9 @@ std::string methods_table(const Result& result, double coverage, const Style& st
                           rounding(result.second_order->u_gum)});
   }
   const auto& sampled = result.monte_carlo;
-  if (sampled) add("Monte Carlo", sampled);
+  if (sampled)
+    add("Monte Carlo", sampled,
+        std::fmin(sampled->error.interval.low, sampled->error.interval.high) / 3);
   const std::size_t sampled_row = sheet.rows.size() - 1;
   if (sampled && (result.best.two_sided || std::isnan(sampled->u))) {
     const std::vector<std::string> median{
@@ -139,7 +142,7 @@ std::string variance_shares(const Result& result) {
   for (const BudgetRow& row : result.budget)
     shares.emplace_back(overall_share(result, row), row.name);
   std::ranges::stable_sort(shares, std::greater{}, [](const auto& share) { return share.first; });
-  if (shares.size() < 2 || !(shares[0].first > 0)) return {};
+  if (shares.size() < 2 || !(shares[0].first > 0 && shares[0].first < 1e4)) return {};
   std::vector<std::string> parts;
   double rest = 0;
   for (const auto& [share, name] : shares) {

@@ -78,7 +78,9 @@ void RowBlock::read(std::string_view& text) {
     quantities_[size_].clear();
     if (!read_quickly(record->text)) {
       split_cells(record->text, dialect.separator, cells_);
-      if (std::ranges::all_of(cells_, is_empty_cell)) continue;
+      const bool is_rule = contains(record->text, "---") &&
+                           record->text.find_first_not_of("-+|,; \t") == std::string_view::npos;
+      if (is_rule || std::ranges::all_of(cells_, is_empty_cell)) continue;
       read_row(line);
     }
     line.is_row = true;

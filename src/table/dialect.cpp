@@ -57,7 +57,7 @@ CellNumber untidy_number(std::string text, const Dialect& dialect) {
   if (!dialect.is_decimal_given && may_group_thousands(text, decimal == '.' ? ',' : '.'))
     return {Kind::ambiguous};
   for (const char mark : {' ', '\'', ',', '.'}) {
-    if (!may_group_thousands(text, mark) || mark != decimal)
+    if (mark != decimal || contains(text, decimal == '.' ? "," : "."))
       text = ungrouped(text, mark).value_or(text);
   }
   std::ranges::replace(text, ',', '.');
@@ -84,7 +84,11 @@ std::optional<Record> take_record(std::string_view& rest, const Dialect& dialect
 
 bool is_comment(std::string_view record) {
   const std::size_t first = record.find_first_not_of(' ');
-  return first != npos && record[first] == '#' && !record.substr(first).starts_with("#N/A");
+  if (first == npos || record[first] != '#') return false;
+  constexpr std::array spreadsheet_errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+  return std::ranges::none_of(spreadsheet_errors, [&](const char* error) {
+    return record.substr(first).starts_with(error);
+  });
 }
 
 void split_cells(std::string_view record, char separator, std::vector<std::string_view>& cells) {

@@ -171,8 +171,11 @@ class Reading {
       const Line& line = lines_[first_row_];
       if (line.is_comment || line.width == 0) continue;
       if (line.numbers > 0 && (line.cells.size() == width_ || line.texts == 0)) break;
+      const bool has_gaps =
+          line.texts + std::ranges::count(line.cells, "") < line.cells.size();  // NA and the like
       std::vector<Column> unused(line.cells.size());
       if (header_ && *header_ + 1 == first_row_ && read_units(line, unused)) continue;
+      if (has_gaps && line.cells.size() == width_) break;
       header_ = line.numbers == 0 && line.texts > 0 && fits(line) ? std::optional(first_row_)
                                                                   : std::nullopt;
     }
@@ -183,7 +186,9 @@ class Reading {
     std::vector<std::string> units;
     for (const std::string& cell : line.cells) {
       const bool is_bracketed = cell.size() > 1 && contains("([", cell.substr(0, 1));
-      units.push_back(is_bracketed ? column_of("_" + cell).unit : cell == "-" ? "" : cell);
+      units.push_back(is_bracketed ? column_of("_" + cell).unit
+                      : cell_number(cell).kind == CellNumber::Kind::missing ? ""
+                                                                            : cell);
     }
     const auto known = std::ranges::count_if(
         units, [](const std::string& unit) { return !unit.empty() && try_unit(unit); });
@@ -252,8 +257,11 @@ char detect_decimal(const Layout& layout, const std::vector<std::size_t>& column
           cell_number(cells[i], {.decimal = mark == '.' ? ',' : '.'}).kind;
       if (kind == CellNumber::Kind::ambiguous && mark == ',' && is_used)
         ambiguous = cell_text(cells[i]);
-      if (kind == CellNumber::Kind::number && cells[i].find(mark) == at)
-        for_comma[is_used ? 1 : 0] += mark == ',' ? 1 : -1;
+      // A mark that stands twice, as in 1.234.567, groups thousands, and so the other one is
+      // decimal.
+      const bool is_decimal = cells[i].find(mark) == at;
+      if (kind == CellNumber::Kind::number)
+        for_comma[is_used ? 1 : 0] += (mark == ',') == is_decimal ? 1 : -1;
     }
   }
   if (for_comma[1] != 0) return for_comma[1] > 0 ? ',' : '.';

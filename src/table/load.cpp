@@ -17,6 +17,7 @@ struct Piece {
   std::vector<Series> series;
   std::size_t lines = 0;
   std::size_t left_out = 0;
+  std::size_t comments = 0;  ///< that may be rows
   /// The first bad row, or failing that, the first that was left out.
   std::size_t line = 0;
   RowBlock::Fault fault;
@@ -35,7 +36,19 @@ std::optional<RowBlock::Fault> fault_in(RowBlock& block, std::size_t row) {
   return std::nullopt;
 }
 
-Piece read_piece(RowBlock& block, std::string_view chunk, char newline) {
+/// Whether a row is a spreadsheet's sum of the others, by its label.
+bool is_summary(std::string_view record, char separator) {
+  if (is_digit(record[0])) return false;
+  constexpr std::array<std::string_view, 12> labels{
+      "mean", "average", "avg",   "median",  "sum",       "total",
+      "sd",   "std",     "stdev", "std dev", "std. dev.", "standard deviation"};
+  std::string label = fold_case(cell_text(record.substr(0, record.find(separator))));
+  if (label.ends_with(':')) label.pop_back();
+  return std::ranges::count(labels, label) != 0;
+}
+
+Piece read_piece(RowBlock& block, std::string_view chunk, const Dialect& dialect) {
+  const char newline = dialect.newline;
   Piece piece{std::vector<Series>(block.inputs().size()), count_of(chunk, newline)};
   for (Series& series : piece.series) {
     series.values.reserve(piece.lines);
@@ -45,9 +58,13 @@ Piece read_piece(RowBlock& block, std::string_view chunk, char newline) {
     block.read(rest);
     std::size_t rows = 0;
     for (const RowBlock::Line& line : block.lines()) {
+      const std::string_view text = line.record.text;
+      if (!line.is_row && is_comment(text) && std::ranges::any_of(text, is_digit)) ++piece.comments;
       if (!line.is_row) continue;
       const std::size_t row = rows++;
-      const auto fault = fault_in(block, row);
+      const auto fault = is_summary(text, dialect.separator)
+                             ? RowBlock::Fault{std::nullopt, "this row seems to sum up the others"}
+                             : fault_in(block, row);
       for (std::size_t i = 0; !fault && i < piece.series.size(); ++i) {
         piece.series[i].values.push_back(block.values(i)[row]);
         piece.series[i].sigmas.push_back(block.sigmas(i)[row]);
@@ -85,11 +102,12 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
   std::vector<Series> all(inputs.size());
   std::size_t lines = table.lines_before_rows();
   std::size_t left_out = 0;
+  std::size_t comments = 0;
   std::string first_left_out;
   const auto make_worker = [&] {
     return [&, block = RowBlock(table, definitions, std::vector<bool>(inputs.size()))](
                const std::string& chunk) mutable {
-      return read_piece(block, chunk, table.layout().dialect.newline);
+      return read_piece(block, chunk, table.layout().dialect);
     };
   };
   const auto use = [&](const Piece& piece) {
@@ -101,6 +119,7 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
     if (left_out == 0)
       first_left_out = fmt::format("line {}: {}", lines + piece.line, piece.fault.cause);
     left_out += piece.left_out;
+    comments += piece.comments;
     lines += piece.lines;
     for (std::size_t i = 0; i < all.size(); ++i)
       append(all[i], piece.series[i], table.fraction_read());
@@ -109,6 +128,9 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
   run_in_order(
       is_small ? 1 : thread_count(threads), [&] { return table.next_chunk(1 << 17); }, make_worker,
       use);
+  if (comments != 0)
+    notify(fmt::format("lines that start with # are left out: {} among the rows of {}", comments,
+                       table.name()));
   if (left_out != 0) {
     notify(fmt::format("warning: {} incomplete row{} of {} left out ({})", left_out,
                        left_out == 1 ? "" : "s", table.name(), first_left_out));

@@ -16,12 +16,16 @@ namespace {
 using Affixes = std::pair<std::string_view, std::string_view>;
 
 constexpr Affixes symmetric[] = {
-    {"", "_err"},   {"", "_error"}, {"", "err"},    {"", "Err"},          {"", "_unc"},
-    {"", "_sigma"}, {"sigma_", ""}, {"err_", ""},   {"e_", ""},           {"u(", ")"},
-    {"Δ", ""},      {"", " err"},   {"", " error"}, {"", "_uncertainty"}, {"", " uncertainty"},
-    {"σ_", ""}};
-constexpr Affixes lower[] = {{"", "_err_minus"}, {"", "err2"}};
-constexpr Affixes upper[] = {{"", "_err_plus"}, {"", "err1"}};
+    {"", "_err"},   {"", "_error"},  {"", "err"},    {"", "Err"},          {"", "_unc"},
+    {"", "_sigma"}, {"sigma_", ""},  {"err_", ""},   {"e_", ""},           {"u(", ")"},
+    {"Δ", ""},      {"", " err"},    {"", " error"}, {"", "_uncertainty"}, {"", " uncertainty"},
+    {"σ_", ""},     {"", "_stderr"}, {"", ".err"}};
+constexpr Affixes lower[] = {{"", "_err_minus"},   {"", "err2"},    {"", "_err2"},
+                             {"", "_error_minus"}, {"", "_err_lo"}, {"", "_err_low"},
+                             {"", "_err_lower"}};
+constexpr Affixes upper[] = {{"", "_err_plus"},   {"", "err1"},    {"", "_err1"},
+                             {"", "_error_plus"}, {"", "_err_hi"}, {"", "_err_high"},
+                             {"", "_err_upper"}};
 /// These often mean something else: a step, a velocity component, another spread.
 constexpr Affixes doubtful[] = {{"d", ""},   {"u_", ""},  {"", "_sd"}, {"", "_std"},
                                 {"", "_se"}, {"sd_", ""}, {"d_", ""},  {"delta_", ""}};
@@ -129,7 +133,12 @@ std::optional<Uncertainty> error_columns(const Table& table, const std::string& 
     require_unit(table, name, even[0]);
     return Uncertainty{number_in(table, even[0])};
   }
-  if (const auto maybe = matches(table, stem, doubtful); !maybe.empty()) {
+  std::vector<std::size_t> maybe = matches(table, stem, doubtful);
+  for (std::size_t i = 0; i < table.layout().columns.size(); ++i) {
+    const std::string& other = table.layout().columns[i].name;
+    if (other.starts_with(stem + "_err")) maybe.push_back(i);
+  }
+  if (!maybe.empty()) {
     throw Error(fmt::format("{} may be the uncertainty of {}, or something else",
                             names_of(table, maybe)[0], name),
                 fmt::format("write {0}±{1} if it is, or {0} if {2} is exact", written,
@@ -204,9 +213,13 @@ std::string described(const Statement& statement, const Table& table) {
   const auto text_of = [&](const Number& number) {
     if (!number.is_column()) return fmt::to_string(number.value);
     const Column& column = table.layout().columns[number.index];
-    return column.unit.empty() ? column.name
-                               : fmt::format("{} ({}{})", column.name, column.unit,
-                                             try_unit(column.unit) ? "" : ", no unit");
+    if (column.unit.empty()) return column.name;
+    const auto unit = try_unit(column.unit);
+    const bool is_scaled = unit && unit->dimension.is_number() && unit->factor != 1;
+    return fmt::format("{} ({}{})", column.name, column.unit,
+                       is_scaled ? " = " + brief(unit->factor)
+                       : unit    ? ""
+                                 : ", no unit");
   };
   const Quantity& quantity = statement.quantity;
   if (statement.kind != Statement::Kind::input || !quantity.arguments.empty())
@@ -221,7 +234,7 @@ std::string described(const Statement& statement, const Table& table) {
   }
   if (!quantity.is_bare()) return phrase;
   return phrase + (quantity.value.is_column() && holds_quantities(table, quantity.value.index)
-                       ? ", with the uncertainty in its cells"
+                       ? ", with the uncertainty in its cells (a plain number is exact)"
                        : ", taken as exact");
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/readings.hpp"
 #include "table/load.hpp"
 #include "table/pairing.hpp"
@@ -17,10 +19,19 @@ std::vector<Statement> read_readings(const std::string& path, const std::vector<
     if (column)
       bind_columns(statements.emplace_back(column_input(table, name, *column, false)), table);
   }
+  for (const Statement& input : statements) {
+    if (const std::string errors = fmt::format("{}_err", input.name);
+        find_column(table, errors, names) && std::ranges::count(names, errors) == 0) {
+      notify(
+          fmt::format("warning: {} is not used: the uncertainty of readings comes from their "
+                      "scatter. To weigh them, use --fit with {}=mean",
+                      errors, input.name));
+    }
+  }
   if (statements.empty()) {
     if (names.empty())
       throw Error(fmt::format("the job names no column of {}", table.name()),
-                  "name one in a formula");
+                  "name one in a formula; @ is for --csv and --fit");
     if (!table.layout().header)
       throw Error(fmt::format("{} has no header", table.name()),
                   "name its columns in a first line");

@@ -41,6 +41,7 @@ const double* Screen::misses() {
         miss[k] + across * std::abs(arrays_[shift][k]) + stencil_->departures()[k] / 2;
     miss[k] =
         off == 0 && arrays_[curvature][k] == 0 ? 0 * u[k] : off / u[k] + widening * bend * bend;
+    miss[k] = stencil_->swings()[k] > 1 ? infinity : miss[k];
   }
   return miss;
 }
@@ -64,6 +65,7 @@ void Screen::probe_along_gradient() {
     for (const double side : {-1, 1}) {
       const double* residuals = stencil_->residuals(side * t);
       note(arrays_[along], residuals, weight);
+      if (t > 3) stencil_->watch();
       if (t == 1) simd::kernels().add_scaled(arrays_[shift], arrays_[shift], -0.5, residuals, n);
     }
   }
@@ -78,6 +80,7 @@ void Screen::probe_axes() {
     for (const double t : {-near, near, -far, far}) {
       const double* residuals = stencil_->residuals(t);
       note(arrays_[curvature], residuals, (std::abs(t) == near ? 2 : 1) / (t * t));
+      if (std::abs(t) == far) stencil_->watch();
       if (std::abs(t) == near)
         simd::kernels().add_scaled(arrays_[shift], arrays_[shift], 1.0 / 6, residuals,
                                    stencil_->size());

@@ -34,7 +34,9 @@ Stencil::Stencil(const Model& model, const RowBlock& block, const std::vector<st
       block_(&block),
       places_(&places),
       used_(&model.results[0].program.used_inputs),
-      evaluator_(model.results[0].program),
+      watched_(watched_parts(model)),
+      evaluator_(watched_.program),
+      watched_centres_(watched_.parts.size()),
       correlated_(correlated_inputs(model)),
       per_input_(3 * model.inputs.size()),
       factor_(correlated_.size() <= most_correlated ? correlated_.size() * correlated_.size() : 0) {
@@ -60,6 +62,9 @@ void Stencil::run() {
   evaluator_.run_with_noise(size_, Evaluator::Inputs::rounded);
   std::copy_n(evaluator_.output(), size_, arrays_[value_row]);
   std::copy_n(evaluator_.noise(), size_, arrays_[noise_row]);
+  kernels.fill(arrays_[swing_row], 0, size_);
+  for (std::size_t i = 0; i < watched_.parts.size(); ++i)
+    std::copy_n(evaluator_.output(i + 1), size_, watched_centres_[i]);
   for (const std::size_t i : *used_) differentiate(i);
   if (!correlated_.empty() && !axes_.empty()) factor_correlations();
 
@@ -190,6 +195,18 @@ void Stencil::aim(const std::vector<std::pair<std::size_t, const double*>>& weig
       for (std::size_t k = 0; k < size_; ++k)
         towards[k] += sigma[k] * weight[k] * (l == nullptr ? 1 : l[k]);
     }
+  }
+}
+
+void Stencil::watch() {
+  double* __restrict widest = arrays_[swing_row];
+  for (std::size_t i = 0; i < watched_.parts.size(); ++i) {
+    const auto [fixed, relative] = watched_.parts[i];
+    const double* centre = watched_centres_[i];
+    const double* moved = evaluator_.output(i + 1);
+    for (std::size_t k = 0; k < size_; ++k)
+      widest[k] = std::max(
+          widest[k], std::abs(moved[k] - centre[k]) / (fixed + relative * std::abs(centre[k])));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "formula/evaluator.hpp"
 #include "model/model.hpp"
 #include "table/block.hpp"
+#include "table/watched.hpp"
 
 namespace errprop {
 
@@ -37,6 +38,11 @@ class Stencil {
   /// How far the formula is from its tangent at `t` times that direction.
   const double* residuals(double t);
 
+  /// Note, from the last probe, how far the formula's inner parts have swung.
+  void watch();
+  /// The widest of those swings, over that at which a peak could hide between probes.
+  [[nodiscard]] const double* swings() const { return arrays_[swing_row]; }
+
  private:
   enum Array : std::size_t {
     value_row,
@@ -47,6 +53,7 @@ class Stencil {
     rate_row,
     residual_row,
     step_row,
+    swing_row,
     first_value_row,
     array_count = first_value_row + 4
   };
@@ -62,7 +69,9 @@ class Stencil {
   const RowBlock* block_;
   const std::vector<std::size_t>* places_;
   const std::vector<std::size_t>* used_;
+  Watched watched_;
   Evaluator evaluator_;
+  simd::Rows watched_centres_;
   std::size_t size_ = 0;
   std::vector<std::size_t> correlated_;  ///< inputs, ascending
   std::vector<std::size_t> axes_;

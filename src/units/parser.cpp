@@ -29,6 +29,14 @@ class UnitParser {
     Unit unit = product(0);
     if (!rest_.empty()) refuse(rest_, fmt::format("'{}' is not a unit", text_));
     if (!std::isnormal(unit.factor)) refuse(text_, "this unit is beyond the range of a double");
+    for (std::size_t i = 1; i < unit.parts.size(); ++i) {
+      const auto [first, second] = std::minmax(unit.parts[i - 1].symbol, unit.parts[i].symbol);
+      if (unit.parts[i - 1].power == unit.parts[i].power && first.size() == 1 &&
+          contains("CFK", first) && (second == "°" || second.starts_with("deg"))) {
+        refuse(text_, fmt::format("'{}' would be an angle times another unit", text_),
+               "for a temperature, write degC, degF or K");
+      }
+    }
     unit.text = text_;
     return refusal ? std::nullopt : std::optional(unit);
   }
@@ -61,7 +69,7 @@ class UnitParser {
       divided |= divides;
       if (!divides && !first) (void)(take("*") || take("·") || take("⋅") || take("."));
       const Unit part = factor(depth);
-      multiply(unit, part, (divides ? -1 : 1) * exponent());
+      multiply(unit, part, (divides ? -1 : 1) * exponent(part));
       rest_ = trim(rest_);
     }
     return unit;
@@ -98,11 +106,18 @@ class UnitParser {
     return value.value_or(1);
   }
 
-  double exponent() {
+  double exponent(const Unit& base) {
     if (const auto raised = read_number(take_superscript(rest_))) return *raised;
     if (!take("^") && !take("**")) {
       const std::string_view digits = rest_.substr(rest_.starts_with('-') ? 1 : 0);
-      return !digits.empty() && is_digit(digits[0]) ? number() : 1;
+      if (digits.empty() || !is_digit(digits[0])) return 1;
+      // cm3, m/s2 and s-1 are powers. 30°15′ and 3V3 are something else.
+      if (base.dimension.is_number() ||
+          (is_digit(rest_[0]) && base.dimension != Dimension{0, 1} && base.text != "s")) {
+        refuse(text_, fmt::format("a number follows '{}' in this unit", base.text),
+               "write a power with ^, and a value as one decimal number, as in 30.25°");
+      }
+      return number();
     }
     if (!take("(") && !take("{")) return number();
     double power = number();
@@ -126,6 +141,12 @@ class UnitParser {
 };
 
 std::string suggestion(std::string_view symbol) {
+  if (symbol.size() > 2 && symbol.ends_with('s') &&
+      find_unit(symbol.substr(0, symbol.size() - 1)) && symbol[0] >= 'a') {
+    return std::string(symbol.substr(0, symbol.size() - 1));  // a plural
+  }
+  if (symbol == "gm") return "g";
+  if (symbol == "rpm") return "1/min (turns, not radians)";
   // Two units run together, as in Nm.
   for (std::size_t cut = character_length(symbol); cut < symbol.size() && symbol.size() <= 4;
        ++cut) {

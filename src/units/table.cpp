@@ -73,7 +73,7 @@ constexpr Entry entries[] = {
     {"‰", whole, 1e-3, number},
     {"ppm", whole, 1e-6, number},
     {"ppb", whole, 1e-9, number},
-    {"counts count", whole, 1, number},
+    {"counts count mag", whole, 1, number},
 
     {"degC °C ℃", whole, 1, temperature, Scale::reading, 273.15},
     {"degF °F ℉", whole, 5.0 / 9, temperature, Scale::reading, 459.67},

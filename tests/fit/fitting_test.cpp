@@ -63,6 +63,41 @@ TEST(Fit, AWeightedLineMatchesItsClosedFormAtAnyScale) {
   }
 }
 
+TEST(Fit, ALargeOffsetInXChangesNoPrediction) {
+  // At the mean of x, a line's prediction is the mean of y, with u = σ/√n.
+  for (const double offset : {0.0, 2459000.0, 1.7e9}) {
+    const std::string table =
+        fmt::format("x,y,y_err\n{},1,1\n{},3,1\n{},2,1\n", offset - 0.5, offset, offset + 0.5);
+    const Result result = fitted(fmt::format("y=a+b*x p=a+b*{}", offset), table).results.at(0);
+    EXPECT_NEAR(result.best.value, 2, 1e-4) << offset;
+    EXPECT_NEAR(result.best.u, std::sqrt(1 / 3.0), 1e-4) << offset;
+    EXPECT_THAT(result.warnings, testing::IsEmpty()) << offset;
+  }
+}
+
+TEST(Fit, HardStartsReachExactData) {
+  struct Case {
+    const char* job;
+    double first_x;
+    double step;
+    double (*y)(double);
+    double last_parameter;
+  };
+  const std::vector<Case> cases{
+      {"y=h*x-W", 5e14, 5e13, [](double x) { return 6.6e-34 * x - 3e-19; }, 3e-19},
+      {"y=a+b*x+c*x^2+d*x^3", 1990, 3, [](double x) { return std::pow((x - 2000) / 10, 3); }, 1e-3},
+      {"y=A*exp(-x/tau) tau~2", 0, 1, [](double x) { return 1000 * std::exp(-x / 2); }, 2},
+      {"y=1-a*exp(-((x-c)/w)^2) a~0.03 c~2459000.052 w~0.015", 2459000, 0.01,
+       [](double x) { return 1 - 0.02 * std::exp(-std::pow((x - 2459000.05) / 0.02, 2)); }, 0.02}};
+  for (const auto& [job, first_x, step, y, last_parameter] : cases) {
+    std::string table = "x,y\n";
+    for (int i = 0; i < 10; ++i)
+      table += fmt::format("{},{}\n", first_x + i * step, y(first_x + i * step));
+    EXPECT_NEAR(fitted(job, table).fits[0].parameters.back().value / last_parameter, 1, 1e-5)
+        << job;
+  }
+}
+
 TEST(Fit, ErrorsInXGiveYorksLine) {
   // Pearson's points with York's weights (Can. J. Phys. 44, 1079, 1966), and their accepted
   // solution.
@@ -85,6 +120,9 @@ TEST(Fit, EvidenceMatchesItsClosedForm) {
   EXPECT_NEAR(fitted("y=a a=0±2", table).fits[0].log_evidence, -0.1 - std::log(2 * M_PI * 5) / 2,
               1e-6);
   EXPECT_NEAR(fitted("y=a a=uniform(-20,30)", table).fits[0].log_evidence, -std::log(50.0), 1e-6);
+  const double inside = (std::erf(1 / std::sqrt(2.0)) - std::erf(0.5 / std::sqrt(2.0))) / 2;
+  EXPECT_NEAR(fitted("y=a a=uniform(0,0.5)", table).fits[0].log_evidence, std::log(inside / 0.5),
+              1e-5);
   // Without priors the odds are by BIC: exp(−Δχ²/2)·√N against the extra parameter.
   const Report report = fitted("y=a y=a+b*x", "x,y,y_err\n-1,1,1\n0,3,1\n1,2,1\n");
   EXPECT_NEAR(report.fits[0].probability / report.fits[1].probability,

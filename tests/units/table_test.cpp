@@ -35,7 +35,7 @@ const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
       {"Gy Sv", 1, "J/kg"},
       {"kat", 1, "mol/s"},
       {"lx", 1, "cd/m^2"},
-      {"rad sr count counts", 1, "m/m"},
+      {"rad sr count counts mag", 1, "m/m"},
       {"deg ° degree degrees", 1.745329251994330e-2, "rad"},
       {"arcmin ′", 2.908882086657216e-4, "rad"},
       {"arcsec ″", 4.848136811095360e-6, "rad"},
