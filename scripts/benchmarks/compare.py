@@ -31,7 +31,12 @@ def output(command: list[str]) -> str:
 
 
 def megabytes(command: list[str]) -> float:
-    timed = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    timed = subprocess.run(
+        ["time", "-f", "%M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
+    )
     return float(timed.stderr.split()[-1]) / 1024
 
 
@@ -40,7 +45,9 @@ def rival(*arguments: object, python: str = sys.executable) -> list[str]:
 
 
 def shown(time_taken: float) -> str:
-    scale, unit = (1, "s") if time_taken >= 1 else (1e3, "ms") if time_taken >= 1e-3 else (1e6, "µs")
+    scale, unit = (
+        (1, "s") if time_taken >= 1 else (1e3, "ms") if time_taken >= 1e-3 else (1e6, "µs")
+    )
     return f"{time_taken * scale:.3g} {unit}"
 
 
@@ -49,7 +56,14 @@ def row(*cells: str) -> None:
 
 
 def speed(job: str, ours: float, name: str, theirs: float, goal: float | None) -> None:
-    row(job, shown(ours), name, shown(theirs), f"{theirs / ours:.3g}× as fast", f"{goal}×" if goal else "")
+    row(
+        job,
+        shown(ours),
+        name,
+        shown(theirs),
+        f"{theirs / ours:.3g}× as fast",
+        f"{goal}×" if goal else "",
+    )
 
 
 def cost(job: str, ours: float, name: str, base: float, most: float) -> None:
@@ -59,34 +73,66 @@ def cost(job: str, ours: float, name: str, base: float, most: float) -> None:
 def one_liners() -> None:
     job = jobs.RATIO.split()
     ours = seconds([ERRPROP, *job])
-    speed("x/y, all three methods", ours, "NumPy script, 1e6 draws", seconds(rival("numpy_script", 10**6, *job)), 30)
+    speed(
+        "x/y, all three methods",
+        ours,
+        "NumPy script, 1e6 draws",
+        seconds(rival("numpy_script", 10**6, *job)),
+        30,
+    )
     speed("the same", ours, "qalc, linear only", seconds(["qalc", "-t", "(10+/-1)/(2+/-0.1)"]), 12)
 
     def errors(*options: str) -> list[float]:
-        error = json.loads(output([ERRPROP, *job, "--json", *options]))["results"][0]["monte_carlo"]["error"]
+        error = json.loads(output([ERRPROP, *job, "--json", *options]))["results"][0][
+            "monte_carlo"
+        ]["error"]
         return [error["value"], error["u"], *error["interval"]]
 
-    worst = max(a / b for a, b in zip(errors(), errors("--sampler", "random", "-n", "1e6"), strict=True))
+    worst = max(
+        a / b for a, b in zip(errors(), errors("--sampler", "random", "-n", "1e6"), strict=True)
+    )
     row("its worst standard error", "", "1e6 random draws", "", f"{worst:.2f}× as large", "≤ 1×")
     for name, text in jobs.ONE_LINERS.items():
         cost(f"one-liner with {name}", seconds([ERRPROP, *text.split()], 0.6), "x/y", ours, 2)
-    row("200 inputs, all meeting", shown(seconds([ERRPROP, *jobs.wide_job(200)])), "", "", "", "< 1 s")
+    row(
+        "200 inputs, all meeting",
+        shown(seconds([ERRPROP, *jobs.wide_job(200)])),
+        "",
+        "",
+        "",
+        "< 1 s",
+    )
 
 
 def draws() -> None:
     for name, text in (jobs.DRAWS | jobs.GUM).items():
         job = text.split()
         numpy = float(output(rival("numpy_draws", 10**7, *job)))
-        ours = {s: seconds([ERRPROP, *job, "-n", "1e7", "--sampler", s], 0.6) for s in ["sobol", "random"]}
+        ours = {
+            s: seconds([ERRPROP, *job, "-n", "1e7", "--sampler", s], 0.6)
+            for s in ["sobol", "random"]
+        }
         slower = max(ours.values())
         speed(f"1e7 draws: {name}", slower, "NumPy, in process", numpy, 10)
         if CONDA_PYTHON and name in jobs.DRAWS:
             numba = float(output(rival("numba_draws", 10**7, *job, python=CONDA_PYTHON)))
             speed("the same", slower, "Numba, compiled, in process", numba, 10)
-    times = {text: seconds([ERRPROP, "x", f"x={text}", "-n", "1e8"], 0.3) for text in ["1±1", *jobs.DISTRIBUTIONS]}
+    times = {
+        text: seconds([ERRPROP, "x", f"x={text}", "-n", "1e8"], 0.3)
+        for text in ["1±1", *jobs.DISTRIBUTIONS]
+    }
     worst = max(times, key=lambda text: times[text])
-    cost(f"1e8 draws of the slowest distribution, {worst}", times[worst], "a normal", times["1±1"], 3)
-    row("1e9 draws", f"{megabytes([ERRPROP, *jobs.RATIO.split(), '-n', '1e9']):.0f} MB", "", "", "", "< 50 MB")
+    cost(
+        f"1e8 draws of the slowest distribution, {worst}", times[worst], "a normal", times["1±1"], 3
+    )
+    row(
+        "1e9 draws",
+        f"{megabytes([ERRPROP, *jobs.RATIO.split(), '-n', '1e9']):.0f} MB",
+        "",
+        "",
+        "",
+        "< 50 MB",
+    )
 
 
 def batches() -> None:
@@ -95,11 +141,26 @@ def batches() -> None:
     jobs.write_lines(Path("long"), 100_000, 10_000)
     short, long = ([ERRPROP, "-p", "-f", name] for name in ["varied", "long"])
     ours = seconds(short)
-    speed("10,000 lines, all methods", ours, "NumPy loop", seconds(rival("numpy_lines", "varied")), 15)
+    speed(
+        "10,000 lines, all methods", ours, "NumPy loop", seconds(rival("numpy_lines", "varied")), 15
+    )
     linear = seconds([ERRPROP, "-p", "-f", "repeated", "--method", "linear"])
-    speed("10,000 lines, linear", linear, "uncertainties", seconds(rival("uncertainties_lines", "repeated")), 3)
+    speed(
+        "10,000 lines, linear",
+        linear,
+        "uncertainties",
+        seconds(rival("uncertainties_lines", "repeated")),
+        3,
+    )
     cost("100,000 lines", seconds(long), "10,000 lines", ours, 11)
-    row("their memory", f"{megabytes(long):.0f} MB", "10,000 lines", f"{megabytes(short):.0f} MB", "", "the same")
+    row(
+        "their memory",
+        f"{megabytes(long):.0f} MB",
+        "10,000 lines",
+        f"{megabytes(short):.0f} MB",
+        "",
+        "the same",
+    )
 
 
 def tables() -> None:
@@ -111,17 +172,38 @@ def tables() -> None:
         pandas = seconds(rival("pandas_table", "rows.csv", formula))
         speed(f"1e6 rows, linear: {name}", linear, "pandas and uncertainties", pandas, 50)
         if CONDA_PYTHON:
-            polars = seconds(rival("polars_table", "rows.csv", formula, error, python=CONDA_PYTHON), 3)
+            polars = seconds(
+                rival("polars_table", "rows.csv", formula, error, python=CONDA_PYTHON), 3
+            )
             speed("the same", linear, "Polars, error derived by hand", polars, 2)
         cost("the same, by default", seconds([*command, "rows.csv"]), "linear", linear, 3)
         numpy = float(output(rival("numpy_table", "few.csv", formula, 4096)))
-        speed("20,000 rows of 4,096 draws", seconds([*command, "few.csv", "--method", "mc"]), "NumPy, in process", numpy, 20)
+        speed(
+            "20,000 rows of 4,096 draws",
+            seconds([*command, "few.csv", "--method", "mc"]),
+            "NumPy, in process",
+            numpy,
+            20,
+        )
     jobs.write_table(Path("rows.csv"), "xy", 10**7)
-    row("1e7 rows", f"{megabytes([ERRPROP, 'z=x/y', '--csv', 'rows.csv']):.0f} MB", "", "", "", "< 100 MB")
+    row(
+        "1e7 rows",
+        f"{megabytes([ERRPROP, 'z=x/y', '--csv', 'rows.csv']):.0f} MB",
+        "",
+        "",
+        "",
+        "< 100 MB",
+    )
 
 
 def fits() -> None:
-    command = [ERRPROP, jobs.LINE_MODEL, *(f"{p}~{v}" for p, v in jobs.LINE_START.items()), "--fit", "line.csv"]
+    command = [
+        ERRPROP,
+        jobs.LINE_MODEL,
+        *(f"{p}~{v}" for p, v in jobs.LINE_START.items()),
+        "--fit",
+        "line.csv",
+    ]
     jobs.write_spectrum(Path("line.csv"), 10**6)
     scipy = float(output(rival("scipy_fit", "line.csv", *jobs.LINE_START.values())))
     speed("fit of 1e6 points", seconds(command), "pandas and SciPy, in process", scipy, 2)
@@ -131,9 +213,24 @@ def fits() -> None:
 
 def library() -> None:
     job = jobs.RATIO.split()
-    ours = {method: float(output([str(BUILD / "library_benchmark"), method, *job])) for method in ["linear", "auto"]}
-    speed("library call, linear", ours["linear"], "uncertainties, in process", float(output(rival("uncertainties_call", *job))), 2)
-    speed("library call, all methods", ours["auto"], "NumPy, 65,536 draws", float(output(rival("numpy_draws", 65536, *job))), 10)
+    ours = {
+        method: float(output([str(BUILD / "library_benchmark"), method, *job]))
+        for method in ["linear", "auto"]
+    }
+    speed(
+        "library call, linear",
+        ours["linear"],
+        "uncertainties, in process",
+        float(output(rival("uncertainties_call", *job))),
+        2,
+    )
+    speed(
+        "library call, all methods",
+        ours["auto"],
+        "NumPy, 65,536 draws",
+        float(output(rival("numpy_draws", 65536, *job))),
+        10,
+    )
 
 
 def main() -> None:

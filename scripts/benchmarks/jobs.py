@@ -66,18 +66,25 @@ def write_lines(path: Path, count: int, formulas: int) -> None:
 
     def formula() -> tuple[str, str]:
         names = "abcd"[: rng.randint(1, 4)]
-        return "".join(rng.choice("+*/") + rng.choice(terms).format(name) for name in names)[1:], names
+        return "".join(rng.choice("+*/") + rng.choice(terms).format(name) for name in names)[
+            1:
+        ], names
 
     pool = [formula() for _ in range(formulas)]
     with path.open("w", encoding="utf-8") as file:
         for text, names in rng.choices(pool, k=count):
-            inputs = (f"{name}={rng.uniform(2, 9):.3f}±{rng.uniform(0.01, 0.2):.3f}" for name in names)
+            inputs = (
+                f"{name}={rng.uniform(2, 9):.3f}±{rng.uniform(0.01, 0.2):.3f}" for name in names
+            )
             print(text, *inputs, file=file)
 
 
 def write_table(path: Path, names: str, rows: int) -> None:
     rng = random.Random(2)
-    pool = [f"{x:.5f},{x * rng.uniform(0.002, 0.03):.5f}" for x in (rng.uniform(1, 20) for _ in range(100_003))]
+    pool = [
+        f"{x:.5f},{x * rng.uniform(0.002, 0.03):.5f}"
+        for x in (rng.uniform(1, 20) for _ in range(100_003))
+    ]
     with path.open("w", encoding="utf-8") as file:
         print(",".join(f"{name},{name}_err" for name in names), file=file)
         file.writelines(",".join(rng.choices(pool, k=len(names))) + "\n" for _ in range(rows))
@@ -88,4 +95,7 @@ def write_spectrum(path: Path, points: int) -> None:
     with path.open("w", encoding="utf-8") as file:
         print("x,y,y_err", file=file)
         for x in (6540 + 45 * i / points for i in range(points)):
-            print(f"{x:.6f},{rng.gauss(70 + 19 * math.exp(-((x - 6563) ** 2) / 18), 2):.4f},2", file=file)
+            print(
+                f"{x:.6f},{rng.gauss(70 + 19 * math.exp(-((x - 6563) ** 2) / 18), 2):.4f},2",
+                file=file,
+            )

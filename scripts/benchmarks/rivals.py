@@ -81,7 +81,10 @@ def numba_draws(n: str, formula: str, *inputs: str) -> None:
 
     draws = "; ".join(s.replace("=", "=normal(").replace("±", ",") + ")" for s in inputs)
     scope = {**functions_of(np), "normal": np.random.normal, "prange": numba.prange}
-    exec(f"def fill(out):\n for i in prange(len(out)): {draws}; out[i]={formula.replace('^', '**')}", scope)
+    exec(
+        f"def fill(out):\n for i in prange(len(out)): {draws}; out[i]={formula.replace('^', '**')}",
+        scope,
+    )
     fill = numba.njit(parallel=True)(scope["fill"])
 
     def work() -> object:
@@ -103,7 +106,11 @@ def numpy_lines(path: str) -> None:
 
 def linear_answer(formula: Any, inputs: list[str], scope: dict[str, Any]) -> Any:
     pairs = (statement.split("=") for statement in inputs)
-    return eval(formula, scope, {name: scope["ufloat"](*map(float, text.split("±"))) for name, text in pairs})
+    return eval(
+        formula,
+        scope,
+        {name: scope["ufloat"](*map(float, text.split("±"))) for name, text in pairs},
+    )
 
 
 def uncertainties_scope() -> dict[str, Any]:
@@ -131,9 +138,14 @@ def polars_table(path: str, formula: str, error: str) -> None:
     import polars as pl
 
     table = pl.scan_csv(path)
-    scope = {name: pl.col(name) for name in table.collect_schema()} | {"sqrt": pl.Expr.sqrt, "exp": pl.Expr.exp}
+    scope = {name: pl.col(name) for name in table.collect_schema()} | {
+        "sqrt": pl.Expr.sqrt,
+        "exp": pl.Expr.exp,
+    }
     table = table.with_columns(z=eval(compiled(formula), scope))
-    table.with_columns(z_err=eval(compiled(error), scope | {"z": pl.col("z")})).sink_csv(sys.stdout.buffer)
+    table.with_columns(z_err=eval(compiled(error), scope | {"z": pl.col("z")})).sink_csv(
+        sys.stdout.buffer
+    )
 
 
 def pandas_table(path: str, formula: str) -> None:
@@ -143,7 +155,9 @@ def pandas_table(path: str, formula: str) -> None:
     table = pd.read_csv(path)
     scope = {name: unumpy.uarray(table[name], table[f"{name}_err"]) for name in table.columns[::2]}
     z = eval(compiled(formula), functions_of(unumpy), scope)
-    table.assign(z=unumpy.nominal_values(z), z_err=unumpy.std_devs(z)).to_csv(sys.stdout, index=False)
+    table.assign(z=unumpy.nominal_values(z), z_err=unumpy.std_devs(z)).to_csv(
+        sys.stdout, index=False
+    )
 
 
 def numpy_table(path: str, formula: str, n: str) -> None:
@@ -157,7 +171,8 @@ def numpy_table(path: str, formula: str, n: str) -> None:
     def work() -> None:
         for rows in np.array_split(table, len(table) // 50):
             scope = {
-                name: rows[:, [2 * i]] + rows[:, [2 * i + 1]] * rng.standard_normal((len(rows), int(n)))
+                name: rows[:, [2 * i]]
+                + rows[:, [2 * i + 1]] * rng.standard_normal((len(rows), int(n)))
                 for i, name in enumerate(names)
             }
             z = eval(compiled(formula), functions_of(np), scope)

@@ -21,6 +21,8 @@ constexpr double rough = 1e-6;
 constexpr double fine = 1e-9;
 /// Parameters that are all but indistinct need all the precision there is.
 constexpr double finest = 1e-13;
+/// Up to here, more tries and more digits take no time that anyone would notice.
+constexpr std::size_t few_points = 2000;
 
 Interval range_of(const FitModel::Parameter& parameter) {
   return parameter.prior ? parameter.prior->range() : Interval{-infinity, infinity};
@@ -146,13 +148,33 @@ struct Spectrum {
   Index rank;
 };
 
-/// Whether one more step of Gauss and Newton would be far inside the uncertainties.
-bool has_converged(const Reduced& problem, std::size_t points) {
-  const Spectrum spectrum(problem.free_jacobian(), problem.linearised.error);
-  const double step =
-      (spectrum.svd.matrixU().leftCols(spectrum.rank).transpose() * problem.r).norm();
-  return step <= 2e-3 * problem.r.norm() / std::sqrt(static_cast<double>(points)) +
-                     100 * problem.linearised.noise;
+/// The step of Gauss and Newton from where the problem was last linearised.
+struct Step {
+  explicit Step(const Reduced& problem) {
+    const Spectrum spectrum(problem.free_jacobian(), problem.linearised.error);
+    const Index rank = spectrum.rank;
+    const VectorXd along = spectrum.svd.matrixU().leftCols(rank).transpose() * problem.r;
+    length = along.norm();
+    change = -spectrum.scales.cwiseProduct(
+        spectrum.svd.matrixV().leftCols(rank) *
+        along.cwiseQuotient(spectrum.svd.singularValues().head(rank)));
+  }
+  double length;  ///< in the residuals
+  VectorXd change;
+};
+
+/// The misfit is too flat at its least to give more than half the digits, but its gradient isn't.
+Point polished(Reduced& problem, Point point, Step step, double good_enough) {
+  for (int round = 0; round < 12 && step.length > good_enough; ++round) {
+    const Point next =
+        problem.clamped(VectorXd::Map(point.data(), std::ssize(point)) + step.change);
+    problem.linearise(next, finest);
+    const Step after(problem);
+    if (!(after.length < 0.9 * step.length)) break;
+    std::tie(point, step) = std::pair(next, after);
+  }
+  problem.linearise(point, finest);
+  return point;
 }
 
 std::string stopped_at(const FitModel& model, const Point& point) {
@@ -206,13 +228,16 @@ Solution solution_at(const FitModel& model, const Reduced& problem, const Point&
           singular.minCoeff() < 3e-5};
 }
 
-/// `start`, with the best values for the parameters in which the model is linear.
-Point with_amplitudes(const Residuals& residuals, const Point& start) {
+/// The best values for the parameters in which the model is linear, with the others at `scale`
+/// times their start.
+Point with_amplitudes(const Residuals& residuals, Point start, double scale = 1) {
   Reduced whole(residuals, start);
   whole.linearise(start, rough);
   std::vector<std::size_t> held;
   for (std::size_t i = 0; i < start.size(); ++i) {
-    if (!whole.linearised.is_straight[i]) held.push_back(i);
+    if (whole.linearised.is_straight[i]) continue;
+    held.push_back(i);
+    start[i] *= scale;
   }
   return held.size() == start.size() ? start
                                      : Reduced(residuals, start, held).minimise(start, 1e30, 30);
@@ -231,7 +256,13 @@ Solution descend(const Residuals& residuals, Point point, double boldness) {
     problem.linearise(point, fine);
     const Spectrum spectrum(problem.jacobian, problem.linearised.error);
     if (spectrum.svd.singularValues().minCoeff() < 1e-4) problem.linearise(point, finest);
-    if (has_converged(problem, residuals.count())) return solution_at(model, problem, point);
+    // It has converged once another step would be far inside the uncertainties.
+    const double sigma = problem.r.norm() / std::sqrt(static_cast<double>(residuals.count()));
+    if (const Step step(problem); step.length <= 2e-3 * sigma + 100 * problem.linearised.noise) {
+      if (residuals.count() <= few_points && step.length > 1e-7 * sigma)
+        point = polished(problem, point, step, 1e-7 * sigma);
+      return solution_at(model, problem, point);
+    }
     problem.tolerance = finest;
     const double before = std::exchange(length, problem.r.norm());
     slow_rounds += length < 1e-3 * before ? 0 : 1;
@@ -246,7 +277,6 @@ Solution descend(const Residuals& residuals, Point point, double boldness) {
 }  // namespace
 
 Solution solve(const Residuals& residuals, const Point& start) {
-  constexpr std::size_t few_points = 2000;
   std::optional<Solution> best;
   std::optional<Error> failure;
   const auto attempt = [&](const Point& from, double boldness) {
@@ -266,6 +296,11 @@ Solution solve(const Residuals& residuals, const Point& start) {
   // A bold first step is quickest, but can leap onto a plateau from which there is no way back.
   for (const double boldness : {1.0, 0.1, 0.01}) {
     if (!best) attempt(start, boldness);
+  }
+  // Rates and widths are often guessed at the wrong order of magnitude.
+  for (const double scale :
+       !best && residuals.count() <= few_points ? Point{0.1, 0.01, 10, 100} : Point{}) {
+    attempt(with_amplitudes(residuals, start, scale), 100);
   }
   if (!best) throw Error(failure.value());
   return *std::move(best);

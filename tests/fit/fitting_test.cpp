@@ -86,12 +86,14 @@ TEST(Fit, HardStartsReachExactData) {
   const std::vector<Case> cases{
       {"y=h*x-W", 5e14, 5e13, [](double x) { return 6.6e-34 * x - 3e-19; }, 3e-19},
       {"y=a+b*x+c*x^2+d*x^3", 1990, 3, [](double x) { return std::pow((x - 2000) / 10, 3); }, 1e-3},
+      {"y=c+A*exp(-x*k)+B*exp(-x*m) c~50 A~150 B~-100 k~1 m~2", 0, 10,
+       [](double x) { return 0.4 + 2 * std::exp(-x * 0.013) - 1.5 * std::exp(-x * 0.022); }, 0.022},
       {"y=A*exp(-x/tau) tau~2", 0, 1, [](double x) { return 1000 * std::exp(-x / 2); }, 2},
       {"y=1-a*exp(-((x-c)/w)^2) a~0.03 c~2459000.052 w~0.015", 2459000, 0.01,
        [](double x) { return 1 - 0.02 * std::exp(-std::pow((x - 2459000.05) / 0.02, 2)); }, 0.02}};
   for (const auto& [job, first_x, step, y, last_parameter] : cases) {
     std::string table = "x,y\n";
-    for (int i = 0; i < 10; ++i)
+    for (int i = 0; i < 30; ++i)
       table += fmt::format("{},{}\n", first_x + i * step, y(first_x + i * step));
     EXPECT_NEAR(fitted(job, table).fits[0].parameters.back().value / last_parameter, 1, 1e-5)
         << job;
