@@ -60,7 +60,7 @@ target_link_libraries(errprop
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(errprop PRIVATE ERRPROP_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(errprop PRIVATE <algorithm> <cmath> <functional> <map> <memory>
-                          <optional> <span> <string> <vector> <fmt/format.h>)
+                          <optional> <span> <string> <vector> <fmt/ranges.h>)
 
 # One source, compiled for each instruction set. src/simd/dispatch.cpp chooses at run time.
 function(add_kernels set)

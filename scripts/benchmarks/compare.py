@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import jobs
 
 BUILD = Path(sys.argv[1])
 ERRPROP = str(BUILD / "errprop")
+FIT = [ERRPROP, jobs.LINE_MODEL, *(f"{p}~{v}" for p, v in jobs.LINE_START.items()), "--fit"]
 CONDA_PYTHON = os.environ.get("CONDA_PYTHON", "")
 
 
@@ -197,18 +199,42 @@ def tables() -> None:
 
 
 def fits() -> None:
-    command = [
-        ERRPROP,
-        jobs.LINE_MODEL,
-        *(f"{p}~{v}" for p, v in jobs.LINE_START.items()),
-        "--fit",
-        "line.csv",
-    ]
+    command = [*FIT, "line.csv"]
     jobs.write_spectrum(Path("line.csv"), 10**6)
     scipy = float(output(rival("scipy_fit", "line.csv", *jobs.LINE_START.values())))
     speed("fit of 1e6 points", seconds(command), "pandas and SciPy, in process", scipy, 2)
     jobs.write_spectrum(Path("line.csv"), 50)
     cost("fit of 50 points", seconds(command), "x/y", seconds([ERRPROP, *jobs.RATIO.split()]), 3)
+
+
+def growth() -> None:
+    """Ten times the job should take ten times as long, and no more memory than it holds."""
+
+    def summed(count: int) -> list[str]:
+        inputs = [f"x{i}=1±0.1" for i in range(count)]
+        return [ERRPROP, "+".join(f"x{i}" for i in range(count)), *inputs, "-n", "65536"]
+
+    def long_formula(terms: int) -> list[str]:
+        return [ERRPROP, "+".join(f"sin(x+{i})" for i in range(terms)), "x=1±0.01", "-n", "65536"]
+
+    def rows(count: int) -> list[str]:
+        jobs.write_table(Path(f"{count}.csv"), "xy", count)
+        return [ERRPROP, "z=x/y", "--csv", f"{count}.csv"]
+
+    def points(count: int) -> list[str]:
+        jobs.write_spectrum(Path(f"line{count}.csv"), count)
+        return [*FIT, f"line{count}.csv"]
+
+    def drawn(count: int) -> list[str]:
+        return [ERRPROP, *jobs.RATIO.split(), "-n", str(count)]
+
+    sizes: dict[str, tuple[Callable[[int], list[str]], int]]
+    sizes = {"inputs": (summed, 100), "terms": (long_formula, 100), "draws": (drawn, 10**7)}
+    sizes |= {"rows": (rows, 200_000), "points to fit": (points, 200_000)}
+    for name, (command, size) in sizes.items():
+        small, large = command(size), command(10 * size)
+        job = f"{10 * size:,} {name}, in {megabytes(large):.0f} MB"
+        cost(job, seconds(large), f"{size:,}, in {megabytes(small):.0f} MB", seconds(small), 11)
 
 
 def library() -> None:
@@ -238,7 +264,7 @@ def main() -> None:
     print("|---|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for section in [one_liners, draws, batches, tables, fits, library]:
+        for section in [one_liners, draws, batches, tables, fits, library, growth]:
             if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
                 section()
     if not CONDA_PYTHON:

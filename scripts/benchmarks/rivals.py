@@ -1,6 +1,6 @@
 """The alternatives to errprop, each as a competent user would write it.
 
-`rivals.py NAME ARGUMENT...` runs one. Those that are timed without their imports print their seconds.
+`rivals.py NAME ARGUMENT...` runs one. Those timed without their imports print their seconds.
 """
 
 import sys

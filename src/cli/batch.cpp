@@ -76,7 +76,7 @@ class Batch {
     return lines.empty() ? std::nullopt : std::optional(std::move(lines));
   }
 
-  [[nodiscard]] Outcome answer(Lines lines) const {
+  [[nodiscard]] Outcome answer(Lines&& lines) const {
     Options options = command_.options;
     if (lines.size() > 8) options.threads = 1;  // the other cores have lines of their own
     Outcome outcome;

@@ -98,7 +98,7 @@ class Inference {
 
   [[nodiscard]] Unit unit_of(const std::string& name) const {
     const std::string text = unit_text(resolved({{"?" + name, 1}}));
-    const Unit unit = text.empty() ? Unit{} : try_unit(text).value_or(Unit{});
+    Unit unit = text.empty() ? Unit{} : try_unit(text).value_or(Unit{});
     // A temperature that is multiplied or divided is an amplitude or a width, and no reading.
     if (unit.scale != Scale::reading || !scaled_.contains(name)) return unit;
     return try_unit(unit.factor == 1 ? "deltaC" : "deltaF").value();

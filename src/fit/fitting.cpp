@@ -85,9 +85,10 @@ void add_inputs(std::vector<Statement>& job, const Fit& fit, const FitModel& mod
   for (std::size_t i = 0; i < fit.parameters.size(); ++i) {
     const Fit::Parameter& parameter = fit.parameters[i];
     if (std::ranges::count(wanted, parameter.name) == 0) continue;
-    Quantity quantity{.value = {parameter.value},
-                      .uncertainties = {{{parameter.u}}},
-                      .unit = model.parameters[i].unit};
+    Quantity quantity;
+    quantity.value.value = parameter.value;
+    quantity.uncertainties.emplace_back().plus.value = parameter.u;
+    quantity.unit = model.parameters[i].unit;
     if (!std::isnan(fit.sigma)) quantity.uncertainties[0].dof = Number{fit.dof};
     if (const auto& prior = model.parameters[i].prior) {
       if (parameter.value - prior->range().low < 6 * parameter.u)

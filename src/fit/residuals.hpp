@@ -42,7 +42,7 @@ class Residuals {
  private:
   class Block;
   struct Sums;
-  Sums pass(const Point& parameters, const Point& steps) const;
+  [[nodiscard]] Sums pass(const Point& parameters, const Point& steps) const;
 
   const FitModel* model_;
   const std::vector<Series>* data_;

@@ -119,14 +119,15 @@ Joint make_joint(const Model& model, std::vector<Input> inputs, Row row) {
 }
 
 Joint make_joint(const Model& model) {
+  Quantity stand_in;  // for a column, in `check_fixed_inputs`
+  stand_in.uncertainties.emplace_back().plus.value = 1;
   const std::vector<bool> is_correlated = find_correlated(model);
   std::vector<Input> inputs;
   inputs.reserve(model.inputs.size());
   for (const Defined& input : model.inputs) {
-    // A column stands in as a standard normal, for `check_fixed_inputs`.
     const Quantity& quantity = input->statement.quantity;
     inputs.push_back(quantity.has_columns()
-                         ? make_input(*input, {.uncertainties = {{{1}}}}, {}, false)
+                         ? make_input(*input, stand_in, {}, false)
                          : make_input(*input, quantity, {}, is_correlated[inputs.size()]));
   }
   return make_joint(model, std::move(inputs), {});

@@ -22,8 +22,8 @@ class Reach {
     for (const auto* list : {&job.results, &job.probabilities}) {
       for (const Defined& definition : *list) visit(definition);
     }
-    for (std::size_t i = 0; i < job.relations.size();
-         ++i) {  // NOLINT(modernize-loop-convert): it grows
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows
+    for (std::size_t i = 0; i < job.relations.size(); ++i) {
       if (job.relations[i]->statement.kind == Kind::condition) visit(Defined(job.relations[i]));
     }
     used_ = seen_;

@@ -41,7 +41,7 @@ class Drawer {
   Drawer(const Program& program, bool conditional, const Population& population,
          const Stream& stream);
 
-  void draw(std::size_t replicate, std::uint64_t block);
+  void draw(std::size_t replicate, std::uint64_t index);
 
   /// How many of the block's draws met the conditions. Each output holds those first.
   [[nodiscard]] std::size_t kept() const { return kept_; }
@@ -51,7 +51,7 @@ class Drawer {
 
  private:
   void mix(const Population::Group& group, std::size_t& dimension, std::size_t replicate,
-           std::uint64_t block);
+           std::uint64_t index);
   void select();
 
   const Population* population_;

@@ -33,7 +33,7 @@ void require_answer(const Model& model, const Model::Output& output, const Joint
           "if the true {0} is known to keep within the formula's domain, say so: add ,{1} to {0}",
           edge->input, edge->bound);
     }
-    throw error;  // NOLINT(cert-err09-cpp,cert-err61-cpp)
+    throw Error(error);
   }
   if (options.method == Method::linear
           ? !taylor.linear

@@ -1,7 +1,9 @@
 // LaTeX that needs only siunitx. It is all ASCII, so any engine compiles it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 

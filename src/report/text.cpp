@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -221,8 +222,8 @@ std::string batch_line(const std::array<std::string, 6>& cells, const Style& sty
   constexpr std::array<std::size_t, 6> widths{14, 22, 18, 18, 18, 0};
   std::string line;
   for (std::size_t i = 0, column = 0; i < cells.size(); ++i) {
-    line = padded(line + style.finish(cells[i]), column += widths[i]) +
-           "  ";  // a long cell takes from the next
+    line += style.finish(cells[i]);
+    line = padded(line, column += widths[i]).append("  ");  // a long cell takes from the next
     column += 2;
   }
   return line.erase(line.find_last_not_of(' ') + 1);

@@ -54,6 +54,8 @@ std::vector<Question> questions_of(const Job& job, const Table& table, const Tab
   std::vector<Question> questions;
   for (const Defined& result : job.results) {
     Model model = make_model({.results = {result}, .relations = job.relations});
+    // Under --method mc nothing shows the second-order result, and its mixed partials are slow.
+    if (options.method == Method::monte_carlo) model.results[0].pairs.clear();
     // The screen probes as far as the 95% interval needs.
     const bool is_screened =
         options.method == Method::automatic && !request.all_methods && coverage_of(options) < 0.96;

@@ -20,8 +20,7 @@ void append_uncertainty(std::string& line, double u) {
   if (!(u >= 1e-4 && u < 1e9)) return (void)fmt::format_to(std::back_inserter(line), "{:.10g}", u);
   const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(u) >> 52) - 1023;
   auto decimals = static_cast<std::size_t>(9 - ((exponent * 1233) >> 12));  // log₁₀2 ≈ 1233/4096
-  auto whole = static_cast<std::uint64_t>(u * powers[decimals] +
-                                          0.5);  // NOLINT(bugprone-incorrect-roundings)
+  auto whole = static_cast<std::uint64_t>(std::llrint(u * powers[decimals]));
   for (; decimals > 0 && whole % 10 == 0; whole /= 10) --decimals;
   const fmt::format_int digits(whole);
   const std::size_t after = std::min(decimals, digits.size());

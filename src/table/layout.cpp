@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -107,7 +108,7 @@ class Reading {
       numbers += static_cast<double>(lines_[i].numbers);
       texts += static_cast<double>(lines_[i].texts);
     }
-    return std::tuple(match_, width_ > 0, static_cast<int>(10 * numbers / (numbers + texts) + 0.5),
+    return std::tuple(match_, width_ > 0, std::lround(10 * numbers / (numbers + texts)),
                       width_ > 1);
   }
 

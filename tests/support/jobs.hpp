@@ -1,7 +1,11 @@
 #pragma once
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cmath>
 #include <errprop/errprop.hpp>
 #include <random>
 
