@@ -16,6 +16,8 @@ inline constexpr std::size_t definition_depth = 1000;
 /// Uncertain inputs and their components in one job.
 inline constexpr std::size_t inputs = 1000;
 inline constexpr std::size_t results = 1000;
+/// Columns of simultaneous readings, whose correlations grow as the square.
+inline constexpr std::size_t reading_columns = 300;
 inline constexpr std::size_t fit_parameters = 100;
 /// Results or fits in one picture.
 inline constexpr std::size_t plot_panels = 12;

@@ -69,7 +69,12 @@ void run_in_order(unsigned threads, Next next, MakeWorker make_worker, Use use) 
         Outcome outcome = worker(std::move(*task));
         const std::lock_guard lock(taking);
         waiting.emplace(ticket, std::move(outcome));
-        while (!failure && waiting.contains(used)) use(std::move(waiting.extract(used++).mapped()));
+        try {
+          while (!failure && waiting.contains(used))
+            use(std::move(waiting.extract(used++).mapped()));
+        } catch (...) {
+          failure = std::current_exception();  // before another thread can use the next outcome
+        }
         progressed.notify_all();
       }
     } catch (...) {

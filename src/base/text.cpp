@@ -219,13 +219,14 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
   return best;
 }
 
-std::string listed(const std::vector<std::string>& items) {
+std::string listed(const std::vector<std::string>& items, std::string_view conjunction) {
   constexpr std::size_t most = 12;
   if (items.size() < 2) return items.empty() ? "" : items.front();
   const std::size_t shown = std::min(items.size(), most) - 1;
   const std::string last =
       items.size() > most ? fmt::format("{} more", items.size() - shown) : items.back();
-  return fmt::format("{} and {}", fmt::join(items.data(), items.data() + shown, ", "), last);
+  return fmt::format("{} {} {}", fmt::join(items.data(), items.data() + shown, ", "), conjunction,
+                     last);
 }
 
 }  // namespace errprop

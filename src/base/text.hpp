@@ -49,6 +49,6 @@ std::size_t display_width(std::string_view text);
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 
 /// "a", "a and b", "a, b and c"; a long list is cut short.
-std::string listed(const std::vector<std::string>& items);
+std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
 
 }  // namespace errprop

@@ -78,7 +78,8 @@ class Batch {
 
   [[nodiscard]] Outcome answer(Lines&& lines) const {
     Options options = command_.options;
-    if (lines.size() > 8) options.threads = 1;  // the other cores have lines of their own
+    // The other cores have lines of their own, unless the lines are few or long.
+    options.threads = lines.size() > 8 ? 1 : std::min(thread_count(options.threads), 32U);
     Outcome outcome;
     for (auto& [number, job] : lines) {
       const std::string place = number == 0 ? "" : fmt::format("{}:{}", lines_.name(), number);

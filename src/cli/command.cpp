@@ -171,12 +171,12 @@ class CommandReader {
 
   void add_output() {
     group_ = "Output";
-    const auto set_format = [&](Value value) {
-      std::vector<std::string_view> names;
-      for (const Format& format : formats()) names.push_back(format.name);
+    std::vector<std::string_view> names;
+    for (const Format& format : formats()) names.push_back(format.name);
+    const auto set_format = [this, names](Value value) {
       command_.format = &formats()[value.choice(names)];
     };
-    option("--format", "NAME", "text, json, plain, csv, tsv, latex or markdown", set_format);
+    option("--format", "NAME", listed({names.begin(), names.end()}, "or").c_str(), set_format);
     flag("--json", "short for --format json", [=] { set_format({"", "json"}); });
     flag("-p,--plain", "short for --format plain: value and uncertainty", [=] {
       set_format({"", "plain"});

@@ -18,10 +18,10 @@ std::vector<Statement> read_model_file(const std::string& path,
   std::set<std::string_view> names;
   const auto is_overridden = [&](const Statement& statement) {
     return std::ranges::any_of(overriding, [&](const Statement& given) {
-      const bool can_be_set =
-          statement.kind == Statement::Kind::input || statement.kind == Statement::Kind::start;
-      return is_same_pair(given, statement) ||
-             (can_be_set && given.kind == statement.kind && given.name == statement.name);
+      const bool are_alike =
+          is_value(given) ? is_value(statement)
+                          : given.kind == Statement::Kind::start && statement.kind == given.kind;
+      return is_same_pair(given, statement) || (are_alike && given.name == statement.name);
     });
   };
   LineReader lines(path);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -68,6 +67,11 @@ class Estimator {
                               count_, residuals_.count()),
                   "it takes more points than parameters to estimate the scatter too",
                   Error::Kind::computation);
+    }
+    if (!residuals_.has_errors() && !plan_.data[model_.response].quantity.is_bare() &&
+        !residuals_.has_x_errors()) {
+      throw Error(fmt::format("the uncertainty of {} is 0 in every row", fit_.column),
+                  fmt::format("to estimate the scatter instead, write {0}=@{0}", fit_.column));
     }
     if (std::isfinite(residuals_.chi2(start))) return;
     residuals_.for_each(start, [&](std::size_t row, double residual, double sigma) {
@@ -157,9 +161,14 @@ class Estimator {
     }
   }
 
-  [[nodiscard]] double covariance(std::size_t i, std::size_t j) const {
-    const double* row = &solution_.factor[i * count_];
-    return std::inner_product(row, row + count_, &solution_.factor[j * count_], 0.0);
+  /// Its rows are scaled first, since the variance of a parameter near 1e-170 is no double.
+  [[nodiscard]] double correlation(std::size_t i, std::size_t j) const {
+    const double u_i = fit_.parameters[i].u;
+    const double u_j = fit_.parameters[j].u;
+    double sum = 0;
+    for (std::size_t k = 0; k < count_ && u_i > 0 && u_j > 0; ++k)
+      sum += solution_.factor[i * count_ + k] / u_i * (solution_.factor[j * count_ + k] / u_j);
+    return std::clamp(sum, -1.0, 1.0);
   }
 
   void add_parameters() {
@@ -167,7 +176,8 @@ class Estimator {
         coverage_factor(options_.coverage, residuals_.has_errors() ? infinity : fit_.dof));
     for (std::size_t i = 0; i < count_; ++i) {
       const double value = solution_.parameters[i];
-      const double u = std::sqrt(covariance(i, i));
+      double u = 0;
+      for (std::size_t k = 0; k < count_; ++k) u = std::hypot(u, solution_.factor[i * count_ + k]);
       fit_.parameters.push_back({model_.parameters[i].name,
                                  model_.parameters[i].unit.text,
                                  value,
@@ -177,9 +187,7 @@ class Estimator {
     fit_.correlation.assign(count_, std::vector<double>(count_, 1));
     for (std::size_t i = 0; i < count_; ++i) {
       for (std::size_t j = 0; j < i; ++j) {
-        const double spread = fit_.parameters[i].u * fit_.parameters[j].u;
-        fit_.correlation[i][j] = fit_.correlation[j][i] =
-            spread > 0 ? std::clamp(covariance(i, j) / spread, -1.0, 1.0) : 0;
+        fit_.correlation[i][j] = fit_.correlation[j][i] = correlation(i, j);
       }
     }
   }
@@ -284,7 +292,7 @@ class Estimator {
       for (const double side : {-reach, reach}) {
         Point point = solution_.parameters;
         for (std::size_t j = 0; j < count_; ++j)
-          point[j] += side * covariance(i, j) / fit_.parameters[i].u;
+          point[j] += side * fit_.correlation[i][j] * fit_.parameters[j].u;
         if (is_poor || !solution_.on_bounds.empty() || !is_off(misfit(residuals_, point))) continue;
         is_curved = true;
         is_poor = is_off(profile_misfit(residuals_, point, i));

@@ -15,14 +15,11 @@ using Kind = Statement::Kind;
 
 bool is_hidden(const Defined& definition) { return definition->statement.name.starts_with('_'); }
 
-/// The names in a correlation or a condition, with the operand that each is.
-std::vector<std::string_view> names_in(const Statement& relation) {
-  if (relation.kind == Kind::correlation) return {relation.name, relation.body};
-  std::vector<std::string_view> names;
-  for (const Term& term : relation.expression) {
-    if (term.op == Op::input) names.push_back(term.text);
-  }
-  return names;
+const Statement* defining(const std::vector<Statement>& statements, std::string_view name) {
+  const auto found = std::ranges::find_if(statements, [&](const Statement& s) {
+    return s.kind != Kind::correlation && s.name == name;
+  });
+  return found == statements.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -79,108 +76,93 @@ Scope::Scope(std::vector<Statement> pinned) {
 }
 
 Job Scope::read_line(std::vector<Statement> statements) {
-  const auto is_local = [&](std::string_view name) {
-    return std::ranges::any_of(statements, [&](const Statement& s) {
-      return s.kind != Kind::correlation && s.name == name;
-    });
-  };
-  const bool has_formula = std::ranges::any_of(statements, [](const Statement& s) {
-    return s.kind == Kind::formula || s.kind == Kind::probability;
+  const bool asks = std::ranges::any_of(statements, [](const Statement& s) {
+    return (s.kind == Kind::formula && !is_value(s)) || s.kind == Kind::probability;
   });
-  if (!has_formula) {
-    std::erase_if(statements, [&](const Statement& s) {
-      return s.kind == Kind::input && pinned_.contains(s.name);
-    });
-  }
-  // A shared relation holds for as long as its names mean what they did.
-  Relations inherited;
-  for (const Defined& relation : relations_) {
-    if (has_formula && std::ranges::none_of(names_in(relation->statement), is_local))
-      inherited.push_back(relation);
-  }
-  for (const Statement& relation : pinned_relations_) {
-    const auto is_known = [&](std::string_view name) {
-      return !is_name(name) || name == "pi" || is_local(name) || find(name);
-    };
-    if (!has_formula || !std::ranges::all_of(names_in(relation), is_known)) continue;
-    std::erase_if(statements, [&](const Statement& s) { return is_same_pair(s, relation); });
-    statements.push_back(relation);
-    unused_.erase(*relation.text);
-  }
-
-  renew_correlations(statements);
+  if (!asks)
+    std::erase_if(statements,
+                  [&](const Statement& s) { return is_value(s) && pinned_.contains(s.name); });
+  renew_relations(statements);
+  if (asks) add_pinned_relations(statements);
   const std::vector<Defined> definitions = bind_names(std::move(statements), this, order_);
   order_ += definitions.size();
+
   Job job = sorted_into_job(definitions);
   // Beside nothing but constants, inputs are as shared as on a line of their own.
-  const bool shares_inputs =
+  const bool is_shared =
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {
         return d->statement.kind == Kind::formula && !d->is_constant;
       });
-  // A named result keeps the correlations that held for it, even once its inputs are replaced.
-  Relations carried = job.relations;
-  std::ranges::copy_if(inherited, std::back_inserter(carried),
-                       [](const Defined& d) { return d->statement.kind == Kind::correlation; });
-  const auto own_relations =
-      carried.empty() ? nullptr : std::make_shared<const Relations>(std::move(carried));
+  const auto carried = is_shared || job.relations.empty()
+                           ? nullptr
+                           : std::make_shared<const Relations>(job.relations);
+  std::size_t depth = 0;
+  for (const Defined& relation : job.relations) depth = std::max(depth, relation->depth + 1);
   for (const Defined& definition : definitions) {
     const Statement& statement = definition->statement;
     for (const Defined& operand : definition->operands) {
       if (!unused_.empty() && operand && operand == find(operand->statement.name))
         unused_.erase(std::string(operand->statement.name));
     }
-    if (statement.kind == Kind::input && shares_inputs) share(definition);
+    if (statement.kind == Kind::input && is_shared) share(definition);
     if (statement.kind != Kind::formula || statement.name.empty()) continue;
-    if (!own_relations) {
+    if (!carried) {
       share(definition);
       continue;
     }
     Definition carrying = *definition;
-    carrying.relations = own_relations;
+    carrying.relations = carried;
+    carrying.depth = std::max(carrying.depth, depth);
     share(std::make_shared<const Definition>(std::move(carrying)));
   }
-  for (const Defined& relation : shares_inputs ? job.relations : Relations{}) {
-    std::erase_if(relations_, [&](const Defined& old) {
-      return is_same_pair(old->statement, relation->statement);
-    });
-    relations_.push_back(relation);
+  if (is_shared) {
+    for (const Defined& relation : job.relations) relations_.add(relation);
+  } else {
+    std::ranges::move(relations_.bearing_on(definitions), std::back_inserter(job.relations));
   }
-  job.relations.insert(job.relations.end(), inherited.begin(), inherited.end());
   return job;
 }
 
-/// A shared correlation goes by name, so it also holds for an input that this line defines anew.
-void Scope::renew_correlations(std::vector<Statement>& statements) const {
-  for (const Defined& relation : relations_) {
-    const Statement& shared = relation->statement;
-    if (shared.kind != Kind::correlation ||
-        std::ranges::any_of(statements,
-                            [&](const Statement& s) { return is_same_pair(s, shared); }))
-      continue;
-    bool is_renewed = false;
-    bool are_inputs = true;
-    for (const std::string_view name : {shared.name, shared.body}) {
-      const auto local = std::ranges::find_if(statements, [&](const Statement& s) {
-        return s.kind != Kind::correlation && s.name == name;
-      });
-      const Defined earlier = find(name);
-      is_renewed |= local != statements.end();
-      are_inputs &= local != statements.end() ? local->kind == Kind::input
-                                              : earlier && earlier->statement.kind == Kind::input;
+/// Those whose names the line knows, in place of its own for the same pair.
+void Scope::add_pinned_relations(std::vector<Statement>& statements) {
+  const auto is_known = [&](std::string_view name) {
+    return !is_name(name) || may_be_constant(name) || find(name) ||
+           defining(statements, name) != nullptr;
+  };
+  std::vector<Statement> added;
+  for (const Statement& relation : pinned_relations_) {
+    if (!std::ranges::all_of(names_in(relation), is_known)) continue;
+    std::erase_if(statements, [&](const Statement& s) { return is_same_pair(s, relation); });
+    added.push_back(relation);
+    unused_.erase(*relation.text);
+  }
+  std::ranges::move(added, std::back_inserter(statements));
+}
+
+/// A shared relation goes by name, so it also holds for what this line defines anew.
+void Scope::renew_relations(std::vector<Statement>& statements) const {
+  const auto is_input = [&](std::string_view name) {
+    const Statement* local = defining(statements, name);
+    return local != nullptr ? local->kind == Kind::input
+                            : find(name) && find(name)->statement.kind == Kind::input;
+  };
+  for (std::size_t i = 0, own = statements.size(); i < own; ++i) {
+    if (statements[i].kind == Kind::correlation) continue;
+    for (const Defined& relation : relations_.mentioning(statements[i].name)) {
+      const Statement& shared = relation->statement;
+      const auto repeats = [&](const Statement& s) {
+        return s.text == shared.text || is_same_pair(s, shared);
+      };
+      if (shared.kind == Kind::correlation && !(is_input(shared.name) && is_input(shared.body)))
+        continue;
+      if (std::ranges::none_of(statements, repeats)) statements.push_back(shared);
     }
-    if (is_renewed && are_inputs) statements.push_back(shared);
   }
 }
 
 void Scope::share(const Defined& definition) {
   const std::string_view name = definition->statement.name;
-  if (pinned_.contains(name)) return;
-  shared_.insert_or_assign(std::string(name), definition);
-  std::erase_if(relations_, [&](const Defined& relation) {
-    const auto names = names_in(relation->statement);
-    return relation->statement.kind == Kind::condition &&
-           std::ranges::find(names, name) != names.end();
-  });
+  if (!pinned_.contains(name)) shared_.insert_or_assign(std::string(name), definition);
 }
 
 void Scope::forget(std::string_view name) {

@@ -13,7 +13,8 @@ namespace {
 using Kind = Statement::Kind;
 
 bool is_question(const Statement& statement) {
-  return statement.kind == Kind::formula || statement.kind == Kind::probability;
+  return (statement.kind == Kind::formula && !is_value(statement)) ||
+         statement.kind == Kind::probability;
 }
 
 std::vector<Statement> those(std::vector<Statement> statements, bool questions) {
@@ -29,6 +30,19 @@ bool seems_formula(const std::string& text) {
   } catch (const Error&) {
     return defined_name(text).empty() && !text.starts_with("corr(") && !text.starts_with("given(");
   }
+}
+
+/// Of a line that can't be split: each `name=`, and each `--corr x,y`.
+std::vector<std::string> rough_statements(std::string_view line) {
+  std::vector<std::string> texts;
+  line = line.substr(0, line.find('#'));
+  for (; !line.empty(); line.remove_prefix(std::max<std::size_t>(name_length(line), 1))) {
+    if (line.starts_with("--corr"))
+      texts.push_back("corr(" + std::string(line.substr(6, line.find('=', 7) - 6)));
+    if (const std::string_view name = defined_name(line); !name.empty())
+      texts.push_back(std::string(name) + "=");
+  }
+  return texts;
 }
 
 /// The names that a line would have defined for later ones, had it not failed.
@@ -90,23 +104,37 @@ Job Script::read(std::string_view line) {
     }
     return job;
   } catch (const Error&) {
-    if (texts.empty()) texts.emplace_back(trim(line.substr(0, line.find('=') + 1)));
+    if (texts.empty()) texts = rough_statements(line);
     for (const std::string& name : lost_names(texts)) scope_.forget(name);
     throw;
   }
 }
 
 std::vector<std::string> undefined_names(const std::vector<std::string>& lines,
-                                         std::vector<Statement> arguments) {
+                                         const std::vector<Statement>& arguments) {
+  std::set<std::string> shared;
+  for (const Statement& argument : arguments) {
+    if (is_value(argument)) shared.emplace(argument.name);
+  }
+  std::vector<std::string> names;
+  const auto note = [&](const std::vector<Statement>& statements) {
+    for (const std::string& name : free_names(statements)) {
+      if (shared.insert(name).second) names.push_back(name);
+    }
+    const bool asks = std::ranges::any_of(statements, is_question);
+    for (const Statement& s : statements) {
+      if (s.kind == Kind::formula || (s.kind == Kind::input && !asks)) shared.emplace(s.name);
+    }
+  };
   for (const std::string& line : lines) {
     try {
-      std::ranges::move(parse_statements(statements_of_line(line, {})),
-                        std::back_inserter(arguments));
+      note(parse_statements(statements_of_line(line, {})));
     } catch (const Error&) {
       continue;  // reported when the line runs
     }
   }
-  return free_names(arguments);
+  note(arguments);
+  return names;
 }
 
 }  // namespace errprop

@@ -32,8 +32,8 @@ class Script {
   std::optional<std::vector<std::string>> unreported_{std::in_place};
 };
 
-/// The names that a file's lines use and that none of them defines.
+/// The names that a file's lines use before any of them shares a definition.
 std::vector<std::string> undefined_names(const std::vector<std::string>& lines,
-                                         std::vector<Statement> arguments);
+                                         const std::vector<Statement>& arguments);
 
 }  // namespace errprop

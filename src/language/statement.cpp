@@ -156,6 +156,15 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
   return statement;
 }
 
+bool is_value(const Statement& statement) {
+  const auto is_number = [](const Term& term) {
+    return term.op != Op::input || (may_be_constant(term.text) && term.text != "e");
+  };
+  return statement.kind == Kind::input ||
+         (statement.kind == Kind::formula && !statement.name.empty() &&
+          std::ranges::all_of(statement.expression, is_number));
+}
+
 bool is_same_pair(const Statement& a, const Statement& b) {
   return a.kind == Kind::correlation && b.kind == Kind::correlation &&
          std::minmax(a.name, a.body) == std::minmax(b.name, b.body);

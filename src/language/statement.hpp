@@ -45,6 +45,14 @@ std::vector<Statement> parse_statements(std::vector<std::string> texts);
 Statement input_statement(std::string_view name, Quantity quantity);
 Statement correlation_statement(std::string_view a, std::string_view b, double r);
 
+/// Whether a name stands for a constant where nothing defines it, as pi does, and e may.
+inline bool may_be_constant(std::string_view name) {
+  return name == "pi" || name == "π" || name == "e";
+}
+
+/// Whether it gives a name a value that rests on no other: an input, or a constant such as n=1/3.
+bool is_value(const Statement& statement);
+
 /// Whether both are correlations of the same two inputs.
 bool is_same_pair(const Statement& a, const Statement& b);
 

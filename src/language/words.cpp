@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/limits.hpp"
 #include "base/number.hpp"
@@ -118,10 +119,9 @@ class Joiner {
   }
 
   [[nodiscard]] bool defined_here(std::string_view name) const {
-    for (std::size_t i = 0; i < words_.size(); ++i) {
-      if (name_at(i) == name) return true;
-    }
-    return false;
+    for (std::size_t i = defined_.empty() ? 0 : words_.size(); i < words_.size(); ++i)
+      defined_.insert(name_at(i));
+    return defined_.contains(name);
   }
 
   [[nodiscard]] bool continues(std::size_t i) const {
@@ -134,9 +134,10 @@ class Joiner {
     if (last.size() > limits::line_bytes / 64) return !spaces_separate_;
     const std::optional<Quantity> quantity = quantity_in(last);
     const bool is_signed_number = word[0] == '-' && number_length(word.substr(1)) != 0;
-    if (is_signed_number && (quantity || quantity_in(last + std::string(word))))
-      return true;  // `10 +1 -2`
+    if (is_signed_number && quantity_in(last + std::string(word))) return true;  // `10 +1 -2`
     if (!quantity) return !spaces_separate_ && (!starts_keyword(last) || word[0] == '=');
+    if (is_signed_number && !spaces_separate_ && quantity->is_bare())
+      return !has_formula(i);  // `c = 2 -3*x`
     if (starts_unit(word, true)) return is_unit(i);
     return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") && !spaces_separate_ &&
            quantity_in(last + " " + std::string(word));
@@ -203,6 +204,7 @@ class Joiner {
   bool spaces_separate_;
   IsDefined outside_;
   std::vector<std::string> statements_;
+  mutable std::set<std::string_view> defined_;  ///< filled when first needed
 };
 
 }  // namespace

@@ -92,6 +92,13 @@ struct Axis {
   double offset = 0;
 };
 
+/// A bin's height without the noise of the draws, unless its neighbours show a real step.
+double smoothed(const std::vector<double>& heights, std::size_t bin) {
+  if (bin == 0 || bin + 1 == heights.size()) return heights[bin];
+  const double mean = (heights[bin - 1] + 2 * heights[bin] + heights[bin + 1]) / 4;
+  return std::abs(mean - heights[bin]) < 0.03 * std::ranges::max(heights) ? mean : heights[bin];
+}
+
 void draw_shares(Page& page, const Result& result) {
   constexpr std::size_t most_bars = 10;
   std::vector<std::pair<double, std::string>> bars;
@@ -141,9 +148,10 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
       const double position = std::clamp((x - density.range.low) / width - 0.5, 0.0,
                                          static_cast<double>(density.heights.size()) - 1.000001);
       const auto bin = static_cast<std::size_t>(position);
-      return fmt::format("{} {}\n", x - axis.offset,
-                         std::lerp(density.heights[bin], density.heights[bin + 1],
-                                   position - static_cast<double>(bin)));
+      return fmt::format(
+          "{} {}\n", x - axis.offset,
+          std::lerp(smoothed(density.heights, bin), smoothed(density.heights, bin + 1),
+                    position - static_cast<double>(bin)));
     };
     std::string points = fmt::format("{} 0\n{}", part.low - axis.offset, point(part.low));
     for (std::size_t i = 0; i < density.heights.size(); ++i) {

@@ -30,7 +30,7 @@ Job job_over(Table& table, std::vector<Statement> statements, std::vector<std::s
   for (const std::string& name : names) {
     if (const auto column = find_column(table, name, names)) {
       statements.push_back(column_input(table, name, *column, true));
-    } else if (name != "pi" && name != "π" && name != "e") {
+    } else if (!may_be_constant(name)) {
       refuse_missing_column(table, name);
     }
   }
@@ -184,7 +184,9 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& 
 
   // Slow rows come in small chunks, so that even a short table keeps every core busy.
   const bool is_quick = std::ranges::all_of(questions, &Question::has_shortcut) && !options.samples;
-  const std::size_t chunk_bytes = is_quick                             ? 1 << 17
+  const std::size_t wide_block =
+      std::min<std::size_t>(1 << 22, simd::block * 8 * table.layout().columns.size());
+  const std::size_t chunk_bytes = is_quick ? std::max<std::size_t>(1 << 17, wide_block)
                                   : options.samples > 16 * draws_a_row ? 1 << 8
                                                                        : 1 << 13;
   RowCounts total;

@@ -193,6 +193,11 @@ class Reading {
     }
     const auto known = std::ranges::count_if(
         units, [](const std::string& unit) { return !unit.empty() && try_unit(unit); });
+    const auto is_gap = [](const std::string& cell) {
+      return cell.size() > 1 && cell[0] != '-' &&
+             cell_number(cell).kind == CellNumber::Kind::missing;
+    };
+    if (std::ranges::any_of(line.cells, is_gap)) return false;  // a row of data, as in A,NA,NA
     if (line.numbers > 0 || units.size() != columns.size() ||
         2 * static_cast<std::size_t>(known) <= line.texts || known == 0)
       return false;

@@ -252,7 +252,7 @@ std::vector<std::string> column_names(const std::vector<Statement>& statements) 
 
 std::optional<std::size_t> find_column(const Table& table, std::string_view name,
                                        const std::vector<std::string>& rivals) {
-  const bool is_constant = name == "pi" || name == "π" || name == "e";
+  const bool is_constant = may_be_constant(name);
   std::vector<std::size_t> found = matches(table, name, std::array{Affixes{}});
   std::erase_if(found, [&](std::size_t i) {
     const std::string& own = table.layout().columns[i].name;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
 #include "model/readings.hpp"
 #include "table/load.hpp"
 #include "table/pairing.hpp"
@@ -37,7 +38,11 @@ std::vector<Statement> read_readings(const std::string& path, const std::vector<
                   "name its columns in a first line");
     refuse_missing_column(table, names[0]);
   }
-  std::vector<Series> series = load_series(table, statements, 0, notify);
+  if (statements.size() > limits::reading_columns) {
+    throw Error(fmt::format("the job uses too many columns of readings: the limit is {}",
+                            limits::reading_columns));
+  }
+  std::vector<Series> series = load_series(table, statements, 1, notify);
   if (series[0].values.size() < 2) {
     throw Error(fmt::format(
         "{} has fewer than two complete rows, which it takes to estimate an uncertainty",

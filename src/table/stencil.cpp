@@ -79,12 +79,13 @@ void Stencil::run() {
     for (std::size_t k = 0; k < size_; ++k) u[k] += gradient[k] * gradient[k];
   }
   const double* value = values();
+  // The inputs' errors are added up, though those of many mostly cancel.
+  const double allowed = tolerance * std::max(1.0, static_cast<double>(used_->size()) / 16);
   for (std::size_t k = 0; k < size_; ++k) {
     const double root = std::sqrt(u[k]);
     // Squares keep their digits only in this range. With no error at all, the inputs are exact.
     const bool is_in_range = (root > 1e-140 && root < 1e140) || (root == 0 && value[k] != 0);
-    u[k] =
-        is_in_range && error[k] <= tolerance * root && value[k] - value[k] == 0 ? root : undefined;
+    u[k] = is_in_range && error[k] <= allowed * root && value[k] - value[k] == 0 ? root : undefined;
   }
 }
 

@@ -70,7 +70,7 @@ std::optional<std::string> Table::next_chunk(std::size_t bytes) {
     length = whole_records(waiting_, bytes, layout_.dialect);
   }
   if (waiting_.empty()) return std::nullopt;
-  if (length == 0 || length > limits::line_bytes + 2) {
+  if (length == 0) {
     throw Error(
         fmt::format(
             "{} has a quote that is never closed, or a row longer than the limit of {} bytes",

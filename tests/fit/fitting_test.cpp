@@ -75,6 +75,15 @@ TEST(Fit, ALargeOffsetInXChangesNoPrediction) {
   }
 }
 
+TEST(Fit, AnAmplitudeNear1eMinus170KeepsItsUncertainty) {
+  const std::string table = "t,y,y_err\n1999,0.82,0.01\n2000,1,0.01\n2001,1.22,0.01\n";
+  const Result far =
+      fitted("y=A*exp(k*t) A~2e-173 k~0.1989 p=A*exp(k*2002)", table, linear_only).results.at(0);
+  const Result centred =
+      fitted("y=A*exp(k*(t-2000)) k~0.2 p=A*exp(k*2)", table, linear_only).results.at(0);
+  EXPECT_NEAR(far.best.u / centred.best.u, 1, 1e-4);
+}
+
 TEST(Fit, HardStartsReachExactData) {
   struct Case {
     const char* job;

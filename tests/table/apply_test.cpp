@@ -37,6 +37,7 @@ TEST(Table, IsReadAsPeopleSaveIt) {
       {"x,x_err\nkm,m\n2,5\n", "x,x_err,z,z_err,z_flag\nkm,m,m,m,\n2,5,4000,10,\n"},
       {"x,X,x_err,X_err\n1,2,3,4\n", "x,X,x_err,X_err,z,z_err,z_flag\n1,2,3,4,2,6,\n"},
       {"x,X,X_err\n1,2,4\n", "x,X,X_err,z,z_err,z_flag\n1,2,4,2,0,\n"},
+      {"n,x\nA,NA\n", "n,x,z,z_err,z_flag\nA,NA,,,failed: x is missing\n"},
       {"x,x_err\n", "x,x_err,z,z_err,z_flag\n"}};
   for (const auto& [table, output] : tables)
     EXPECT_EQ(applied("z=2*x", table, linear_only), output);

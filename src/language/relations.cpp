@@ -1,0 +1,84 @@
+#include "language/relations.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace errprop {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// The inputs that some definitions draw on, in the order found.
+struct Inputs {
+  void visit(const Defined& definition) {
+    if (!definition || !seen.insert(definition.get()).second) return;
+    if (definition->statement.kind == Kind::input) found.push_back(definition.get());
+    for (const Defined& operand : definition->operands) visit(operand);
+    for (const Defined& carried : definition->relations ? *definition->relations : Relations{})
+      visit(carried);
+  }
+  std::unordered_set<const Definition*> seen;
+  std::vector<const Definition*> found;
+};
+
+}  // namespace
+
+std::vector<std::string_view> names_in(const Statement& relation) {
+  if (relation.kind == Kind::correlation) return {relation.name, relation.body};
+  std::vector<std::string_view> names;
+  for (const Term& term : relation.expression) {
+    if (term.op == Op::input && std::ranges::count(names, term.text) == 0)
+      names.push_back(term.text);
+  }
+  return names;
+}
+
+Relations SharedRelations::mentioning(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? Relations{} : found->second;
+}
+
+void SharedRelations::add(const Defined& relation) {
+  const Statement& statement = relation->statement;
+  const auto is_replaced = [&](const Defined& old) {
+    return *old->statement.text == *statement.text || is_same_pair(old->statement, statement);
+  };
+  const auto put = [&](Relations& list) {
+    std::erase_if(list, is_replaced);
+    list.push_back(relation);
+  };
+  for (const std::string_view name : names_in(statement)) put(by_name_[std::string(name)]);
+  // An input that has been replaced keeps the old one, for the results that were named before.
+  Inputs inputs;
+  inputs.visit(relation);
+  for (const Definition* input : inputs.found) put(by_input_[input]);
+}
+
+Relations SharedRelations::bearing_on(const std::vector<Defined>& definitions) const {
+  Relations bearing;
+  if (by_input_.empty()) return bearing;
+  Inputs inputs;
+  for (const Defined& definition : definitions) inputs.visit(definition);
+  std::unordered_set<const Definition*> taken;
+  for (std::size_t i = 0; i < inputs.found.size(); ++i) {
+    const auto known = by_input_.find(inputs.found[i]);
+    if (known == by_input_.end()) continue;
+    for (const Defined& relation : known->second) {
+      const bool is_condition = relation->statement.kind == Kind::condition;
+      const auto renews = [&](const Defined& own) {
+        return own->statement.text == relation->statement.text;
+      };
+      if ((is_condition && std::ranges::any_of(definitions, renews)) ||
+          !taken.insert(relation.get()).second)
+        continue;
+      bearing.push_back(relation);
+      for (const Defined& operand : relation->operands) {
+        const Quantity& quantity = operand->statement.quantity;
+        if (is_condition || quantity.min || quantity.max) inputs.visit(operand);
+      }
+    }
+  }
+  return bearing;
+}
+
+}  // namespace errprop

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "language/definition.hpp"
+
+namespace errprop {
+
+/// The correlations and conditions that a batch file's lines have shared, found by the inputs that
+/// they bear on, so that a line pays only for its own.
+class SharedRelations {
+ public:
+  /// Those that mention a name now, which a new definition of it must be given anew.
+  [[nodiscard]] Relations mentioning(std::string_view name) const;
+
+  /// It takes the place of an earlier one of the same text, or of the same two names.
+  void add(const Defined& relation);
+
+  /// Those that bear on what `definitions` draw on, but for the conditions that they renew.
+  [[nodiscard]] Relations bearing_on(const std::vector<Defined>& definitions) const;
+
+ private:
+  std::map<std::string, Relations, std::less<>> by_name_;
+  std::unordered_map<const Definition*, Relations> by_input_;
+};
+
+/// The names in a correlation or a condition.
+std::vector<std::string_view> names_in(const Statement& relation);
+
+}  // namespace errprop
