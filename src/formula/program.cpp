@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <limits>
+#include <utility>
 
 #include "base/limits.hpp"
 
@@ -69,9 +70,15 @@ Program quickened(Program program) {
     // A step, as in floor(x^y), may hang on the last place.
     if (about(instruction.op).form == Form::stepped) return program;
   }
-  for (Instruction& instruction : program.code) {
+  for (Instruction instruction : std::exchange(program.code, {})) {
+    if (instruction.op ==
+        Op::pow) {  // in two passes, so that no exponential waits for its logarithm
+      program.code.push_back({Op::quick_log, instruction.target, instruction.operands});
+      instruction.operands[2] = instruction.target;
+    }
     for (const auto& [precise, quick] : stand_ins)
       instruction.op = instruction.op == precise ? quick : instruction.op;
+    program.code.push_back(instruction);
   }
   return program;
 }

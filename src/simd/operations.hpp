@@ -68,7 +68,7 @@
 // Stand-ins that are off by a few more units in the last place; see `quickened`.
 #define ERRPROP_QUICK_FUNCTIONS(X)                                                        \
   X(quick_log, 1, number, curved, SLEEF(log, u35)(a))                                     \
-  X(quick_pow, 2, power,  curved, power_by_logarithm(a, b))                               \
+  X(quick_pow, 3, power,  curved, power_by_logarithm(a, b, c))                            \
   X(quick_sin, 1, number, curved, SLEEF(sin, u35)(a))                                     \
   X(quick_cos, 1, number, curved, SLEEF(cos, u35)(a))                                     \
   X(quick_tan, 1, number, curved, SLEEF(tan, u35)(a))

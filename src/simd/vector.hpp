@@ -76,9 +76,9 @@ static inline Doubles half_exp(Doubles a) {
   return root / 2 * root;
 }
 
-/// Three times as quick as pow, and less precise by the size of its logarithm.
-static inline Doubles power_by_logarithm(Doubles a, Doubles b) {
-  const Doubles power = SLEEF(exp, u10)(b * SLEEF(log, u35)(a));
+/// Several times as quick as pow, and less precise by the size of its logarithm.
+static inline Doubles power_by_logarithm(Doubles a, Doubles b, Doubles log_a) {
+  const Doubles power = SLEEF(exp, u10)(b * log_a);
   const Longs failed = ~(power <= __DBL_MAX__);
   std::int64_t any = 0;
   for (std::size_t i = 0; i < width; ++i) any |= failed[i];

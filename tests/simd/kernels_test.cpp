@@ -100,12 +100,14 @@ bool agree(Op op, double got, double wanted) {
 TEST(Kernels, MatchTheStandardLibraryInEachInstructionSet) {
   const std::vector<double> a = operands();
   std::array<double, block> out{};
+  std::array<double, block> logs{};  // the third operand of quick_pow
+  std::ranges::transform(a, logs.begin(), [](double x) { return std::log(x); });
   for (const simd::Kernels* set : instruction_sets()) {
     for (const auto& [op, reference] : references()) {
       int misses = 0;
       for (const double b : about(op).operands == 1 ? std::vector{1.0} : a) {
         set->apply[static_cast<std::size_t>(op)](out.data(), a.data(), std::vector(block, b).data(),
-                                                 nullptr, block);
+                                                 logs.data(), block);
         for (std::size_t i = 0; i < block && misses < 3; ++i) {
           const double wanted = std::isnan(a[i]) || std::isnan(b)
                                     ? undefined
