@@ -9,7 +9,8 @@ build_packages=(g++ cmake ninja-build pkg-config libboost-dev libcli11-dev libei
   libfast-float-dev libfmt-dev libmuparser-dev libsleef-dev libutf8proc-dev nlohmann-json3-dev
   gnuplot-nox)
 # shellcheck disable=SC2034  # for the scripts that source this one
-test_packages=(libgtest-dev libgmock-dev jq make parallel texlive-science zsh fish)
+test_packages=(libgtest-dev libgmock-dev jq make parallel texlive-latex-recommended texlive-science
+  zsh fish)
 
 # Install those of the packages that are missing, saying so first. Without apt, or inside a conda
 # environment, they are left to the user, and CMake names any that it can't find.

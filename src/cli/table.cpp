@@ -4,6 +4,7 @@
 #include "cli/modes.hpp"
 #include "cli/progress.hpp"
 #include "cli/sources.hpp"
+#include "report/quote.hpp"
 #include "table/apply.hpp"
 
 namespace errprop {
@@ -16,7 +17,7 @@ std::string summary_of(const RowCounts& counts, Method method) {
   } else {
     text +=
         fmt::format("{} {} ({} with a warning in the flag)", counts.linear + counts.other_method,
-                    method == Method::monte_carlo ? "sampled" : code(method), counts.warned);
+                    method == Method::monte_carlo ? "sampled" : method_name(method), counts.warned);
   }
   text += fmt::format(", {} failed", counts.failed);
   return counts.comments == 0

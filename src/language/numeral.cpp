@@ -236,9 +236,9 @@ void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numer
   const bool paired =
       digits < 1 || (value.decimals() > 0 && value.decimals() == uncertainty.decimals());
   // Nobody writes 6.67 for a value that is known to 2e-11, though 1±1e-9 is a common test.
-  const bool is_lopsided =
-      (value.digits.size() >= 3 && alone < 1e-5 * std::pow(10.0, -value.decimals())) ||
-      alone < 1e-16 * size;
+  const bool is_lopsided = (value.digits.size() >= 3 && value.digits.size() <= 6 &&
+                            alone < 1e-5 * std::pow(10.0, -value.decimals())) ||
+                           alone < 1e-16 * size;
   const bool is_spelled_out = uncertainty.text.find_first_of("eE") == std::string_view::npos;
   if (digits > 0 && ((digits < size && (paired || alone > size ||
                                         (is_lopsided && (digits != 1 || is_spelled_out)))) ||

@@ -26,12 +26,12 @@ void render(const Report& report) {
     (void)format.render(report, {.budget = true, .histogram = true});
 }
 
-void run_lines(std::string_view text, const Options& options) {
+void run_lines(std::string_view text, const Options& options, bool answers) {
   LineReader lines(file_holding(text));
   Script script(lines, {});
   while (auto line = script.next()) {
     if (const Error* error = std::get_if<Error>(&line->job)) (void)render_error(*error, "", {});
-    if (Job* job = std::get_if<Job>(&line->job); job != nullptr && !job->asks_nothing())
+    if (Job* job = std::get_if<Job>(&line->job); answers && job != nullptr && !job->asks_nothing())
       render(propagate(std::move(*job), options));
   }
 }
@@ -43,13 +43,16 @@ void exercise(const std::string& bytes) {
   const std::string_view text = std::string_view(bytes).substr(1);
   const std::string_view job = text.substr(0, text.find('\n'));
   const std::string_view table = text.substr(std::min(job.size() + 1, text.size()));
-  const Options options{.density = true, .samples = 1024, .threads = 1};
+  const Options options{.method = bytes[0] == 'l' ? Method::linear : Method::automatic,
+                        .density = true,
+                        .samples = 1024,
+                        .threads = 1};
   const Notify ignore = [](const std::string&) {};
   try {
     if (bytes[0] == 'u') {
       const std::string typed = as_typed(text);
       (void)parse_unit({typed, typed});
-    } else if (bytes[0] == 't') {
+    } else if (bytes[0] == 't' || bytes[0] == 'l') {
       const TableRequest request{.path = file_holding(table),
                                  .notify = ignore,
                                  .write = [](std::string_view, std::size_t, double) {}};
@@ -59,7 +62,7 @@ void exercise(const std::string& bytes) {
       render(fit_and_propagate(parse_statements(statements_of_line(job, {})),
                                {.path = file_holding(table), .notify = ignore}, options));
     } else {
-      run_lines(text, options);
+      run_lines(text, options, bytes[0] == 'b');
     }
   } catch (const Error& error) {
     (void)render_error(error, "", {});
