@@ -25,7 +25,7 @@ struct Interval {
   double high = undefined;
 };
 
-enum class Doubt {
+enum class WarningCode {
   zero_slope,
   nonlinear,
   not_normal,
@@ -41,12 +41,12 @@ enum class Doubt {
   poor_covariance,
 };
 
-/// The stable name of a doubt, or of a method, as scripts see it.
-std::string_view code(Doubt doubt);
+/// The stable name of a warning, or of a method, as scripts see it.
+std::string_view code(WarningCode warning);
 std::string_view code(Method method);
 
 struct Warning {
-  Doubt doubt;
+  WarningCode code;
   std::string message;
 };
 

@@ -2,21 +2,21 @@
 
 namespace errprop {
 
-std::string_view code(Doubt doubt) {
-  switch (doubt) {
-    case Doubt::zero_slope: return "zero_slope";
-    case Doubt::nonlinear: return "nonlinear";
-    case Doubt::not_normal: return "not_normal";
-    case Doubt::no_moments: return "no_moments";
-    case Doubt::outside_domain: return "outside_domain";
-    case Doubt::not_smooth: return "not_smooth";
-    case Doubt::precision_limit: return "precision_limit";
-    case Doubt::unsettled: return "unsettled";
-    case Doubt::unused_input: return "unused_input";
-    case Doubt::correlation: return "correlation";
-    case Doubt::multimodal: return "multimodal";
-    case Doubt::poor_fit: return "poor_fit";
-    case Doubt::poor_covariance: return "poor_covariance";
+std::string_view code(WarningCode warning) {
+  switch (warning) {
+    case WarningCode::zero_slope: return "zero_slope";
+    case WarningCode::nonlinear: return "nonlinear";
+    case WarningCode::not_normal: return "not_normal";
+    case WarningCode::no_moments: return "no_moments";
+    case WarningCode::outside_domain: return "outside_domain";
+    case WarningCode::not_smooth: return "not_smooth";
+    case WarningCode::precision_limit: return "precision_limit";
+    case WarningCode::unsettled: return "unsettled";
+    case WarningCode::unused_input: return "unused_input";
+    case WarningCode::correlation: return "correlation";
+    case WarningCode::multimodal: return "multimodal";
+    case WarningCode::poor_fit: return "poor_fit";
+    case WarningCode::poor_covariance: return "poor_covariance";
   }
   return {};
 }

@@ -45,7 +45,7 @@ class Batch {
             return text == name || defined_name(text) == name;
           }))
         continue;
-      const Warning warning{Doubt::unused_input,
+      const Warning warning{WarningCode::unused_input,
                             "No line uses it. Check its spelling, or leave it out."};
       write_diagnostic(render_warnings({.results = {{.name = name, .warnings = {warning}}}}, "",
                                        diagnostic_style(command_)));

@@ -170,7 +170,7 @@ class Differentiator {
         evaluator_.input(j)[at + corner] = x_[j] + (corner % 2 == 0 ? step_j : -step_j);
       }
     };
-    const auto twist = [&](int level) {
+    const auto cross_difference = [&](int level) {
       const int at = position_of(level, 4, place);
       const double near = f[at] - f[at + 1];
       const double far = f[at + 2] - f[at + 3];
@@ -182,8 +182,8 @@ class Differentiator {
                                 lowest_level(x_[j], sigma_[j]) - level_j);
     const double slopes = std::abs(axes[i].first.value) + std::abs(axes[j].first.value);
     loaded_.reset();
-    const Estimate estimate =
-        extrapolate({std::cref(twist), -6, lowest, 0, std::max(1e-9 * noise_, 1e-10 * slopes)});
+    const Estimate estimate = extrapolate(
+        {std::cref(cross_difference), -6, lowest, 0, std::max(1e-9 * noise_, 1e-10 * slopes)});
     restore(i);
     restore(j);
     return estimate;

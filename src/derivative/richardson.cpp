@@ -23,7 +23,7 @@ constexpr double infinite = std::numeric_limits<double>::infinity();
 
 struct Entry {
   double value = 0;
-  double truncation = infinite;  ///< its distance from its coarser parent
+  double truncation = infinite;  ///< its distance from the less extrapolated entry of the same step
   double rounding = 0;
   int level = 0;
 

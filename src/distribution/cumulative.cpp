@@ -39,9 +39,9 @@ double split_point(double a, double b) {
   return a > 0 && b > 4 * a ? std::sqrt(a) * std::sqrt(b) : std::midpoint(a, b);
 }
 
-std::vector<Point> evaluated(const Law& law, const std::vector<double>& x) {
+std::vector<Point> evaluated(const Pdf& pdf, const std::vector<double>& x) {
   std::vector<double> g(x.size());
-  law.log_density(x, g);
+  pdf.log_density(x, g);
   std::vector<Point> points(x.size());
   for (std::size_t i = 0; i < x.size(); ++i)
     points[i] = {x[i], std::isnan(g[i]) ? -infinity : g[i]};
@@ -49,29 +49,29 @@ std::vector<Point> evaluated(const Law& law, const std::vector<double>& x) {
 }
 
 /// The ends, the landmarks, and points at ever greater distances from each landmark.
-std::vector<double> first_points(const Law& law) {
-  const auto [low, high] = law.support;
+std::vector<double> first_points(const Pdf& pdf) {
+  const auto [low, high] = pdf.support;
   std::vector<double> x{low, high};
-  for (const double landmark : law.landmarks) {
+  for (const double landmark : pdf.landmarks) {
     const double centre = std::clamp(landmark, low, high);
     x.push_back(centre);
     for (int power = -1; power < 500; power += std::max(1, power / 2)) {
-      x.push_back(centre - std::ldexp(law.scale, power));
-      x.push_back(centre + std::ldexp(law.scale, power));
+      x.push_back(centre - std::ldexp(pdf.scale, power));
+      x.push_back(centre + std::ldexp(pdf.scale, power));
     }
   }
-  std::erase_if(x, [&law](double at) {
-    return !(std::isfinite(at) && at >= law.support.low && at <= law.support.high);
+  std::erase_if(x, [&pdf](double at) {
+    return !(std::isfinite(at) && at >= pdf.support.low && at <= pdf.support.high);
   });
   std::ranges::sort(x);
   x.erase(std::unique(x.begin(), x.end()), x.end());
   return x;
 }
 
-void add_middles(const Law& law, std::span<Span> spans) {
+void add_middles(const Pdf& pdf, std::span<Span> spans) {
   std::vector<double> x;
   for (const Span& span : spans) x.push_back(split_point(span.low.x, span.high.x));
-  const std::vector<Point> middles = evaluated(law, x);
+  const std::vector<Point> middles = evaluated(pdf, x);
   for (std::size_t i = 0; i < spans.size(); ++i) {
     Span& span = spans[i];
     span.middle = middles[i];
@@ -87,12 +87,12 @@ void add_middles(const Law& law, std::span<Span> spans) {
   }
 }
 
-std::vector<Span> mesh(const Law& law) {
-  const std::vector<Point> points = evaluated(law, first_points(law));
+std::vector<Span> mesh(const Pdf& pdf) {
+  const std::vector<Point> points = evaluated(pdf, first_points(pdf));
   std::vector<Span> spans;
   for (std::size_t i = 1; i < points.size(); ++i) spans.push_back({points[i - 1], {}, points[i]});
   for (std::size_t known = 0; known < spans.size();) {
-    add_middles(law, std::span(spans).subspan(known));
+    add_middles(pdf, std::span(spans).subspan(known));
     const double heaviest = std::ranges::max(spans, {}, &Span::log_mass_bound).log_mass_bound;
     const auto to_split = std::partition(spans.begin(), spans.end(), [&](const Span& span) {
       return !span.rough || span.log_mass_bound < heaviest + negligible;
@@ -122,10 +122,10 @@ double log_mass_at_pole(Point pole, Point near, Point far) {
 
 }  // namespace
 
-Cumulative::Cumulative(const Law& law) {
+Cumulative::Cumulative(const Pdf& pdf) {
   std::vector<Point> points;
   std::vector<double> bulges;  // of the piece that ends at each point
-  for (const Span& span : mesh(law)) {
+  for (const Span& span : mesh(pdf)) {
     // Each half bulges a quarter as much as the whole, and a parabola's mean is 2/3 of its top.
     const double bulge = std::abs(span.bulge()) <= straightness ? span.bulge() / 6 : 0;
     for (const Point point : {span.low, span.middle, span.high}) {
@@ -156,8 +156,8 @@ Cumulative::Cumulative(const Law& law) {
     throw Error("this distribution has no probability within its bounds",
                 "widen the bounds, or check that its width is within the precision of a double");
   }
-  const bool open_below = law.support.low == -infinity;
-  const bool open_above = law.support.high == infinity;
+  const bool open_below = pdf.support.low == -infinity;
+  const bool open_above = pdf.support.high == infinity;
   if ((open_below && pieces_.front().mass > heaviest + negligible) ||
       (open_above && pieces_.back().mass > heaviest + negligible)) {
     throw Error("this distribution's density has no finite integral", "give it finite bounds");

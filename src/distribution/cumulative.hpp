@@ -2,16 +2,17 @@
 
 #include <vector>
 
-#include "distribution/law.hpp"
+#include "distribution/pdf.hpp"
 
 namespace errprop {
 
-/// A law's distribution function, from its density. The support is cut into pieces on which the
-/// log density is all but straight, so that each piece is an exponential and inverts exactly.
+/// The cumulative distribution function of a density. The support is cut into pieces on
+/// which the log density is all but straight, so that each piece is an exponential and inverts
+/// exactly.
 class Cumulative {
  public:
   /// Throws where the density has no finite, positive mass.
-  explicit Cumulative(const Law& law);
+  explicit Cumulative(const Pdf& pdf);
 
   struct Quantile {
     double x;
@@ -20,7 +21,7 @@ class Cumulative {
   /// The point that has probability `tail` below it, or above it if `upper`.
   [[nodiscard]] Quantile quantile(double tail, bool upper) const;
 
-  /// Of the law's density as given, which needn't add up to 1.
+  /// Of the density as given, which needn't add up to 1.
   [[nodiscard]] double log_mass() const { return log_mass_; }
 
  private:

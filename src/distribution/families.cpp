@@ -14,7 +14,7 @@ double log_power(double a, double x, double at) {
   return a * (std::abs(x - at) < at / 2 ? std::log1p((x - at) / at) : std::log(x / at));
 }
 
-Distribution normal(const double* p) { return {p[0], p[1], 0, 0, normal_law(p[0], p[1], p[1])}; }
+Distribution normal(const double* p) { return {p[0], p[1], 0, 0, normal_pdf(p[0], p[1], p[1])}; }
 
 Distribution trapezoid(double a, double b, double beta) {
   const double centre = (a + b) / 2;
@@ -109,12 +109,12 @@ Distribution beta(double a, double b) {
 }
 
 Distribution count(const double* p) {
-  return {p[0], std::sqrt(p[0]), 0, 0, gamma(p[0] + 1, 1).law};
+  return {p[0], std::sqrt(p[0]), 0, 0, gamma(p[0] + 1, 1).pdf};
 }
 
 Distribution proportion(const double* p) {
   const double share = p[0] / p[1];
-  return {share, std::sqrt(share * (1 - share) / p[1]), 0, 0, beta(p[0] + 1, p[1] - p[0] + 1).law};
+  return {share, std::sqrt(share * (1 - share) / p[1]), 0, 0, beta(p[0] + 1, p[1] - p[0] + 1).pdf};
 }
 
 bool is_count(double n) { return n >= 0 && n == std::floor(n); }

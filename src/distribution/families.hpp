@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "distribution/law.hpp"
+#include "distribution/pdf.hpp"
 
 namespace errprop {
 
@@ -13,7 +13,7 @@ struct Distribution {
   double u;
   double skewness = 0;  ///< for the second-order method
   double excess_kurtosis = 0;
-  Law law;
+  Pdf pdf;
 };
 
 /// A distribution that is written as a call, such as `uniform(a,b)`.

@@ -29,7 +29,7 @@ double z_at(std::size_t knot, std::size_t cells) {
 }
 
 /// The cubic between two knots. Slopes are limited so that it never turns back (Fritsch and
-/// Carlson 1980), which keeps every draw within the law's bounds.
+/// Carlson 1980), which keeps every draw within the distribution's bounds.
 std::array<double, 4> cubic(Knot a, Knot b, std::size_t cells) {
   const double width = 2 * reach / static_cast<double>(cells);
   const double rise = b.x - a.x;
@@ -48,22 +48,22 @@ void integrate(Add add) {
     add(z_at(i, steps), normal_density(z_at(i, steps)) * 2 * reach / steps);
 }
 
-template <typename MakeLaw>
-Curve shared_curve(const void* kind, double parameter, MakeLaw make_law) {
+template <typename MakePdf>
+Curve shared_curve(const void* kind, double parameter, MakePdf make_pdf) {
   constexpr std::size_t most_kept = 256;
   static std::mutex mutex;
   static std::map<std::pair<const void*, double>, Curve> kept;
   const std::lock_guard lock(mutex);
   if (kept.size() > most_kept) kept.clear();
   Curve& curve = kept[{kind, parameter}];
-  if (!curve) curve = std::make_shared<QuantileCurve>(make_law());
+  if (!curve) curve = std::make_shared<QuantileCurve>(make_pdf());
   return curve;
 }
 
 }  // namespace
 
-QuantileCurve::QuantileCurve(const Law& law) {
-  const Cumulative cumulative(law);
+QuantileCurve::QuantileCurve(const Pdf& pdf) {
+  const Cumulative cumulative(pdf);
   const auto knot_at = [&](double z) {
     const auto [x, density] = cumulative.quantile(normal_tail(std::abs(z)), z > 0);
     return Knot{x, normal_density(z) / density};
@@ -105,15 +105,15 @@ double QuantileCurve::operator()(double z) const {
 }
 
 Curve shape_curve(const Shape& shape) {
-  return shared_curve(&shape, 0, [&] { return shape.make().law; });
+  return shared_curve(&shape, 0, [&] { return shape.make().pdf; });
 }
 
 Curve student_curve(double dof) {
-  return shared_curve(nullptr, dof, [&] { return student_law(dof); });
+  return shared_curve(nullptr, dof, [&] { return student_pdf(dof); });
 }
 
 Curve student_scale_curve(double dof) {
-  return shared_curve(nullptr, -dof, [&] { return student_scale_law(dof); });
+  return shared_curve(nullptr, -dof, [&] { return student_scale_pdf(dof); });
 }
 
 double Variate::operator()(double z) const {

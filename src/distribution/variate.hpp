@@ -4,17 +4,18 @@
 #include <vector>
 
 #include "distribution/families.hpp"
-#include "distribution/law.hpp"
+#include "distribution/pdf.hpp"
 #include "simd/kernels.hpp"
 
 namespace errprop {
 
-/// A law's quantile as a function of the standard normal variate z with the same probability.
-/// In z every law is smooth far into its tails, so a few hundred cubics hold it, and a draw from
-/// any law costs the same. Correlation, which acts on z, needs nothing more.
+/// A distribution's quantile as a function of the standard normal variate z with the same
+/// probability. In z every distribution is smooth far into its tails, so a few hundred cubics hold
+/// it, and a draw from any distribution costs the same. Correlation, which acts on z, needs nothing
+/// more.
 class QuantileCurve {
  public:
-  explicit QuantileCurve(const Law& law);
+  explicit QuantileCurve(const Pdf& pdf);
 
   double operator()(double z) const;
   [[nodiscard]] simd::Cubics cubics() const;

@@ -227,16 +227,16 @@ class Estimator {
     const std::string seen = fmt::format("χ² is {} for {} dof", brief(fit_.chi2), fit_.dof);
     if (fit_.p_value < implausible) {
       fit_.warnings.push_back(
-          {Doubt::poor_fit,
+          {WarningCode::poor_fit,
            fmt::format("{}, implausibly large: the model doesn't fit, the errors are understated, "
                        "or the fit has found a false minimum. The parameters' uncertainties are "
                        "then too small. Look at --plot.",
                        seen)});
     } else if (fit_.p_value > 1 - implausible) {
-      fit_.warnings.push_back(
-          {Doubt::poor_fit, fmt::format("{}, implausibly small: the errors are overstated, or "
-                                        "shared between the points. Check them.",
-                                        seen)});
+      fit_.warnings.push_back({WarningCode::poor_fit,
+                               fmt::format("{}, implausibly small: the errors are overstated, or "
+                                           "shared between the points. Check them.",
+                                           seen)});
     }
     // Laplace: the posterior at its top, times the volume of its normal approximation.
     fit_.log_evidence = fit_.log_likelihood +
@@ -271,7 +271,7 @@ class Estimator {
         solution_.chi2 < 1e8 * solution_.noise * solution_.noise)
       return;
     fit_.warnings.push_back(
-        {Doubt::poor_fit,
+        {WarningCode::poor_fit,
          fmt::format("Neighbouring residuals are alike (r = {:.2f}): the model misses a trend, the "
                      "noise is correlated, or the fit has found a false minimum. The parameters' "
                      "uncertainties are then too small. Look at --plot.",
@@ -301,7 +301,7 @@ class Estimator {
     }
     if (names.empty()) return is_curved;
     fit_.warnings.push_back(
-        {Doubt::poor_covariance,
+        {WarningCode::poor_covariance,
          fmt::format("The likelihood of {} is {}, so the ± here and in all that follows is only a "
                      "rough guide. Take more data, or fit another function of the parameter, such "
                      "as its logarithm.",

@@ -159,7 +159,7 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
                   "bound a parameter by a prior, as in a=uniform(0,9)");
     if (statement.kind == Kind::input && std::ranges::count(wanted, statement.name) == 0) {
       fits[0].warnings.push_back(
-          {Doubt::unused_input,
+          {WarningCode::unused_input,
            fmt::format("No formula uses {}. Check its spelling, or leave it out.",
                        statement.name)});
     }
@@ -167,14 +167,14 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
   return {.seed = options.seed, .coverage = coverage_of(options)};
 }
 
-void pass_on_doubts(const Fit& fit, bool is_curved, Result& result) {
+void pass_on_warnings(const Fit& fit, bool is_curved, Result& result) {
   for (const Warning& warning : fit.warnings) {
     result.warnings.push_back(
-        {warning.doubt, fmt::format("The fit of {} is in doubt; see its warning.", fit.model)});
+        {warning.code, fmt::format("The fit of {} is in doubt; see its warning.", fit.model)});
   }
   if (!is_curved || result.linear_holds || !result.monte_carlo) return;
   result.warnings.push_back(
-      {Doubt::poor_covariance,
+      {WarningCode::poor_covariance,
        fmt::format("The parameters of {} lie along a curved valley, which Monte Carlo's normal "
                    "draws don't follow. To be sure of {}, make it a parameter of the model.",
                    fit.model, result.name)});
@@ -210,7 +210,7 @@ Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequ
     if (!fits[i].odds_from.empty())
       request.notify(fmt::format("{} is the most probable model ({})", fits[i].model,
                                  percent(fits[i].probability)));
-    for (Result& result : report.results) pass_on_doubts(fits[i], fitted[i].is_curved, result);
+    for (Result& result : report.results) pass_on_warnings(fits[i], fitted[i].is_curved, result);
   }
   report.fits = std::move(fits);
   return report;

@@ -10,29 +10,29 @@
 namespace errprop {
 namespace {
 
-Law law_of(const Input& input) {
+Pdf pdf_of(const Input& input) {
   const bool is_normal = std::ranges::all_of(
       input.components, [](const Component& c) { return c.variate.is_normal(); });
   if (is_normal && !input.cut)
-    return normal_law(input.summary.value, input.summary.u, input.summary.u);
-  if (!input.law || input.cut || (input.components.size() > 1 && !input.is_bounded)) {
+    return normal_pdf(input.summary.value, input.summary.u, input.summary.u);
+  if (!input.pdf || input.cut || (input.components.size() > 1 && !input.is_bounded)) {
     throw Error(
         fmt::format("the prior of {} has components of different shapes", input.summary.name),
         "give it one distribution");
   }
-  return input.law();
+  return input.pdf();
 }
 
 }  // namespace
 
-Prior::Prior(const Input& input) : law_(law_of(input)), range_(law_.support) {
-  const Cumulative cumulative(law_);
+Prior::Prior(const Input& input) : pdf_(pdf_of(input)), range_(pdf_.support) {
+  const Cumulative cumulative(pdf_);
   log_mass_ = cumulative.log_mass();
   top_ = centre_ = cumulative.quantile(0.5, false).x;
   width_ = cumulative.quantile(0.16, true).x - cumulative.quantile(0.16, false).x;
   if (!std::isfinite(log_density(range_.low))) range_.low += 1e-9 * width_;
   if (!std::isfinite(log_density(range_.high))) range_.high -= 1e-9 * width_;
-  std::vector<double> candidates = law_.landmarks;
+  std::vector<double> candidates = pdf_.landmarks;
   candidates.insert(candidates.end(), {range_.low, range_.high});
   for (const double candidate : candidates) {
     const double x = std::clamp(candidate, range_.low, range_.high);
@@ -42,7 +42,7 @@ Prior::Prior(const Input& input) : law_(law_of(input)), range_(law_.support) {
 
 double Prior::log_density(double x) const {
   double value = 0;
-  law_.log_density({&x, 1}, {&value, 1});
+  pdf_.log_density({&x, 1}, {&value, 1});
   return value - log_mass_;
 }
 

@@ -20,7 +20,7 @@ class Prior {
   [[nodiscard]] double curvature(double x) const;
 
  private:
-  Law law_;
+  Pdf pdf_;
   double log_mass_ = 0;
   Interval range_;
   double centre_;

@@ -90,8 +90,8 @@ class Reduced {
     return free;
   }
 
-  /// `boldness` is MINPACK's factor for the first step.
-  Point minimise(const Point& start, double boldness, Index most_steps) {
+  /// `step_bound` is MINPACK's factor for the first step.
+  Point minimise(const Point& start, double step_bound, Index most_steps) {
     // The solver judges rank by its columns' lengths, so it works in units that make them alike.
     VectorXd x = VectorXd::Map(start.data(), count_);
     linearise(clamped(x), tolerance);
@@ -99,7 +99,7 @@ class Reduced {
         [](double norm) { return std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1; });
     x = x.cwiseQuotient(units_);
     Eigen::LevenbergMarquardt<Reduced> solver(*this);
-    solver.parameters.factor = boldness;
+    solver.parameters.factor = step_bound;
     solver.parameters.maxfev = most_steps;
     solver.parameters.ftol =
         !held_.empty() ? 1e-3 / static_cast<double>(residuals_.count()) : 1e-14;
@@ -243,7 +243,7 @@ Point with_amplitudes(const Residuals& residuals, Point start, double scale = 1)
                                      : Reduced(residuals, start, held).minimise(start, 1e30, 30);
 }
 
-Solution descend(const Residuals& residuals, Point point, double boldness) {
+Solution descend(const Residuals& residuals, Point point, double step_bound) {
   const FitModel& model = residuals.model();
   const double cost =
       static_cast<double>(residuals.count() + 1000) * static_cast<double>(point.size());
@@ -252,7 +252,7 @@ Solution descend(const Residuals& residuals, Point point, double boldness) {
   double length = infinity;
   // A start that is wrong by 1e30 sheds sixteen digits a round.
   for (int slow_rounds = 0; slow_rounds < 3;) {
-    point = problem.minimise(point, boldness, most_steps);
+    point = problem.minimise(point, step_bound, most_steps);
     problem.linearise(point, fine);
     const Spectrum spectrum(problem.jacobian, problem.linearised.error);
     if (spectrum.svd.singularValues().minCoeff() < 1e-4) problem.linearise(point, finest);
@@ -279,9 +279,9 @@ Solution descend(const Residuals& residuals, Point point, double boldness) {
 Solution solve(const Residuals& residuals, const Point& start) {
   std::optional<Solution> best;
   std::optional<Error> failure;
-  const auto attempt = [&](const Point& from, double boldness) {
+  const auto attempt = [&](const Point& from, double step_bound) {
     try {
-      Solution found = descend(residuals, from, boldness);
+      Solution found = descend(residuals, from, step_bound);
       if (!best ||
           misfit(residuals, found.parameters) <
               (1 - 1e-6) * misfit(residuals, best->parameters) - 1e4 * best->noise * best->noise)
@@ -293,9 +293,9 @@ Solution solve(const Residuals& residuals, const Point& start) {
   attempt(start, 100);
   // Amplitudes that start far off drag the other parameters astray, perhaps to a false minimum.
   if (!best || residuals.count() <= few_points) attempt(with_amplitudes(residuals, start), 100);
-  // A bold first step is quickest, but can leap onto a plateau from which there is no way back.
-  for (const double boldness : {1.0, 0.1, 0.01}) {
-    if (!best) attempt(start, boldness);
+  // A long first step is quickest, but can leap onto a plateau from which there is no way back.
+  for (const double step_bound : {1.0, 0.1, 0.01}) {
+    if (!best) attempt(start, step_bound);
   }
   // Rates and widths are often guessed at the wrong order of magnitude.
   for (const double scale :

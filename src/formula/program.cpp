@@ -59,7 +59,7 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
   return program;
 }
 
-Program quickened(Program program) {
+Program with_fast_functions(Program program) {
   constexpr std::array<std::pair<Op, Op>, 6> stand_ins{{{Op::ln, Op::quick_log},
                                                         {Op::log, Op::quick_log},
                                                         {Op::pow, Op::quick_pow},
@@ -83,7 +83,7 @@ Program quickened(Program program) {
   return program;
 }
 
-std::vector<std::pair<std::size_t, std::size_t>> meeting_pairs(const Program& program) {
+std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program) {
   using Inputs = std::bitset<limits::inputs>;  // by position in `used_inputs`
   const std::vector<std::size_t>& used = program.used_inputs;
   std::vector<Inputs> depends(program.registers);

@@ -36,9 +36,9 @@ struct Program {
 Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId>& outputs);
 
 /// The program with quicker, slightly coarser functions, for draws whose spread hides the change.
-Program quickened(Program program);
+Program with_fast_functions(Program program);
 
 /// The pairs (i < j) of inputs whose mixed derivative can be other than zero.
-std::vector<std::pair<std::size_t, std::size_t>> meeting_pairs(const Program& program);
+std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program);
 
 }  // namespace errprop

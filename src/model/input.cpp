@@ -52,8 +52,8 @@ class InputMaker {
                                  .dof = dof,
                                  .variate = {placed(u, u), student_curve(dof)},
                                  .as_normal = Variate{placed(u, u)}});
-    input_.law = [u, dof, value = input_.summary.value] {
-      return student_law(dof).placed(value, u);
+    input_.pdf = [u, dof, value = input_.summary.value] {
+      return student_pdf(dof).placed(value, u);
     };
   }
 
@@ -68,7 +68,7 @@ class InputMaker {
     if (readings.s > 0) return add_student(readings.s / std::sqrt(n), n - 1);
     if (!quantity_.uncertainties.empty()) return;
     input_.warnings.push_back(
-        {Doubt::precision_limit,
+        {WarningCode::precision_limit,
          fmt::format("The readings of {} are all equal, so they show no uncertainty. Add the "
                      "instrument's resolution, as in [5.0,5.0]±0.05,rect.",
                      input_.summary.name)});
@@ -83,8 +83,8 @@ class InputMaker {
                                  infinity,
                                  distribution.skewness,
                                  distribution.excess_kurtosis,
-                                 {{}, curve_of(distribution.law)}});
-    input_.law = [law = distribution.law] { return law; };
+                                 {{}, curve_of(distribution.pdf)}});
+    input_.pdf = [pdf = distribution.pdf] { return pdf; };
   }
 
   void add_family(const Family& family) {
@@ -140,7 +140,7 @@ class InputMaker {
                                    shape.skewness,
                                    shape.excess_kurtosis,
                                    {placed(u, u), shape_curve(*uncertainty.shape)}});
-      input_.law = [=] { return shape.law.placed(value, u); };
+      input_.pdf = [=] { return shape.pdf.placed(value, u); };
     } else if (dof < infinity) {
       add_student(u, dof);
     } else {
@@ -150,8 +150,8 @@ class InputMaker {
                                    .u = u,
                                    .variate = {placed(below / k, above / k)}});
       if (below != above)
-        input_.law = [=] {
-          return normal_law(value, std::max(below / k, 1e-9 * u), std::max(above / k, 1e-9 * u));
+        input_.pdf = [=] {
+          return normal_pdf(value, std::max(below / k, 1e-9 * u), std::max(above / k, 1e-9 * u));
         };
     }
     if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
@@ -202,7 +202,7 @@ class InputMaker {
                                          : fmt::format("at most {}", bounds.high);
     phrases_.push_back(quantity_.log_prior ? phrase + ", prior flat in the logarithm" : phrase);
 
-    const Law normal = normal_law(summary.value, summary.u, summary.u);
+    const Pdf normal = normal_pdf(summary.value, summary.u, summary.u);
     const bool all_normal =
         std::ranges::all_of(components, [](const Component& c) { return c.variate.is_normal(); });
     if (is_correlated || (components.size() > 1 && !all_normal)) {
@@ -211,13 +211,13 @@ class InputMaker {
       input_.cut = bounds;
       return;
     }
-    const auto posterior = [&](const Law& law) {
-      return quantity_.log_prior ? law.cut(bounds).with_log_prior() : law.cut(bounds);
+    const auto posterior = [&](const Pdf& pdf) {
+      return quantity_.log_prior ? pdf.cut(bounds).with_log_prior() : pdf.cut(bounds);
     };
-    input_.law = [law = posterior(all_normal ? normal : input_.law())] { return law; };
+    input_.pdf = [pdf = posterior(all_normal ? normal : input_.pdf())] { return pdf; };
     // A sum of normals is one normal, which the first component then draws for all.
     for (Component& component : components) component.variate = {{0, 0, 0}};
-    components[0].variate = {{}, curve_of(input_.law())};
+    components[0].variate = {{}, curve_of(input_.pdf())};
     if (components[0].as_normal) {
       // The normal that stands in for t loses the same share to each bound. A log prior has no such
       // match.
@@ -242,9 +242,9 @@ class InputMaker {
     return stated.value + z.low * stated.u;
   }
 
-  [[nodiscard]] Curve curve_of(const Law& law) const {
+  [[nodiscard]] Curve curve_of(const Pdf& pdf) const {
     try {
-      return std::make_shared<QuantileCurve>(law);
+      return std::make_shared<QuantileCurve>(pdf);
     } catch (const Error& error) {
       fail(error.what(), error.hint);
     }

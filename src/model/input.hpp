@@ -30,7 +30,7 @@ struct Input {
   /// Bounds that its variates don't keep to by themselves.
   std::optional<Interval> cut;
   bool is_bounded = false;
-  std::function<Law()> law;  ///< within its bounds; unset for a plain normal
+  std::function<Pdf()> pdf;  ///< within its bounds; unset for a plain normal
   std::vector<Warning> warnings;
 };
 

@@ -39,7 +39,7 @@ Program compile_density(const Definition& input) {
   return compile(graph, 1, {node});
 }
 
-Law::LogDensity evaluating(std::shared_ptr<const Program> program) {
+Pdf::LogDensity evaluating(std::shared_ptr<const Program> program) {
   return [program = std::move(program)](std::span<const double> x, std::span<double> out) {
     Evaluator evaluator(*program);
     for (std::size_t done = 0; done < x.size(); done += simd::block) {
@@ -52,9 +52,9 @@ Law::LogDensity evaluating(std::shared_ptr<const Program> program) {
   };
 }
 
-std::vector<double> values_at(const Law& law, const std::vector<double>& x) {
+std::vector<double> values_at(const Pdf& pdf, const std::vector<double>& x) {
   std::vector<double> g(x.size());
-  law.log_density(x, g);
+  pdf.log_density(x, g);
   return g;
 }
 
@@ -91,14 +91,14 @@ struct Peak {
 };
 
 /// Close in on the top between two points.
-Peak climb(const Law& law, double low, double top, double high) {
+Peak climb(const Pdf& pdf, double low, double top, double high) {
   constexpr std::size_t points = 16;
-  double height = values_at(law, {top})[0];
+  double height = values_at(pdf, {top})[0];
   for (int round = 0; round < 24 && height < infinity; ++round) {
     std::vector<double> x;
     for (std::size_t i = 0; i <= points; ++i)
       x.push_back(std::lerp(low, high, static_cast<double>(i) / points));
-    const std::vector<double> g = values_at(law, x);
+    const std::vector<double> g = values_at(pdf, x);
     const auto best = static_cast<std::size_t>(std::ranges::max_element(g) - g.begin());
     if (g[best] > height) std::tie(top, height) = std::pair(x[best], g[best]);
     if (height - *std::ranges::min_element(g) < 1e-9) break;
@@ -106,22 +106,22 @@ Peak climb(const Law& law, double low, double top, double high) {
     std::tie(low, high) = std::pair(std::max(low, top - step), std::min(high, top + step));
   }
   std::vector<double> x;
-  const double largest = std::min(law.support.high - law.support.low, 1e30);
+  const double largest = std::min(pdf.support.high - pdf.support.low, 1e30);
   for (int i = 0; i < 200; ++i) {
     for (const int side : {-1, 1})
       x.push_back(
-          std::clamp(top + side * std::ldexp(largest, -i), law.support.low, law.support.high));
+          std::clamp(top + side * std::ldexp(largest, -i), pdf.support.low, pdf.support.high));
   }
-  const std::vector<double> g = values_at(law, x);
+  const std::vector<double> g = values_at(pdf, x);
   std::size_t i = x.size() - 2;
   while (i > 0 && std::min(g[i - 1], g[i - 2]) > height - 1) i -= 2;
   return {top, height, height < infinity ? x[i + 1] - x[i] : largest};
 }
 
 /// The separate peaks, heaviest first.
-std::vector<Peak> peaks_of(const Law& law) {
-  const std::vector<double> x = scan_of(law.support);
-  const std::vector<double> g = values_at(law, x);
+std::vector<Peak> peaks_of(const Pdf& pdf) {
+  const std::vector<double> x = scan_of(pdf.support);
+  const std::vector<double> g = values_at(pdf, x);
   // A top counts once the density has fallen clearly below it, which rounding noise never does.
   constexpr double clear_dip = 0.05;
   std::vector<std::size_t> tops;
@@ -139,7 +139,7 @@ std::vector<Peak> peaks_of(const Law& law) {
   std::vector<Peak> peaks;
   peaks.reserve(tops.size());
   for (const std::size_t i : tops)
-    peaks.push_back(climb(law, x[i == 0 ? 0 : i - 1], x[i], x[std::min(i + 1, x.size() - 1)]));
+    peaks.push_back(climb(pdf, x[i == 0 ? 0 : i - 1], x[i], x[std::min(i + 1, x.size() - 1)]));
   std::ranges::stable_sort(peaks, std::greater{}, &Peak::log_mass);
   return peaks;
 }
@@ -170,27 +170,28 @@ std::optional<Variate::Moments> normal_approximation(const Program& program, con
 LogPosterior log_posterior(const Definition& input, Interval range) {
   const Statement& statement = input.statement;
   const auto program = std::make_shared<const Program>(compile_density(input));
-  Law law{evaluating(program), range};
-  const std::vector<Peak> peaks = peaks_of(law);
+  Pdf pdf{evaluating(program), range};
+  const std::vector<Peak> peaks = peaks_of(pdf);
   if (peaks.empty()) {
     throw Error(statement.quantity.spot, "this log density has no finite value between its limits",
                 fmt::format("it must be a formula in {}", statement.name));
   }
   std::vector<std::string> modes;
-  law.scale = peaks[0].width;
+  pdf.scale = peaks[0].width;
   for (const Peak& peak : peaks) {
-    law.landmarks.push_back(peak.x);
-    law.scale = std::min(law.scale, peak.width);
+    pdf.landmarks.push_back(peak.x);
+    pdf.scale = std::min(pdf.scale, peak.width);
     if (peak.log_mass() >= peaks[0].log_mass() + std::log(notable_mass))
       modes.push_back(brief(peak.x));
   }
 
-  LogPosterior posterior{{peaks[0].x, undefined, 0, 0, law}};
+  LogPosterior posterior{{peaks[0].x, undefined, 0, 0, pdf}};
   if (modes.size() > 1) {
     posterior.warnings.push_back(
-        {Doubt::multimodal, fmt::format("{} has several modes, at {}. The linear and second-order "
-                                        "methods see only the first; Monte Carlo draws from all.",
-                                        statement.name, listed(modes))});
+        {WarningCode::multimodal,
+         fmt::format("{} has several modes, at {}. The linear and second-order "
+                     "methods see only the first; Monte Carlo draws from all.",
+                     statement.name, listed(modes))});
   }
   if (const auto normal = normal_approximation(*program, peaks[0], range)) {
     posterior.distribution.value = normal->mean;
@@ -200,11 +201,12 @@ LogPosterior log_posterior(const Definition& input, Interval range) {
   const bool on_bound =
       std::min(peaks[0].x - range.low, range.high - peaks[0].x) <= 1e-6 * peaks[0].width;
   posterior.warnings.push_back(
-      {Doubt::not_normal, fmt::format("The mode of {} ({}) {}, so it has no normal approximation. "
-                                      "Its mean and sd stand in for one.",
-                                      statement.name, brief(peaks[0].x),
-                                      on_bound ? "lies on a bound" : "is flat or pointed")});
-  const auto [mean, sd] = Variate{{}, std::make_shared<QuantileCurve>(law)}.moments();
+      {WarningCode::not_normal,
+       fmt::format("The mode of {} ({}) {}, so it has no normal approximation. "
+                   "Its mean and sd stand in for one.",
+                   statement.name, brief(peaks[0].x),
+                   on_bound ? "lies on a bound" : "is flat or pointed")});
+  const auto [mean, sd] = Variate{{}, std::make_shared<QuantileCurve>(pdf)}.moments();
   posterior.distribution.value = mean;
   posterior.distribution.u = sd;
   return posterior;

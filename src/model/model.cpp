@@ -171,7 +171,7 @@ Model make_model(Job job) {
 
   for (Model::Output& result : model.results) {
     result.program = compile(graph, model.inputs.size(), {result.node});
-    result.pairs = meeting_pairs(result.program);
+    result.pairs = coupled_inputs(result.program);
   }
   model.sampled = nodes.size() == 1 && model.results.size() == 1
                       ? model.results[0].program

@@ -118,7 +118,7 @@ class GroupMaker {
             input_of(j).summary.name, input_of(i).summary.name, r[i * n + j], drawn);
       }
     }
-    if (!message.empty()) warnings.push_back({Doubt::correlation, message});
+    if (!message.empty()) warnings.push_back({WarningCode::correlation, message});
   }
 
   /// Draw the input whose bounds keep least from its cut normal, and the others given it. Dropping
@@ -137,7 +137,7 @@ class GroupMaker {
         std::tie(farthest, lead, lead_bounds) = std::tuple(std::max(z.low, -z.high), i, z);
     }
     if (lead == n) return false;
-    group_.first_cut = std::make_shared<QuantileCurve>(normal_law(0, 1, 1).cut(lead_bounds));
+    group_.first_cut = std::make_shared<QuantileCurve>(normal_pdf(0, 1, 1).cut(lead_bounds));
     std::vector<double> rest(n * n);
     for (std::size_t i = 0; i < n * n; ++i)
       rest[i] = r[i] - r[i / n * n + lead] * r[lead * n + i % n];

@@ -8,7 +8,7 @@
 
 #include "propagation/blame.hpp"
 #include "propagation/budget.hpp"
-#include "propagation/doubts.hpp"
+#include "propagation/warnings.hpp"
 
 namespace errprop {
 namespace {
@@ -61,17 +61,17 @@ Matrix linear_correlations(const std::vector<Taylor>& expansions, const Joint& j
   return matrix;
 }
 
-Result result_of(const Evidence& evidence, const Options& options, Detail detail) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = evidence;
+Result result_of(const Findings& findings, const Options& options, Detail detail) {
+  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
   Result result{.linear = taylor.linear, .second_order = taylor.second_order};
   if (sampled != nullptr) {
     result.monte_carlo = sampled->figures;
     result.linear_holds = sampled->verdict.method == Method::linear;
   }
   result.best = best_of(result, quoted);
-  for (const Doubt doubt : find_doubts(evidence)) {
+  for (const WarningCode code : find_warnings(findings)) {
     result.warnings.push_back(
-        {doubt, detail == Detail::full ? explain(doubt, evidence) : std::string()});
+        {code, detail == Detail::full ? explain(code, findings) : std::string()});
   }
   for (const std::size_t i : output.program.used_inputs) {
     result.warnings.insert(result.warnings.end(), joint.inputs[i].warnings.begin(),
@@ -93,7 +93,7 @@ std::vector<Warning> input_warnings(const Model& model, const Joint& joint) {
   std::vector<Warning> warnings;
   for (const std::string& name : model.unused_inputs) {
     warnings.push_back(
-        {Doubt::unused_input,
+        {WarningCode::unused_input,
          fmt::format("No formula uses {}. Check its spelling, or leave it out.", name)});
   }
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {

@@ -56,8 +56,8 @@ class JobSampler {
     const auto hides_rounding = [](const Taylor& taylor) {
       return taylor.linear && taylor.linear->u > 1e9 * taylor.partials.resolution;
     };
-    program_ =
-        std::ranges::all_of(expansions, hides_rounding) ? quickened(model.sampled) : model.sampled;
+    program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.sampled)
+                                                               : model.sampled;
   }
 
   Sampling run() {
@@ -210,7 +210,7 @@ class JobSampler {
     Probability& probability = sampling_.probabilities.emplace_back(probability_of(output, sample));
     if (sample.invalid_fraction() > 0) {
       probability.warnings.push_back(
-          {Doubt::outside_domain,
+          {WarningCode::outside_domain,
            fmt::format("{} of the draws have no real value, and the probability is among the rest. "
                        "Bound the inputs with min= or max= if that is meant.",
                        percent(sample.invalid_fraction()))});

@@ -96,7 +96,7 @@ class Writer {
   }
 
   void put(const Warning& warning) {
-    object([&] { field("code", code(warning.doubt)).field("message", warning.message); });
+    object([&] { field("code", code(warning.code)).field("message", warning.message); });
   }
 
   void put(const Readings& r) {

@@ -58,9 +58,9 @@ std::string quoted(const Probability& probability, const Style& style) {
 }
 
 std::string caveat(const Result& result) {
-  const bool is_doubted =
-      std::ranges::count(result.warnings, Doubt::outside_domain, &Warning::doubt) != 0;
-  if (!is_doubted || !result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
+  const bool is_warned =
+      std::ranges::count(result.warnings, WarningCode::outside_domain, &Warning::code) != 0;
+  if (!is_warned || !result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
   return fmt::format("({} of draws have no real value)",
                      percent(result.monte_carlo->invalid_fraction));
 }
@@ -86,8 +86,8 @@ std::string coverage_name(double coverage) {
 std::string codes_of(const std::vector<Warning>& warnings) {
   std::vector<std::string_view> codes;
   for (const Warning& warning : warnings) {
-    if (std::ranges::find(codes, code(warning.doubt)) == codes.end())
-      codes.push_back(code(warning.doubt));
+    if (std::ranges::find(codes, code(warning.code)) == codes.end())
+      codes.push_back(code(warning.code));
   }
   return fmt::to_string(fmt::join(codes, " "));
 }

@@ -67,7 +67,7 @@ std::string render_warnings(const Report& report, std::string_view place, const 
     for (const Warning& warning : warnings) {
       text += fmt::format("{} {}: {} [{}]\n",
                           heading(place, style.paint(Style::Ink::warning, "warning")), head(name),
-                          warning.message, code(warning.doubt));
+                          warning.message, code(warning.code));
     }
   };
   for (const Fit& fit : report.fits) add(fit.model, fit.warnings);

@@ -167,7 +167,7 @@ std::string variance_shares(const Result& result) {
 std::string warning_lines(const std::vector<Warning>& warnings, const Style& style) {
   std::string text;
   for (const Warning& warning : warnings) {
-    const std::string label = fmt::format("[{}]", code(warning.doubt));
+    const std::string label = fmt::format("[{}]", code(warning.code));
     std::string lines = wrapped(style.finish(label + " " + warning.message), 2, 4);
     text += lines.replace(2, label.size(), style.paint(Ink::warning, label));
   }

@@ -65,7 +65,7 @@
   X(lgamma, 1, number,      curved,  SLEEF(lgamma, u10)(a))                               \
   X(kelvin, 1, alike,       linear,  a)
 
-// Stand-ins that are off by a few more units in the last place; see `quickened`.
+// Stand-ins that are off by a few more units in the last place; see `with_fast_functions`.
 #define ERRPROP_QUICK_FUNCTIONS(X)                                                        \
   X(quick_log, 1, number, curved, SLEEF(log, u35)(a))                                     \
   X(quick_pow, 3, power,  curved, power_by_logarithm(a, b, c))                            \

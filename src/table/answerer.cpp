@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "propagation/doubts.hpp"
 #include "propagation/propagate.hpp"
+#include "propagation/warnings.hpp"
 #include "report/quote.hpp"
 
 namespace errprop {
@@ -55,7 +55,7 @@ RowState Answerer::answer(std::size_t row, std::string& line) {
     return answer_in_full(row, line);
   }
   question_->cells.add_linear(line, stencil_->values()[row], u,
-                              has_warned ? code(Doubt::nonlinear) : "");
+                              has_warned ? code(WarningCode::nonlinear) : "");
   return RowState::linear;
 }
 

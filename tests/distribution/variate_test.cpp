@@ -31,7 +31,7 @@ Tail cut_below(const Tail& whole, double bound) {
   };
 }
 
-/// For a law that is symmetric about 0, from the probability above a positive x.
+/// For a distribution that is symmetric about 0, from the probability above a positive x.
 Tail mirrored(double (*above)(double)) {
   return [=](double x, bool upper) { return above(upper ? x : -x); };
 }
@@ -85,12 +85,12 @@ TEST(Variate, DrawsFollowBoostsDistributionFunctionsFarIntoTheTails) {
 }
 
 TEST(Variate, SecondOrderIsExactForASquareOfEachShape) {
-  for (const std::string law :
+  for (const std::string pdf :
        {"1±2,rect", "1±2,tri", "1±2,arcsine", "triangular(0,1,4)", "trapezoid(0,3,0.4)",
         "ctrap(1,3,0.5)", "lognormal(0,0.2)", "gamma(9,2)", "beta(2,5)"}) {
-    const Result result = result_of("x^2 x=" + law, {.samples = 1 << 20});
-    EXPECT_NEAR(result.second_order->value / result.monte_carlo->value, 1, 1e-4) << law;
-    EXPECT_NEAR(result.second_order->u / result.monte_carlo->u, 1, 1e-3) << law;
+    const Result result = result_of("x^2 x=" + pdf, {.samples = 1 << 20});
+    EXPECT_NEAR(result.second_order->value / result.monte_carlo->value, 1, 1e-4) << pdf;
+    EXPECT_NEAR(result.second_order->u / result.monte_carlo->u, 1, 1e-3) << pdf;
   }
 }
 

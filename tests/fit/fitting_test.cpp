@@ -150,15 +150,15 @@ TEST(Fit, ParametersTakeTheirUnitsFromTheColumns) {
   EXPECT_NEAR(report.results[0].best.value, std::log(2.0) / 60, 1e-4);
 }
 
-TEST(Fit, DoubtsAreRaised) {
-  const auto doubts = [](const char* job, const char* table) {
+TEST(Fit, WarningsAreRaised) {
+  const auto warnings = [](const char* job, const char* table) {
     return codes(fitted(job, table).fits[0].warnings);
   };
-  EXPECT_THAT(doubts("y=a", "y,y_err\n1,0.1\n2,0.1\n3,0.1\n"), Contains("poor_fit"));
-  EXPECT_THAT(doubts("y=a", "y,y_err\n1,9\n1.01,9\n1.02,9\n"), Contains("poor_fit"));
-  EXPECT_THAT(doubts("y=A*exp(-x/tau)", "x,y,y_err\n0,3,1\n1,1.2,1\n2,2,1\n3,0,1\n"),
+  EXPECT_THAT(warnings("y=a", "y,y_err\n1,0.1\n2,0.1\n3,0.1\n"), Contains("poor_fit"));
+  EXPECT_THAT(warnings("y=a", "y,y_err\n1,9\n1.01,9\n1.02,9\n"), Contains("poor_fit"));
+  EXPECT_THAT(warnings("y=A*exp(-x/tau)", "x,y,y_err\n0,3,1\n1,1.2,1\n2,2,1\n3,0,1\n"),
               Contains("poor_covariance"));
-  EXPECT_THAT(doubts("y=a a=uniform(0,1)", "y,y_err\n2,1\n3,1\n"), Contains("poor_covariance"));
+  EXPECT_THAT(warnings("y=a a=uniform(0,1)", "y,y_err\n2,1\n3,1\n"), Contains("poor_covariance"));
 }
 
 TEST(Fit, ABoundHoldsOneParameterAndTheOthersAdjust) {

@@ -97,7 +97,7 @@ TEST(Hunt, NoQuotedResultIsWrongAndNoPlainJobIsWarnedOf) {
     SCOPED_TRACE(fmt::format("errprop '{}'", fmt::join(trial.job, "' '")));
     Result result = evaluate(trial.job).results[0];
     std::erase_if(result.warnings,
-                  [](const Warning& warning) { return warning.doubt == Doubt::unused_input; });
+                  [](const Warning& warning) { return warning.code == WarningCode::unused_input; });
     const std::vector<double> sorted = trial.simulate(dice);
     const Best& best = result.best;
     if (sorted.size() < draws / 20) continue;

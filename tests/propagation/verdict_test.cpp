@@ -30,8 +30,8 @@ TEST(Verdict, NamesEachWayTheShortcutFails) {
       {"x x=1±1 y=2", "unused_input"},
       {"a+b a=1±1,dof=3 b=1±1,dof=9 corr(a,b)=0.5", "correlation"},
       {"x x=logpdf(ln(exp(-(x-3)^2)+exp(-(x+3)^2)),-9,9)", "multimodal"}};
-  for (const auto& [job, doubt] : cases)
-    EXPECT_THAT(codes(result_of(job).warnings), Contains(doubt)) << job;
+  for (const auto& [job, warning] : cases)
+    EXPECT_THAT(codes(result_of(job).warnings), Contains(warning)) << job;
 }
 
 TEST(Verdict, OnMomentsDoesNotHangOnTheSeed) {

@@ -33,7 +33,7 @@ std::string refusal_of(const std::vector<std::string>& statements) {
 std::vector<std::string> codes(const std::vector<Warning>& warnings) {
   std::vector<std::string> found;
   found.reserve(warnings.size());
-  for (const Warning& warning : warnings) found.emplace_back(code(warning.doubt));
+  for (const Warning& warning : warnings) found.emplace_back(code(warning.code));
   return found;
 }
 

@@ -1,4 +1,4 @@
-#include "propagation/doubts.hpp"
+#include "propagation/warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -37,53 +37,53 @@ double probed_spread(const Taylor& taylor) {
 }
 
 /// Whether a result of 0 ± 0 is only what is left of a number too small for a double.
-bool underflows(const Evidence& evidence) {
-  Evaluator evaluator(evidence.output.program, simd::lanes);
-  evaluator.centre_on(evidence.joint.values);
+bool underflows(const Findings& findings) {
+  Evaluator evaluator(findings.output.program, simd::lanes);
+  evaluator.centre_on(findings.joint.values);
   std::feclearexcept(FE_UNDERFLOW);
   evaluator.run(simd::lanes);
   return std::fetestexcept(FE_UNDERFLOW) != 0;
 }
 
-bool is_at_precision_limit(const Evidence& evidence) {
-  const Taylor& taylor = evidence.taylor;
+bool is_at_precision_limit(const Findings& findings) {
+  const Taylor& taylor = findings.taylor;
   if (!taylor.linear) return false;
   const double u = taylor.second_order ? taylor.second_order->u : taylor.linear->u;
-  if (evidence.sampled != nullptr && evidence.sampled->verdict.method == Method::monte_carlo)
+  if (findings.sampled != nullptr && findings.sampled->verdict.method == Method::monte_carlo)
     return false;
   return u > 0 ? u <= fewest_roundings * taylor.partials.resolution
-               : taylor.linear->value == 0 && underflows(evidence);
+               : taylor.linear->value == 0 && underflows(findings);
 }
 
 /// Why the linear result fails, or without draws, why it may.
-void add_causes(const Evidence& evidence, const Linear& linear, std::vector<Doubt>& doubts) {
-  const Taylor& taylor = evidence.taylor;
-  const bool is_known = evidence.sampled != nullptr;
-  const double spread = is_known ? evidence.sampled->verdict.spread : probed_spread(taylor);
+void add_causes(const Findings& findings, const Linear& linear, std::vector<WarningCode>& codes) {
+  const Taylor& taylor = findings.taylor;
+  const bool is_known = findings.sampled != nullptr;
+  const double spread = is_known ? findings.sampled->verdict.spread : probed_spread(taylor);
   const double bend = largest(bending(taylor)) - fewest_roundings * taylor.partials.resolution;
-  const double shape = largest(non_normality(taylor, evidence.joint, evidence.output));
+  const double shape = largest(non_normality(taylor, findings.joint, findings.output));
   const double threshold = notable_shift * linear.u / (is_known ? 3 : 1);
-  const bool is_shaped = shape > threshold || !evidence.model.conditions.empty() ||
+  const bool is_shaped = shape > threshold || !findings.model.conditions.empty() ||
                          (is_known && shape > bend && shape > 0);
   const double shift =
       taylor.second_order ? 2 * std::abs(taylor.second_order->value - linear.value) : 0;
   if (linear.u < negligible_slope * spread && (bend > linear.u || !is_shaped)) {
-    doubts.push_back(Doubt::zero_slope);
+    codes.push_back(WarningCode::zero_slope);
   } else if (std::max(bend, shift) > threshold || (is_known && !is_shaped)) {
-    doubts.push_back(Doubt::nonlinear);
+    codes.push_back(WarningCode::nonlinear);
   }
-  if (is_shaped) doubts.push_back(Doubt::not_normal);
+  if (is_shaped) codes.push_back(WarningCode::not_normal);
 }
 
-std::string advice(const Evidence& evidence) {
-  if (evidence.sampled == nullptr) return "Leave out --method to check it by Monte Carlo.";
-  return evidence.sampled->verdict.method == Method::second_order ? "Quote the second-order result."
+std::string advice(const Findings& findings) {
+  if (findings.sampled == nullptr) return "Leave out --method to check it by Monte Carlo.";
+  return findings.sampled->verdict.method == Method::second_order ? "Quote the second-order result."
                                                                   : "Quote the Monte Carlo result.";
 }
 
-std::string how_far_off(const Evidence& evidence) {
-  if (evidence.sampled == nullptr) return "the linear interval may be wrong";
-  const double miss = evidence.sampled->verdict.linear_miss;
+std::string how_far_off(const Findings& findings) {
+  if (findings.sampled == nullptr) return "the linear interval may be wrong";
+  const double miss = findings.sampled->verdict.linear_miss;
   return miss < 1 ? fmt::format("the linear interval is off by {} of the half-width", percent(miss))
                   : "the linear interval is far off";
 }
@@ -95,23 +95,23 @@ std::string names_of(const std::vector<std::size_t>& inputs, const Joint& joint)
   return listed(names);
 }
 
-std::string explain_domain(const Evidence& evidence) {
-  const auto edge = nearest_domain_edge(evidence.model, evidence.output, evidence.joint);
-  const std::string part = edge ? edge->part : evidence.output.formula;
+std::string explain_domain(const Findings& findings) {
+  const auto edge = nearest_domain_edge(findings.model, findings.output, findings.joint);
+  const std::string part = edge ? edge->part : findings.output.formula;
   const std::string fix =
       edge ? fmt::format("If {0} can't lie there, say so: add ,{1} to {0}.", edge->input,
                          edge->bound)
            : "If the inputs can't lie there, say so with min=, max= or given(…).";
-  if (evidence.sampled == nullptr)
+  if (findings.sampled == nullptr)
     return fmt::format("{} has no real value within 2σ of the inputs. {}", part, fix);
-  const double share = evidence.sampled->figures.invalid_fraction;
+  const double share = findings.sampled->figures.invalid_fraction;
   return fmt::format(
       "{} has no real value in {} of the draws; the Monte Carlo figures describe the other {}. {}",
       part, percent(share), percent(1 - share), fix);
 }
 
-std::string explain_shape(const Evidence& evidence) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = evidence;
+std::string explain_shape(const Findings& findings) {
+  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
   const std::string inputs = chief_inputs(non_normality(taylor, joint, output), joint, output);
   if (!std::isfinite(taylor.partials.value)) {
     return fmt::format(
@@ -121,17 +121,17 @@ std::string explain_shape(const Evidence& evidence) {
   }
   if (!model.conditions.empty()) {
     return fmt::format("The Taylor methods ignore the condition {}, and {}. {}",
-                       listed(model.conditions), how_far_off(evidence), advice(evidence));
+                       listed(model.conditions), how_far_off(findings), advice(findings));
   }
   return fmt::format("The distribution of {} is not normal, and {}. {}", inputs,
-                     how_far_off(evidence), advice(evidence));
+                     how_far_off(findings), advice(findings));
 }
 
 }  // namespace
 
-std::vector<Doubt> find_doubts(const Evidence& evidence) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = evidence;
-  std::vector<Doubt> doubts;
+std::vector<WarningCode> find_warnings(const Findings& findings) {
+  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  std::vector<WarningCode> codes;
   const auto leaves_domain = [](const Partials::Axis& axis) {
     return std::isnan(axis.below) || std::isnan(axis.above);
   };
@@ -139,39 +139,40 @@ std::vector<Doubt> find_doubts(const Evidence& evidence) {
           ? (quoted == Method::monte_carlo ? sampled->figures.invalid_fraction > 0
                                            : sampled->verdict.invalid_fraction > notable_invalid)
           : std::ranges::any_of(taylor.partials.axes, leaves_domain)) {
-    doubts.push_back(Doubt::outside_domain);
+    codes.push_back(WarningCode::outside_domain);
   }
   if (!std::isfinite(taylor.partials.value)) {
-    doubts.push_back(Doubt::not_normal);
+    codes.push_back(WarningCode::not_normal);
   } else if (!taylor.second_order) {
-    doubts.push_back(Doubt::not_smooth);
+    codes.push_back(WarningCode::not_smooth);
   }
   if (taylor.linear && (sampled == nullptr || sampled->verdict.method != Method::linear))
-    add_causes(evidence, *taylor.linear, doubts);
-  if (sampled != nullptr && !sampled->verdict.moments_settle) doubts.push_back(Doubt::no_moments);
-  if (is_at_precision_limit(evidence)) doubts.push_back(Doubt::precision_limit);
-  if (sampled != nullptr && !sampled->settled) doubts.push_back(Doubt::unsettled);
-  if (!taylor.unequal_dof.empty()) doubts.push_back(Doubt::correlation);
-  return doubts;
+    add_causes(findings, *taylor.linear, codes);
+  if (sampled != nullptr && !sampled->verdict.moments_settle)
+    codes.push_back(WarningCode::no_moments);
+  if (is_at_precision_limit(findings)) codes.push_back(WarningCode::precision_limit);
+  if (sampled != nullptr && !sampled->settled) codes.push_back(WarningCode::unsettled);
+  if (!taylor.unequal_dof.empty()) codes.push_back(WarningCode::correlation);
+  return codes;
 }
 
-std::string explain(Doubt doubt, const Evidence& evidence) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = evidence;
-  switch (doubt) {
-    case Doubt::zero_slope:
+std::string explain(WarningCode code, const Findings& findings) {
+  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  switch (code) {
+    case WarningCode::zero_slope:
       return fmt::format(
           "The formula is far flatter in {} at the stated value than around it, so the linear u "
           "({}) misses the "
           "real spread. {}",
           chief_inputs(bending(taylor), joint, output), brief(taylor.linear.value().u),
-          advice(evidence));
-    case Doubt::nonlinear:
+          advice(findings));
+    case WarningCode::nonlinear:
       return fmt::format("The formula is not straight across the uncertainty of {}, and {}. {}",
-                         chief_inputs(bending(taylor), joint, output), how_far_off(evidence),
-                         advice(evidence));
-    case Doubt::not_normal: return explain_shape(evidence);
-    case Doubt::outside_domain: return explain_domain(evidence);
-    case Doubt::no_moments: {
+                         chief_inputs(bending(taylor), joint, output), how_far_off(findings),
+                         advice(findings));
+    case WarningCode::not_normal: return explain_shape(findings);
+    case WarningCode::outside_domain: return explain_domain(findings);
+    case WarningCode::no_moments: {
       const auto pole = nearest_pole(model, output, joint);
       return fmt::format("{}, so the mean and sd don't settle. Quote the interval with the result.",
                          pole ? fmt::format("The denominator in {} is only {:.1f}σ from zero",
@@ -179,13 +180,13 @@ std::string explain(Doubt doubt, const Evidence& evidence) {
                               : fmt::format("Rare draws of {} give extreme results",
                                             chief_inputs(bending(taylor), joint, output)));
     }
-    case Doubt::not_smooth:
+    case WarningCode::not_smooth:
       return fmt::format(
           "The formula has a kink, a jump or an edge at the stated {}, so there is no {} result.{}",
           taylor.rough_inputs.empty() ? "inputs" : names_of(taylor.rough_inputs, joint),
           taylor.linear ? "second-order" : "linear or second-order",
-          taylor.linear ? "" : " " + advice(evidence));
-    case Doubt::precision_limit:
+          taylor.linear ? "" : " " + advice(findings));
+    case WarningCode::precision_limit:
       return taylor.partials.value == 0 && taylor.partials.resolution < 1e-300
                  ? "A value is too small for a double, and became 0. Work with its logarithm, or "
                    "in other units."
@@ -194,7 +195,7 @@ std::string explain(Doubt doubt, const Evidence& evidence) {
                        "last digits and Monte Carlo can't be trusted. Subtract the large offset "
                        "from {} first.",
                        brief(taylor.partials.resolution), chief_inputs({}, joint, output));
-    case Doubt::unsettled:
+    case WarningCode::unsettled:
       return fmt::format(
           "Monte Carlo stopped at {} draws, before its last digits settled. Ask for more with -n, "
           "or for fewer --digits.",

@@ -10,7 +10,7 @@ namespace errprop {
 
 /// A distribution, given by its density alone. That is all that Monte Carlo needs: one numerical
 /// inversion serves every family, and so bounds and priors, which only change the density.
-struct Law {
+struct Pdf {
   /// Sets each `log_density[i]` for `x[i]`, up to a constant. NaN counts as no density.
   using LogDensity = std::function<void(std::span<const double> x, std::span<double> log_density)>;
 
@@ -20,24 +20,25 @@ struct Law {
   double scale = 1;               ///< about its width
 
   /// The posterior under a flat prior between the bounds.
-  [[nodiscard]] Law cut(Interval bounds) const;
+  [[nodiscard]] Pdf cut(Interval bounds) const;
   /// The posterior under a prior flat in the logarithm.
-  [[nodiscard]] Law with_log_prior() const;
-  /// The law of offset + factor·x.
-  [[nodiscard]] Law placed(double offset, double factor) const;
+  [[nodiscard]] Pdf with_log_prior() const;
+  /// The distribution of offset + factor·x.
+  [[nodiscard]] Pdf placed(double offset, double factor) const;
 };
 
 template <typename Function>
-Law::LogDensity pointwise(Function function) {
+Pdf::LogDensity pointwise(Function function) {
   return [function](std::span<const double> x, std::span<double> log_density) {
     for (std::size_t i = 0; i < x.size(); ++i) log_density[i] = function(x[i]);
   };
 }
 
 /// Two half-normals of equal weight that meet at `median`.
-Law normal_law(double median, double below, double above);
-Law student_law(double dof);
-/// The law of √(ν/χ²), the common factor that turns correlated normals into a multivariate t.
-Law student_scale_law(double dof);
+Pdf normal_pdf(double median, double below, double above);
+Pdf student_pdf(double dof);
+/// The distribution of √(ν/χ²), the common factor that turns correlated normals into a multivariate
+/// t.
+Pdf student_scale_pdf(double dof);
 
 }  // namespace errprop

@@ -10,7 +10,7 @@ namespace errprop {
 inline constexpr double notable_shift = 0.25;
 
 /// All that is known about one result.
-struct Evidence {
+struct Findings {
   const Model& model;
   const Model::Output& output;
   const Joint& joint;
@@ -19,10 +19,10 @@ struct Evidence {
   Method quoted;
 };
 
-/// What is doubtful about a result.
-std::vector<Doubt> find_doubts(const Evidence& evidence);
+/// The warnings that a result needs.
+std::vector<WarningCode> find_warnings(const Findings& findings);
 
 /// What was seen, in which input, and what to do.
-std::string explain(Doubt doubt, const Evidence& evidence);
+std::string explain(WarningCode code, const Findings& findings);
 
 }  // namespace errprop
