@@ -48,6 +48,8 @@ std::string_view code(Method method);
 struct Warning {
   WarningCode code;
   std::string message;
+
+  bool operator==(const Warning&) const = default;
 };
 
 struct Readings {

@@ -4,6 +4,7 @@
 #include "base/pipeline.hpp"
 #include "cli/modes.hpp"
 #include "cli/sources.hpp"
+#include "language/make_problem.hpp"
 #include "language/script.hpp"
 #include "propagation/propagate.hpp"
 #include "report/plot.hpp"
@@ -85,7 +86,7 @@ class Batch {
       const std::string place = number == 0 ? "" : fmt::format("{}:{}", lines_.name(), number);
       try {
         if (const Error* error = std::get_if<Error>(&job)) throw Error(*error);
-        Report report = propagate(std::get<Job>(std::move(job)), options);
+        Report report = propagate(make_problem(std::get<Job>(std::move(job))), options);
         report.line = number;
         outcome.printout.add(report, place, command_, style_);
         if (command_.plot) std::ranges::move(report.results, std::back_inserter(outcome.to_plot));

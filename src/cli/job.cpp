@@ -5,6 +5,7 @@
 #include "cli/progress.hpp"
 #include "cli/sources.hpp"
 #include "fit/fitting.hpp"
+#include "language/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "report/plot.hpp"
 
@@ -18,7 +19,7 @@ Report answer(const Command& command) {
   options.progress = [&](std::uint64_t done, std::uint64_t planned) {
     bar.show(static_cast<double>(done) / static_cast<double>(planned), done, "draws");
   };
-  if (!command.fit) return propagate(make_job(std::move(statements)), options);
+  if (!command.fit) return propagate(make_problem(make_job(std::move(statements))), options);
   const Notify notify = [&](const std::string& note) { write_note(note, command); };
   return fit_and_propagate(statements, {*command.fit, command.dialect, command.prior_odds, notify},
                            options);

@@ -1,6 +1,6 @@
 // The powers of the symbols in any part of a formula are linear in those of the unknown units, so
 // each sum, comparison and function gives a linear equation. Whether the known units agree is left
-// to model/lowering.cpp.
+// to language/lowering.cpp.
 
 #include "fit/dimensions.hpp"
 
@@ -13,6 +13,7 @@
 
 #include "errprop/report.hpp"
 #include "formula/graph.hpp"
+#include "language/dimension_walk.hpp"
 
 namespace errprop {
 namespace {
@@ -44,44 +45,49 @@ std::string unit_text(const Powers& powers) {
   return quotient_text(sides[0], sides[1]);
 }
 
+/// The rules for `DimensionWalk` that gather the equations.
 class Inference {
  public:
-  explicit Inference(const std::vector<std::string>& unknowns) : unknowns_(unknowns) {}
-
-  struct Part {
+  struct Units {
     Powers powers;
-    std::optional<double> constant;
-    std::string_view name;
+    std::string_view input;  ///< its name, for a part that is one input and no more
   };
+  using Value = Walked<Units>;
+  using Step = WalkStep<Units>;
 
-  Part visit(const Definition& definition) {
-    const Statement& statement = definition.statement;
-    if (statement.kind == Statement::Kind::input) {
-      const Quantity& quantity = statement.quantity;
-      const bool is_unknown = std::ranges::count(unknowns_, statement.name) != 0;
-      return {
-          is_unknown ? Powers{{fmt::format("?{}", statement.name), 1}} : powers_of(quantity.unit),
-          quantity.is_bare() && !quantity.has_columns() ? std::optional(quantity.value.value)
-                                                        : std::nullopt,
-          statement.name};
-    }
-    if (const auto known = done_.find(&definition); known != done_.end()) return known->second;
-    std::vector<Part> stack;
-    auto operand = definition.operands.begin();
-    for (const Term& term : statement.expression) {
-      if (is_leaf(term.op)) {
-        stack.push_back(term.op == Op::input ? visit(**operand++) : Part{{}, term.value});
-        continue;
-      }
-      const std::size_t count = about(term.op).operands;
-      Part part = apply(term.op, std::span(stack).last(count));
-      stack.resize(stack.size() - count);
-      stack.push_back(std::move(part));
-    }
-    return done_[&definition] = stack.back();
+  Inference(Graph& graph, const std::vector<std::string>& unknowns)
+      : graph_(graph), unknowns_(unknowns) {}
+
+  Value input(const Defined& definition) {
+    const Statement& statement = definition->statement;
+    const Quantity& quantity = statement.quantity;
+    const bool is_unknown = std::ranges::count(unknowns_, statement.name) != 0;
+    return {
+        quantity.is_exact() ? graph_.constant(quantity.value.value) : graph_.input(0),
+        {is_unknown ? Powers{{fmt::format("?{}", statement.name), 1}} : powers_of(quantity.unit),
+         statement.name}};
   }
 
-  void equate(const Powers& a, const Powers& b, bool keeps_angles = true) {
+  void equate(const Step& /*step*/, const Value& a, const Value& b) {
+    add_equation(a.units.powers, b.units.powers);
+  }
+  void require_number(const Step& /*step*/, const Value& a) {
+    add_equation(a.units.powers, {}, false);
+  }
+  void require_number_as_base(const Step& step) { require_number(step, step.operands[0]); }
+  static Units product(const Step& /*step*/, const Units& a, const Units& b, double exponent) {
+    return {combined(a.powers, b.powers, exponent)};
+  }
+  static bool takes_zero(const Units& zero, const Units& /*other*/) { return zero.powers.empty(); }
+  static void check_formula(const Definition& /*formula*/, const Value& /*value*/) {}
+
+  Units completed(const Step& step, Units units) {
+    if (step.op == Op::multiply || step.op == Op::divide || step.op == Op::pow)
+      scaled_.insert({step.operands[0].units.input, step.operands[1].units.input});
+    return {std::move(units.powers)};
+  }
+
+  void add_equation(const Powers& a, const Powers& b, bool keeps_angles = true) {
     Powers difference = resolved(combined(a, b, -1));
     // An angle in degrees is a number already: in cos(k*t), k needs no unit to make it one.
     std::erase_if(difference, [&](const auto& entry) {
@@ -113,50 +119,10 @@ class Inference {
     return powers;
   }
 
-  Powers common(const Part& a, const Part& b) {
-    const auto is_zero = [](const Part& part) {
-      return part.powers.empty() && part.constant == 0.0;
-    };
-    if (!is_zero(a) && !is_zero(b)) equate(a.powers, b.powers);
-    return is_zero(a) ? b.powers : a.powers;
-  }
-
-  Part apply(Op op, std::span<const Part> operands) {
-    std::array<double, 3> values{};
-    for (std::size_t i = 0; i < operands.size(); ++i)
-      values[i] = operands[i].constant.value_or(undefined);
-    const double constant = apply_once(op, values);
-    return {powers_after(op, operands),
-            std::isnan(constant) ? std::nullopt : std::optional(constant)};
-  }
-
-  Powers powers_after(Op op, std::span<const Part> operands) {
-    const Part& a = operands.front();
-    const Part& b = operands.back();
-    if (op == Op::multiply || op == Op::divide || op == Op::pow) scaled_.insert({a.name, b.name});
-    switch (about(op).rule) {
-      case DimensionRule::alike: return common(a, b);
-      case DimensionRule::compare: (void)common(a, b); return {};
-      case DimensionRule::choice: return common(operands[1], b);
-      case DimensionRule::product: return combined(a.powers, b.powers, 1);
-      case DimensionRule::quotient: return combined(a.powers, b.powers, -1);
-      case DimensionRule::square_root: return combined({}, a.powers, 1.0 / 2);
-      case DimensionRule::cube_root: return combined({}, a.powers, 1.0 / 3);
-      case DimensionRule::power:
-        if (b.constant) {
-          equate(b.powers, {}, false);
-          return combined({}, a.powers, *b.constant);
-        }
-        [[fallthrough]];
-      case DimensionRule::number:
-        for (const Part& operand : operands) equate(operand.powers, {}, false);
-    }
-    return {};
-  }
-
+  Graph& graph_;
   const std::vector<std::string>& unknowns_;
   std::vector<std::pair<std::string, Powers>> equations_;  ///< each is 0, and has its pivot once
-  std::map<const Definition*, Part> done_;
+
   std::set<std::string_view> scaled_;
 };
 
@@ -164,8 +130,10 @@ class Inference {
 
 std::map<std::string, Unit> infer_units(const Definition& model, const Unit& response,
                                         const std::vector<std::string>& unknowns) {
-  Inference inference(unknowns);
-  inference.equate(inference.visit(model).powers, powers_of(response));
+  Graph graph;
+  Inference inference(graph, unknowns);
+  inference.add_equation(DimensionWalk(graph, inference).walk_terms(model).units.powers,
+                         powers_of(response));
   std::map<std::string, Unit> units;
   for (const std::string& name : unknowns) units[name] = inference.unit_of(name);
   return units;

@@ -51,7 +51,7 @@ class Estimator {
     const bool is_curved =
         solution_.chi2 > 1e8 * solution_.noise * solution_.noise && check_covariance();
     if (options_.density) fit_.picture = picture_of(residuals_, solution_, plan_);
-    return {std::move(fit_), is_curved, std::move(solution_.factor), solution_.is_nearly_singular};
+    return {std::move(fit_), is_curved, std::move(solution_.factor)};
   }
 
  private:

@@ -10,7 +10,6 @@ struct FittedModel {
   /// Each parameter's interval is sound, but together they follow a curved valley.
   bool is_curved = false;
   std::vector<double> factor;  ///< as in `Solution`
-  bool is_nearly_singular = false;
 };
 
 /// Fit one model: its parameters, how well it fits, and whether their covariance can be trusted.

@@ -7,8 +7,11 @@
 
 #include "base/number.hpp"
 #include "fit/estimate.hpp"
+#include "fit/parameters.hpp"
 #include "language/binder.hpp"
+#include "language/make_problem.hpp"
 #include "propagation/propagate.hpp"
+#include "propagation/warnings.hpp"
 #include "table/pairing.hpp"
 
 namespace errprop {
@@ -78,56 +81,6 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits) {
   }
 }
 
-/// The parameters that `wanted` names, as inputs with their correlations.
-void add_inputs(std::vector<Statement>& job, const Fit& fit, const FitModel& model,
-                const std::vector<std::string>& wanted) {
-  std::vector<std::size_t> added;
-  for (std::size_t i = 0; i < fit.parameters.size(); ++i) {
-    const Fit::Parameter& parameter = fit.parameters[i];
-    if (std::ranges::count(wanted, parameter.name) == 0) continue;
-    Quantity quantity;
-    quantity.value.value = parameter.value;
-    quantity.uncertainties.emplace_back().plus.value = parameter.u;
-    quantity.unit = model.parameters[i].unit;
-    if (!std::isnan(fit.sigma)) quantity.uncertainties[0].dof = Number{fit.dof};
-    if (const auto& prior = model.parameters[i].prior) {
-      if (parameter.value - prior->range().low < 6 * parameter.u)
-        quantity.min = Number{prior->range().low};
-      if (prior->range().high - parameter.value < 6 * parameter.u)
-        quantity.max = Number{prior->range().high};
-    }
-    job.push_back(input_statement(parameter.name, std::move(quantity)));
-    for (const std::size_t j : added)
-      job.push_back(
-          correlation_statement(fit.parameters[j].name, parameter.name, fit.correlation[i][j]));
-    added.push_back(i);
-  }
-}
-
-/// The parameters as formulas in the independent axes of their covariance, which lose no digits.
-void add_axes(std::vector<Statement>& job, const Fit& fit, const FitModel& model,
-              const std::vector<double>& factor) {
-  const std::size_t count = fit.parameters.size();
-  const auto axis = [&](std::size_t j) { return fmt::format("{}_fit_axis_{}", fit.column, j + 1); };
-  for (std::size_t i = 0; i < count; ++i) {
-    job.push_back(parse_statement(fmt::format(
-        "{}=0±1{}", axis(i), std::isnan(fit.sigma) ? "" : fmt::format(",dof={}", fit.dof))));
-    if (i > 0) job.push_back(correlation_statement(axis(0), axis(i), 0));  // they share their dof
-    const std::string& name = fit.parameters[i].name;
-    Unit unit = model.parameters[i].unit;
-    job.push_back(
-        input_statement(name + "_fit_value", {.value = {fit.parameters[i].value}, .unit = unit}));
-    if (unit.scale == Scale::reading)
-      std::tie(unit.offset, unit.scale) = std::pair(0, Scale::difference);
-    job.push_back(input_statement(name + "_fit_unit", {.value = {1}, .unit = unit}));
-    std::string terms;
-    for (std::size_t j = 0; j < count; ++j)
-      terms += fmt::format("{:+}*{}", factor[i * count + j], axis(j));
-    job.push_back(
-        parse_statement(fmt::format("{0}={0}_fit_value+{0}_fit_unit*(0{1})", name, terms)));
-  }
-}
-
 Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<FittedModel>& fitted,
                       const Options& options) {
   drop_helpers(plan, fits);
@@ -144,35 +97,32 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
   std::vector<Statement> statements;
   for (std::size_t i = 0; i < fits.size(); ++i) {
     if (!fits[i].chosen) continue;
-    fitted[i].is_nearly_singular ? add_axes(statements, fits[i], plan.models[i], fitted[i].factor)
-                                 : add_inputs(statements, fits[i], plan.models[i], wanted);
+    for (const auto& [name, quantity] : fitted_inputs(plan.models[i], fitted[i]))
+      statements.push_back(input_statement(name, *quantity));
   }
-  const std::size_t generated = statements.size();
   statements.insert(statements.end(), plan.rest.begin(), plan.rest.end());
   Job job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
-  for (auto* list : {&job.results, &job.inputs})
-    std::erase_if(*list, [&](const Defined& d) { return d->order < generated; });
-  if (!job.asks_nothing()) return propagate(std::move(job), options);
+  if (!job.asks_nothing()) return propagate(make_problem(std::move(job)), options);
   for (const Statement& statement : plan.rest) {
     if (statement.kind == Kind::condition)
       throw Error(statement.spot(*statement.text), "a condition doesn't constrain a fit",
                   "bound a parameter by a prior, as in a=uniform(0,9)");
     if (statement.kind == Kind::input && std::ranges::count(wanted, statement.name) == 0) {
-      fits[0].warnings.push_back(
-          {WarningCode::unused_input,
-           fmt::format("No formula uses {}. Check its spelling, or leave it out.",
-                       statement.name)});
+      fits[0].warnings.push_back(unused_input_warning(statement.name));
     }
   }
   return {.seed = options.seed, .coverage = coverage_of(options)};
 }
 
-void pass_on_warnings(const Fit& fit, bool is_curved, Result& result) {
-  for (const Warning& warning : fit.warnings) {
-    result.warnings.push_back(
-        {warning.code, fmt::format("The fit of {} is in doubt; see its warning.", fit.model)});
-  }
-  if (!is_curved || result.linear_holds || !result.monte_carlo) return;
+/// For a fit whose parameters lie along a curved valley.
+void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
+  const auto is_parameter = [&](const BudgetRow& row) {
+    return std::ranges::count(fit.parameters, report.inputs[row.input].name,
+                              &Fit::Parameter::name) != 0;
+  };
+  if (result.linear_holds || !result.monte_carlo ||
+      (result.linear && std::ranges::none_of(result.budget, is_parameter)))
+    return;
   result.warnings.push_back(
       {WarningCode::poor_covariance,
        fmt::format("The parameters of {} lie along a curved valley, which Monte Carlo's normal "
@@ -210,7 +160,8 @@ Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequ
     if (!fits[i].odds_from.empty())
       request.notify(fmt::format("{} is the most probable model ({})", fits[i].model,
                                  percent(fits[i].probability)));
-    for (Result& result : report.results) pass_on_warnings(fits[i], fitted[i].is_curved, result);
+    if (!fitted[i].is_curved) continue;
+    for (Result& result : report.results) warn_of_valley(fits[i], report, result);
   }
   report.fits = std::move(fits);
   return report;

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "fit/dimensions.hpp"
 #include "language/binder.hpp"
+#include "language/make_problem.hpp"
 #include "table/pairing.hpp"
 
 namespace errprop {
@@ -20,8 +21,7 @@ class Planner {
   Planner(const std::vector<Statement>& statements, Table& table, const Notify& notify)
       : statements_(statements), table_(table), notify_(notify) {
     for (const Statement& statement : statements) {
-      if (statement.kind != Kind::correlation && !statement.name.empty())
-        mention(std::string(statement.name));
+      if (!statement.name.empty()) mention(std::string(statement.name));
       for (const Term& term : statement.terms()) {
         if (term.op == Op::input) mention(std::string(term.text));
       }
@@ -45,10 +45,12 @@ class Planner {
                     fmt::format("'{}' has a starting value, but is no parameter of a model", name));
     }
     for (const Statement& statement : plan_.rest) {
+      const auto is_fitted = [&](std::string_view name) {
+        return parameters_.contains(std::string(name)) || known_series(name);
+      };
       if (statement.kind == Kind::correlation &&
-          (parameters_.contains(std::string(statement.name)) ||
-           parameters_.contains(std::string(statement.body)) || statement.quantity.has_columns() ||
-           known_series(statement.name) || known_series(statement.body))) {
+          (is_fitted(statement.correlation.a) || is_fitted(statement.correlation.b) ||
+           statement.has_columns())) {
         throw Error(statement.spot(*statement.text),
                     "a fit takes no correlation for its priors or its columns");
       }
@@ -66,7 +68,7 @@ class Planner {
 
   void note(const Statement& statement) {
     if (statement.kind != Kind::start) plan_.rest.push_back(statement);
-    if (statement.name.empty() || statement.kind == Kind::correlation) return;
+    if (statement.name.empty()) return;
     if (!(statement.kind == Kind::start ? starts_ : definitions_)
              .emplace(statement.name, &statement)
              .second) {
@@ -76,15 +78,12 @@ class Planner {
   }
 
   std::size_t add_series(Statement input) {
-    std::string phrase = bind_columns(input, table_);
     const auto is_model = [&](const Statement& s) {
       return s.kind == Kind::formula && s.name == input.name;
     };
-    if (phrase.ends_with("exact") && std::ranges::any_of(statements_, is_model)) {
-      phrase.replace(phrase.rfind("taken"), std::string::npos,
-                     "with no errors, so its scatter is estimated");
-    }
-    notify_(phrase);
+    notify_(std::ranges::any_of(statements_, is_model)
+                ? bind_columns(input, table_, "with no errors, so its scatter is estimated")
+                : bind_columns(input, table_));
     plan_.data.push_back(std::move(input));
     return plan_.data.size() - 1;
   }
@@ -152,7 +151,7 @@ class Planner {
         } else if (const auto series = series_of(name)) {
           job.push_back(plan_.data[*series]);
         } else {
-          job.push_back(input_statement(name, {.value = {0, name}}));
+          job.push_back(input_statement(name, {.is_free = true}));
           if (is_given) job.back().quantity.unit = starts_[name]->quantity.unit;
         }
       }
@@ -162,7 +161,7 @@ class Planner {
 
   [[nodiscard]] bool is_parameter(const Statement& statement) const {
     return statement.kind == Kind::input && !known_series(statement.name) &&
-           !is_exact(statement.quantity);
+           !statement.quantity.is_exact();
   }
 
   void give_units(std::vector<Statement>& job, const Unit& response) {
@@ -191,16 +190,18 @@ class Planner {
     std::vector<Statement> job = gather(model, fit);
     give_units(job, plan_.data[fit.response].quantity.unit);
     const std::vector<Defined> definitions = bind_names(std::move(job), nullptr, 0);
-    fit.compiled = make_model({.results = {definitions[0]}});
+    fit.compiled = Model(make_problem({.results = {definitions[0]}}));
 
     for (const std::string& name : mentioned_) {
       const auto& inputs = fit.compiled.inputs;
-      const auto found = std::ranges::find(
-          inputs, name, [](const Defined& input) { return input->statement.name; });
+      const auto found = std::ranges::find(inputs, name, &NamedQuantity::name);
       if (found == inputs.end()) continue;
       const auto index = static_cast<std::size_t>(found - inputs.begin());
-      if (const auto series = known_series(name)) fit.variables.push_back({index, *series});
-      if (is_parameter((*found)->statement)) fit.parameters.push_back(parameter_of(**found, index));
+      if (const auto series = known_series(name)) {
+        fit.variables.push_back({index, *series});
+      } else if (!found->quantity->is_exact()) {
+        fit.parameters.push_back(parameter_of(*found, index));
+      }
     }
     if (fit.parameters.empty())
       throw Error(model.spot(*model.text), "this model has no parameter to fit",
@@ -219,11 +220,12 @@ class Planner {
     return fit;
   }
 
-  FitModel::Parameter parameter_of(const Definition& input, std::size_t index) {
-    const Quantity& quantity = input.statement.quantity;
-    FitModel::Parameter parameter{std::string(input.statement.name), quantity.unit, index};
-    if (!quantity.has_columns())
-      parameter.start = parameter.prior.emplace(make_input(input, quantity, {}, false)).centre();
+  FitModel::Parameter parameter_of(const NamedQuantity& input, std::size_t index) {
+    const Quantity& quantity = *input.quantity;
+    FitModel::Parameter parameter{input.name, quantity.unit, index};
+    if (!quantity.is_free)
+      parameter.start =
+          parameter.prior.emplace(make_input(input.name, quantity, {}, false)).centre();
     if (const auto start = starts_.find(parameter.name); start != starts_.end()) {
       const Quantity& given = start->second->quantity;
       if (given.has_columns() ||

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "fit/prior.hpp"
+#include "language/statement.hpp"
 #include "model/model.hpp"
 #include "table/table.hpp"
 
@@ -24,7 +25,7 @@ struct FitModel {
   };
 
   std::string text;
-  Model compiled;  ///< gives its one result in the unit of the response
+  Model compiled{{}};  ///< gives its one result in the unit of the response
   std::vector<Parameter> parameters;
   std::vector<Variable> variables;
   std::size_t response;         ///< a series

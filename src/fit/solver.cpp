@@ -224,8 +224,7 @@ Solution solution_at(const FitModel& model, const Reduced& problem, const Point&
           {by_rows.data(), by_rows.data() + by_rows.size()},
           2 * (spectrum.scales.array().log().sum() - singular.array().log().sum()),
           problem.on_bounds,
-          {gradient.begin(), gradient.end()},
-          singular.minCoeff() < 3e-5};
+          {gradient.begin(), gradient.end()}};
 }
 
 /// The best values for the parameters in which the model is linear, with the others at `scale`

@@ -15,8 +15,6 @@ struct Solution {
   double log_determinant = 0;  ///< of that covariance
   std::vector<std::size_t> on_bounds;
   Point gradient;  ///< of half the misfit; all but 0 except on a bound
-  /// Some correlation is so near ±1 that a matrix of them would lose the covariance in rounding.
-  bool is_nearly_singular = false;
 };
 
 /// Throws where the fit doesn't converge, or the data can't tell the parameters apart.

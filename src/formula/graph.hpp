@@ -42,6 +42,12 @@ class Graph {
   std::map<std::tuple<Op, std::array<NodeId, 3>, std::uint64_t>, NodeId> known_;
 };
 
+/// A graph that holds one formula.
+struct Formula {
+  Graph graph;
+  NodeId node = 0;
+};
+
 /// One operation on single numbers, by the same kernel that does blocks of them.
 double apply_once(Op op, const std::array<double, 3>& operands);
 

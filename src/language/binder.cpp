@@ -30,19 +30,19 @@ class Binder {
       : outer_(outer), state_(statements.size(), State::waiting) {
     for (Statement& statement : statements) {
       const std::size_t index = definitions_.size();
-      const bool is_named = statement.kind != Kind::correlation && !statement.name.empty();
+
       if (statement.kind == Kind::start) {
         throw Error(statement.spot(*statement.text),
                     "a starting value is only for a parameter of --fit",
                     fmt::format("an input is written {}={}", statement.name, statement.body));
       }
-      if (is_named && !by_name_.emplace(statement.name, index).second) {
+      if (!statement.name.empty() && !by_name_.emplace(statement.name, index).second) {
         throw Error(statement.spot(statement.name),
                     fmt::format("'{}' is defined twice", statement.name),
                     "remove one definition, or give it another name");
       }
       if (statement.kind == Kind::correlation &&
-          !pairs_.insert(std::minmax(statement.name, statement.body)).second) {
+          !pairs_.insert(std::minmax(statement.correlation.a, statement.correlation.b)).second) {
         throw Error(statement.spot(*statement.text), "this correlation is given twice");
       }
       definitions_.push_back(std::make_shared<Definition>(
@@ -67,7 +67,7 @@ class Binder {
     check_depth(path_.size(), statement);
 
     if (statement.kind == Kind::correlation) {
-      for (const std::string_view name : {statement.name, statement.body}) {
+      for (const std::string_view name : {statement.correlation.a, statement.correlation.b}) {
         definition.operands.push_back(look_up(statement, name));
         if (definition.operands.back()->statement.kind != Kind::input) {
           throw Error(

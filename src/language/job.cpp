@@ -16,9 +16,7 @@ using Kind = Statement::Kind;
 bool is_hidden(const Defined& definition) { return definition->statement.name.starts_with('_'); }
 
 const Statement* defining(const std::vector<Statement>& statements, std::string_view name) {
-  const auto found = std::ranges::find_if(statements, [&](const Statement& s) {
-    return s.kind != Kind::correlation && s.name == name;
-  });
+  const auto found = std::ranges::find(statements, name, &Statement::name);
   return found == statements.end() ? nullptr : &*found;
 }
 
@@ -28,7 +26,9 @@ Job sorted_into_job(const std::vector<Defined>& definitions) {
   Job job;
   for (const Defined& definition : definitions) {
     switch (definition->statement.kind) {
-      case Kind::input: job.inputs.push_back(definition); break;
+      case Kind::input:
+        (definition->statement.quantity.block ? job.supplied : job.inputs).push_back(definition);
+        break;
       case Kind::probability: job.probabilities.push_back(definition); break;
       case Kind::formula:
         if (definition->statement.name.empty() ||
@@ -123,7 +123,8 @@ Job Scope::read_line(std::vector<Statement> statements) {
   return job;
 }
 
-/// Those whose names the line knows, in place of its own for the same pair.
+/// Add to a line each correlation and condition from the arguments, if all the names in it are
+/// defined by now. Such a correlation replaces one that the line gives for the same two inputs.
 void Scope::add_pinned_relations(std::vector<Statement>& statements) {
   const auto is_known = [&](std::string_view name) {
     return !is_name(name) || may_be_constant(name) || find(name) ||
@@ -147,13 +148,13 @@ void Scope::renew_relations(std::vector<Statement>& statements) const {
                             : find(name) && find(name)->statement.kind == Kind::input;
   };
   for (std::size_t i = 0, own = statements.size(); i < own; ++i) {
-    if (statements[i].kind == Kind::correlation) continue;
     for (const Defined& relation : relations_.mentioning(statements[i].name)) {
       const Statement& shared = relation->statement;
       const auto repeats = [&](const Statement& s) {
         return s.text == shared.text || is_same_pair(s, shared);
       };
-      if (shared.kind == Kind::correlation && !(is_input(shared.name) && is_input(shared.body)))
+      if (shared.kind == Kind::correlation &&
+          !(is_input(shared.correlation.a) && is_input(shared.correlation.b)))
         continue;
       if (std::ranges::none_of(statements, repeats)) statements.push_back(shared);
     }

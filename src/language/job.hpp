@@ -15,7 +15,8 @@ namespace errprop {
 struct Job {
   std::vector<Defined> results;  ///< those to report
   std::vector<Defined> probabilities;
-  std::vector<Defined> inputs;  ///< those written in the job itself
+  std::vector<Defined> inputs;    ///< those written in the job itself
+  std::vector<Defined> supplied;  ///< inputs that a fit offers, and that the job needn't use
   Relations relations;
 
   [[nodiscard]] bool asks_nothing() const { return results.empty() && probabilities.empty(); }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.hpp"
 #include "base/number.hpp"
 #include "formula/tokens.hpp"
 
@@ -111,7 +112,12 @@ int Numeral::decimals() const {
 }
 
 Number Numeral::number(const Cursor& cursor, int shift) const {
-  if (!column.empty()) return {0, column};
+  if (!column.empty()) {
+    if (contains(text, "\"") || !std::ranges::all_of(column, is_digit))
+      return {0, ColumnReference{column}};
+    const double position = std::min<double>(read_number(column).value_or(0), limits::line_bytes);
+    return {0, ColumnReference{column, static_cast<std::size_t>(position)}};
+  }
   shift += exponent.value_or(0);
   const auto value = read_number(shift == 0 ? digits : fmt::format("{}e{}", digits, shift));
   if (!value) cursor.fail(text, "this number is beyond the range of a double");

@@ -20,7 +20,7 @@ class QuantityParser {
     quantity_.spot = spot;
   }
 
-  std::optional<Quantity> run() {
+  std::optional<WrittenQuantity> run() {
     if (!call() && !parenthesised() && !measured()) return std::nullopt;
     while (!cursor_.at_end()) {
       if (cursor_.take(",")) {
@@ -44,7 +44,7 @@ class QuantityParser {
     const bool logpdf = name == "logpdf";
     if ((family == families().end() && !logpdf) || !ahead.take("(")) return false;
     if (logpdf) {
-      quantity_.log_density = parse_expression({ahead.text, ahead.take_until(",")});
+      quantity_.log_density_terms = parse_expression({ahead.text, ahead.take_until(",")});
       ahead.take(",");
     } else {
       quantity_.family = &*family;
@@ -233,7 +233,7 @@ class QuantityParser {
   }
 
   Cursor cursor_;
-  Quantity quantity_;
+  WrittenQuantity quantity_;
   std::optional<Numeral> value_;
   int shift_ = 0;  ///< the exponent after the parentheses that are being read
   std::optional<Unit> unit_;
@@ -259,32 +259,8 @@ void give_unit(Uncertainty& uncertainty, const Unit& own, const Quantity& quanti
   }
 }
 
-std::vector<std::size_t> Quantity::slots() const {
-  std::vector<std::size_t> found;
-  for (const Number* number : const_cast<Quantity*>(this)->columns())
-    found.push_back(number->index);
-  return found;
+std::optional<WrittenQuantity> parse_quantity(Spot quantity) {
+  return QuantityParser(quantity).run();
 }
-
-std::vector<Number*> Quantity::columns() {
-  std::vector<Number*> numbers;
-  const auto add = [&](Number& number) {
-    if (number.is_column()) numbers.push_back(&number);
-  };
-  const auto add_given = [&](std::optional<Number>& number) {
-    if (number) add(*number);
-  };
-  add(value);
-  std::ranges::for_each(arguments, add);
-  for (Uncertainty& uncertainty : uncertainties) {
-    add(uncertainty.plus);
-    for (auto* number : {&uncertainty.minus, &uncertainty.k, &uncertainty.dof}) add_given(*number);
-  }
-  add_given(min);
-  add_given(max);
-  return numbers;
-}
-
-std::optional<Quantity> parse_quantity(Spot quantity) { return QuantityParser(quantity).run(); }
 
 }  // namespace errprop

@@ -24,7 +24,7 @@ struct Inputs {
 }  // namespace
 
 std::vector<std::string_view> names_in(const Statement& relation) {
-  if (relation.kind == Kind::correlation) return {relation.name, relation.body};
+  if (relation.kind == Kind::correlation) return {relation.correlation.a, relation.correlation.b};
   std::vector<std::string_view> names;
   for (const Term& term : relation.expression) {
     if (term.op == Op::input && std::ranges::count(names, term.text) == 0)
@@ -73,8 +73,7 @@ Relations SharedRelations::bearing_on(const std::vector<Defined>& definitions) c
         continue;
       bearing.push_back(relation);
       for (const Defined& operand : relation->operands) {
-        const Quantity& quantity = operand->statement.quantity;
-        if (is_condition || quantity.min || quantity.max) inputs.visit(operand);
+        if (is_condition || operand->statement.quantity.has_bounds()) inputs.visit(operand);
       }
     }
   }

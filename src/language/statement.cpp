@@ -18,21 +18,20 @@ using Kind = Statement::Kind;
 
 void read_correlation(Cursor cursor, Statement& statement) {
   statement.kind = Kind::correlation;
-  statement.name = cursor.take(name_length(cursor.rest));
+  auto& [a, b, number, rounding] = statement.correlation;
+  a = cursor.take(name_length(cursor.rest));
   cursor.take(",");
-  statement.body = cursor.take(name_length(cursor.rest));
+  b = cursor.take(name_length(cursor.rest));
   const auto r =
       cursor.take(")") && cursor.take("=") ? take_numeral(cursor, Comma::is_decimal) : std::nullopt;
-  if (!r || statement.name.empty() || statement.body.empty() || !cursor.at_end()) {
+  if (!r || a.empty() || b.empty() || !cursor.at_end()) {
     cursor.fail(cursor.text, "a correlation is written corr(x,y)=0.5, or --corr x,y=0.5");
   }
-  statement.quantity.value = r->number(cursor);
-  if (std::abs(statement.quantity.value.value) > 1)
-    cursor.fail(r->text, "a correlation lies between -1 and 1");
-  if (statement.name == statement.body)
-    cursor.fail(statement.body, "a correlation needs two different inputs");
+  number = r->number(cursor);
+  if (std::abs(number.value) > 1) cursor.fail(r->text, "a correlation lies between -1 and 1");
+  if (a == b) cursor.fail(b, "a correlation needs two different inputs");
   // 0.9 is more likely meant as 0.90 than as anything from 0.85 to 0.95.
-  statement.rounding = std::pow(10.0, -std::max(2, r->decimals())) / 2;
+  rounding = std::pow(10.0, -std::max(2, r->decimals())) / 2;
 }
 
 /// `given(…)` or `prob(…)`, after its opening parenthesis.
@@ -76,6 +75,10 @@ void read_formula(Statement& statement) {
 
 }  // namespace
 
+std::vector<Number*> Statement::columns() {
+  return correlation.r.is_column() ? std::vector{&correlation.r} : quantity.columns();
+}
+
 std::string_view defined_name(std::string_view text) {
   const std::string_view name = text.substr(0, name_length(text));
   const std::string_view after = trim(text.substr(name.size()));
@@ -106,7 +109,7 @@ Statement parse_statement(std::string text) {
   if (!call.take("(")) keyword = {};
   if (is_start) {
     statement.kind = Kind::start;
-    statement.quantity = parse_quantity(statement.spot(statement.body)).value_or(Quantity{});
+    statement.quantity = parse_quantity(statement.spot(statement.body)).value_or(WrittenQuantity{});
     if (statement.quantity.spot.part.empty())
       statement.quantity.value = constant_number(statement.spot(statement.body));
     if (!statement.quantity.is_bare()) {
@@ -140,7 +143,7 @@ std::vector<Statement> parse_statements(std::vector<std::string> texts) {
 Statement input_statement(std::string_view name, Quantity quantity) {
   Statement statement{.kind = Kind::input, .text = std::make_shared<const std::string>(name)};
   statement.name = *statement.text;
-  statement.quantity = std::move(quantity);
+  statement.quantity = {std::move(quantity)};
   statement.quantity.spot = statement.spot(statement.name);
   return statement;
 }
@@ -150,9 +153,7 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
       .kind = Kind::correlation,
       .text = std::make_shared<const std::string>(fmt::format("corr({},{})", a, b))};
   const std::string_view names = std::string_view(*statement.text).substr(5);
-  statement.name = names.substr(0, a.size());
-  statement.body = names.substr(a.size() + 1, b.size());
-  statement.quantity.value.value = r;
+  statement.correlation = {names.substr(0, a.size()), names.substr(a.size() + 1, b.size()), {r}};
   return statement;
 }
 
@@ -167,7 +168,8 @@ bool is_value(const Statement& statement) {
 
 bool is_same_pair(const Statement& a, const Statement& b) {
   return a.kind == Kind::correlation && b.kind == Kind::correlation &&
-         std::minmax(a.name, a.body) == std::minmax(b.name, b.body);
+         std::minmax(a.correlation.a, a.correlation.b) ==
+             std::minmax(b.correlation.a, b.correlation.b);
 }
 
 std::vector<std::string> free_names(const std::vector<Statement>& statements) {
@@ -185,8 +187,8 @@ std::vector<std::string> free_names(const std::vector<Statement>& statements) {
       if (term.op == Op::input) note(term.text);
     }
     if (statement.kind == Kind::correlation) {
-      note(statement.name);
-      note(statement.body);
+      note(statement.correlation.a);
+      note(statement.correlation.b);
     }
   }
   return names;

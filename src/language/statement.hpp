@@ -21,19 +21,31 @@ struct Statement {
     probability,
     start,  // a fit parameter's starting value, `a~5`
   };
+  struct Correlation {
+    std::string_view a;
+    std::string_view b;
+    Number r;
+    double rounding = 0;  ///< how far r may be off, for the digits that it was typed to
+  };
+
   Kind kind = Kind::formula;
   std::shared_ptr<const std::string> text;
-  std::string_view name;  ///< may be empty; of a correlation, its first input
-  std::string_view body;  ///< the formula or quantity; of a correlation, its second input
+  std::string_view name;  ///< the one that it defines, if any
+  std::string_view body;  ///< the formula or the quantity
   Expression expression;
   std::optional<Unit> to;
-  Quantity quantity;    ///< of a correlation or a start, only its value
-  double rounding = 0;  ///< of a correlation: how far it may be off, for the digits it was typed to
+  WrittenQuantity quantity;  ///< of an input or a start
+  Correlation correlation;
 
+  /// The numbers that come from a table's columns.
+  std::vector<Number*> columns();
+  [[nodiscard]] bool has_columns() const {
+    return correlation.r.is_column() || quantity.has_columns();
+  }
   [[nodiscard]] Spot spot(std::string_view part) const { return {*text, part}; }
   /// The formula, or a log density.
   [[nodiscard]] const Expression& terms() const {
-    return kind == Kind::input ? quantity.log_density : expression;
+    return kind == Kind::input ? quantity.log_density_terms : expression;
   }
 };
 

@@ -68,7 +68,7 @@ bool starts_keyword(std::string_view word) {
 }
 
 /// What follows the `=` of a definition that reads as a quantity so far; else nullopt.
-std::optional<Quantity> quantity_in(std::string_view text) {
+std::optional<WrittenQuantity> quantity_in(std::string_view text) {
   const std::string_view name = defined_name(text);
   if (name.empty()) return std::nullopt;
   try {
@@ -132,7 +132,7 @@ class Joiner {
     if (ends_open(last) || starts_open(word)) return true;
     if (word == "to" && i + 1 < words_.size()) return true;
     if (last.size() > limits::line_bytes / 64) return !spaces_separate_;
-    const std::optional<Quantity> quantity = quantity_in(last);
+    const std::optional<WrittenQuantity> quantity = quantity_in(last);
     const bool is_signed_number = word[0] == '-' && number_length(word.substr(1)) != 0;
     if (is_signed_number && quantity_in(last + std::string(word))) return true;  // `10 +1 -2`
     if (!quantity) return !spaces_separate_ && (!starts_keyword(last) || word[0] == '=');

@@ -16,27 +16,29 @@ namespace {
 
 class InputMaker {
  public:
-  InputMaker(const Definition& definition, const Quantity& quantity, Row row)
-      : definition_(definition), quantity_(quantity), row_(row) {}
+  InputMaker(const std::string& name, const Quantity& quantity, Row row)
+      : name_(name), quantity_(quantity), row_(row) {}
 
   Input run(bool is_correlated) {
     InputSummary& summary = input_.summary;
-    summary.name = definition_.statement.name;
+    summary.name = name_;
     summary.unit = quantity_.unit.text;
     summary.radians = quantity_.unit.is_degree() ? quantity_.unit.factor : 0;
     summary.value = number(quantity_.value);
     if (!quantity_.readings.empty()) add_readings();
     if (quantity_.family != nullptr) add_family(*quantity_.family);
-    if (!quantity_.log_density.empty()) add_log_posterior();
+    if (quantity_.log_density) add_log_posterior();
     for (const Uncertainty& uncertainty : quantity_.uncertainties) add(uncertainty);
     combine();
-    if (quantity_.min || quantity_.max || quantity_.log_prior) constrain(is_correlated);
+    input_.warnings.insert(input_.warnings.end(), quantity_.warnings.begin(),
+                           quantity_.warnings.end());
+    if (quantity_.has_bounds() || quantity_.log_prior) constrain(is_correlated);
     summary.reading = fmt::to_string(fmt::join(phrases_, "; "));
     return std::move(input_);
   }
 
  private:
-  [[nodiscard]] double number(const Number& number) const { return value_of(number, row_); }
+  [[nodiscard]] double number(const Number& number) const { return row_[number]; }
 
   [[noreturn]] void fail(const std::string& cause, std::string hint = {}) const {
     throw Error(quantity_.spot, cause, std::move(hint));
@@ -104,7 +106,7 @@ class InputMaker {
   void add_log_posterior() {
     const Interval range{number(quantity_.arguments[0]), number(quantity_.arguments[1])};
     if (!(range.low < range.high)) fail("logpdf(EXPR,lo,hi) needs lo < hi");
-    LogPosterior posterior = log_posterior(definition_, range);
+    LogPosterior posterior = log_posterior(name_, quantity_, range);
     add_distribution("logpdf", posterior.distribution);
     phrases_.emplace_back("mode and curvature of its log density");
     input_.warnings = std::move(posterior.warnings);
@@ -154,6 +156,7 @@ class InputMaker {
           return normal_pdf(value, std::max(below / k, 1e-9 * u), std::max(above / k, 1e-9 * u));
         };
     }
+    input_.components.back().label = uncertainty.label;
     if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
     if (parts.empty() &&
         quantity_.uncertainties.size() + quantity_.readings.size() + quantity_.arguments.size() >
@@ -251,7 +254,7 @@ class InputMaker {
   }
 
   void note_posterior() {
-    if (!row_.empty()) return;  // a table doesn't show it
+    if (row_.columns != nullptr) return;  // a table doesn't show it
     const auto [mean, sd] = input_.components[0].variate.moments();
     const bool has_moments = input_.components[0].dof > 2 || !input_.components[0].as_normal ||
                              (quantity_.min && quantity_.max);
@@ -259,7 +262,7 @@ class InputMaker {
     input_.summary.posterior_sd = has_moments ? sd : undefined;
   }
 
-  const Definition& definition_;
+  const std::string& name_;
   const Quantity& quantity_;
   Row row_;
   Input input_;
@@ -287,9 +290,8 @@ double departure(const Input& input) {
   return sum;
 }
 
-Input make_input(const Definition& definition, const Quantity& quantity, Row row,
-                 bool is_correlated) {
-  return InputMaker(definition, quantity, row).run(is_correlated);
+Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated) {
+  return InputMaker(name, quantity, row).run(is_correlated);
 }
 
 }  // namespace errprop

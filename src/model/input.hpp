@@ -8,7 +8,7 @@
 
 #include "distribution/variate.hpp"
 #include "errprop/report.hpp"
-#include "language/job.hpp"
+#include "model/quantity.hpp"
 
 namespace errprop {
 
@@ -22,6 +22,7 @@ struct Component {
   Variate variate;  ///< the first component's is centred on the input's value, the others' on 0
   /// For Student's t, the normal that stands in for it when the verdict is judged.
   std::optional<Variate> as_normal;
+  std::string label;
 };
 
 struct Input {
@@ -34,13 +35,6 @@ struct Input {
   std::vector<Warning> warnings;
 };
 
-/// The numbers of a table's row, by column.
-using Row = std::span<const double>;
-
-inline double value_of(const Number& number, Row row) {
-  return number.is_column() ? row[number.index] : number.value;
-}
-
 struct Sides {
   double below;
   double above;
@@ -49,15 +43,14 @@ struct Sides {
 /// An uncertainty as written, in the unit of its value.
 inline Sides sides_of(const Uncertainty& uncertainty, double value, Row row) {
   const double factor = uncertainty.factor * (uncertainty.relative ? std::abs(value) : 1);
-  const double above = std::abs(value_of(uncertainty.plus, row)) * factor;
-  return {uncertainty.minus ? std::abs(value_of(*uncertainty.minus, row)) * factor : above, above};
+  const double above = std::abs(row[uncertainty.plus]) * factor;
+  return {uncertainty.minus ? std::abs(row[*uncertainty.minus]) * factor : above, above};
 }
 
 /// How far an input's draws at ±1σ and ±2σ are from a normal's, in its own unit.
 double departure(const Input& input);
 
-/// The input that a definition describes, or that `quantity` does in its place.
-Input make_input(const Definition& definition, const Quantity& quantity, Row row,
-                 bool is_correlated);
+/// The input that a quantity describes in one row. Throws where its numbers make no sense.
+Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated);
 
 }  // namespace errprop

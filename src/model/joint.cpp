@@ -12,20 +12,31 @@
 namespace errprop {
 namespace {
 
-/// Refuse a matrix that no rounding of its entries could have come from, and mend one that could.
-void make_possible(Cluster& cluster, const std::vector<double>& rounding, const Joint& joint) {
+/// An input is named in an error where it has this share of an even part in the fault.
+constexpr double notable_part = 0.02;
+
+void set_correlation_from_factor(Cluster& cluster) {
   const std::size_t n = cluster.inputs.size();
-  if (n < 3) return;
+  cluster.correlation.resize(n * n);
+  for (std::size_t i = 0; i < n * n; ++i) {
+    const double* row = &cluster.factor[i / n * n];
+    cluster.correlation[i] =
+        i / n == i % n ? 1 : std::inner_product(row, row + n, &cluster.factor[i % n * n], 0.0);
+  }
+}
+
+/// Refuse a matrix that no rounding of its entries could have come from, and mend one that could.
+void make_possible(Cluster& cluster, const std::vector<double>& rounding, const Problem& problem) {
+  const std::size_t n = cluster.inputs.size();
   const auto [least, direction] = least_eigenpair(cluster.correlation, n);
-  if (least >= -1e-14 * static_cast<double>(n)) return;
-  double slack = 1e-10;
+  double slack = 1e-10;  // for correlations that were computed, and not typed
   for (std::size_t i = 0; i < n * n; ++i)
     slack += std::abs(direction[i / n] * direction[i % n]) * rounding[i];
   if (least < -slack) {
     std::vector<std::string> names;
     for (std::size_t i = 0; i < n; ++i) {
-      if (direction[i] * direction[i] > 0.02 / static_cast<double>(n))
-        names.push_back(joint.inputs[cluster.inputs[i]].summary.name);
+      if (direction[i] * direction[i] > notable_part / static_cast<double>(n))
+        names.push_back(problem.inputs[cluster.inputs[i]].name);
     }
     throw Error(
         fmt::format(
@@ -33,113 +44,132 @@ void make_possible(Cluster& cluster, const std::vector<double>& rounding, const 
             listed(names)),
         "check their signs, and that no pair is missing, since that counts as 0");
   }
-  const std::vector<double> factor = square_root(cluster.correlation, n);
-  for (std::size_t i = 0; i < n * n; ++i) {
-    const double* row = &factor[i / n * n];
-    cluster.correlation[i] = std::inner_product(row, row + n, &factor[i % n * n], 0.0);
-  }
+  cluster.factor = triangular_factor(square_root(cluster.correlation, n), n);
+  set_correlation_from_factor(cluster);
 }
 
-void find_clusters(const Model& model, Row row, Joint& joint) {
-  const std::size_t count = joint.inputs.size();
-  const auto varies = [&](std::size_t i) { return !joint.inputs[i].components.empty(); };
+void take_factor_from_block(Cluster& cluster, const Problem& problem) {
+  std::vector<double> rows;
+  for (const std::size_t i : cluster.inputs) {
+    const Quantity& quantity = *problem.inputs[i].quantity;
+    const std::vector<double>& row = quantity.block->factor[quantity.row_in_block];
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  cluster.factor = triangular_factor(rows, cluster.inputs.size());
+  set_correlation_from_factor(cluster);
+}
+
+struct Place {
+  std::size_t cluster;
+  std::size_t position;
+};
+
+/// List each cluster's inputs, and give each of those its place.
+std::vector<Place> gather(const Problem& problem, const std::vector<bool>& varies,
+                          std::vector<Cluster>& clusters) {
+  const std::size_t count = varies.size();
   std::vector<std::size_t> leader(count);  // the first input of its cluster, in the end
   std::iota(leader.begin(), leader.end(), 0);
   const auto find = [&](std::size_t i) {
     while (leader[i] != i) i = leader[i] = leader[leader[i]];
     return i;
   };
-  for (const auto& [a, b, definition] : model.correlations) {
-    if (varies(a) && varies(b)) leader[std::max(find(a), find(b))] = std::min(find(a), find(b));
-  }
-
-  struct Place {
-    std::size_t cluster;
-    std::size_t position;
-  };
+  std::vector<bool> is_linked(count);
+  for_each_link(
+      problem, [&](std::size_t i) { return varies[i]; },
+      [&](std::size_t a, std::size_t b) {
+        is_linked[a] = is_linked[b] = true;
+        leader[std::max(find(a), find(b))] = std::min(find(a), find(b));
+      });
   std::vector<Place> places(count);
   for (std::size_t i = 0; i < count; ++i) {
-    if (!varies(i)) continue;
-    if (find(i) == i) joint.clusters.emplace_back();
-    const std::size_t cluster = find(i) == i ? joint.clusters.size() - 1 : places[find(i)].cluster;
-    places[i] = {cluster, joint.clusters[cluster].inputs.size()};
-    joint.clusters[cluster].inputs.push_back(i);
+    if (!is_linked[i]) continue;
+    if (find(i) == i)
+      clusters.push_back({.is_block = problem.inputs[i].quantity->block != nullptr});
+    const std::size_t cluster = find(i) == i ? clusters.size() - 1 : places[find(i)].cluster;
+    places[i] = {cluster, clusters[cluster].inputs.size()};
+    clusters[cluster].inputs.push_back(i);
   }
-  if (model.correlations.empty()) return;
-
-  std::vector<std::vector<double>> rounding(joint.clusters.size());
-  for (const auto& [a, b, definition] : model.correlations) {
-    const Statement& statement = definition->statement;
-    const double r = value_of(statement.quantity.value, row);
-    if (std::abs(r) > 1)
-      throw Error(statement.spot(*statement.text), "a correlation lies between -1 and 1");
-    if (!varies(a) || !varies(b)) continue;
-    Cluster& cluster = joint.clusters[places[a].cluster];
-    const std::size_t n = cluster.inputs.size();
-    cluster.correlation.resize(n * n);
-    rounding[places[a].cluster].resize(n * n);
-    for (const auto& [i, j] : {std::pair(places[a].position, places[b].position),
-                               std::pair(places[b].position, places[a].position)}) {
-      cluster.correlation[i * n + i] = 1;
-      cluster.correlation[i * n + j] = r;
-      rounding[places[a].cluster][i * n + j] = statement.rounding;
-    }
-  }
-  for (std::size_t i = 0; i < rounding.size(); ++i)
-    make_possible(joint.clusters[i], rounding[i], joint);
+  return places;
 }
 
 }  // namespace
 
+std::vector<Cluster> find_clusters(const Problem& problem, const std::vector<bool>& varies,
+                                   Row row) {
+  std::vector<Cluster> clusters;
+  const std::vector<Place> places = gather(problem, varies, clusters);
+  std::vector<std::vector<double>> roundings(clusters.size());
+  for (const auto& [a, b, r, rounding, spot] : problem.correlations) {
+    if (std::abs(row[r]) > 1) throw Error(spot, "a correlation lies between -1 and 1");
+    if (!varies[a] || !varies[b]) continue;
+    Cluster& cluster = clusters[places[a].cluster];
+    const std::size_t n = cluster.inputs.size();
+    cluster.correlation.resize(n * n);
+    roundings[places[a].cluster].resize(n * n);
+    for (const auto& [i, j] : {std::pair(places[a].position, places[b].position),
+                               std::pair(places[b].position, places[a].position)}) {
+      cluster.correlation[i * n + i] = 1;
+      cluster.correlation[i * n + j] = row[r];
+      roundings[places[a].cluster][i * n + j] = rounding;
+    }
+  }
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    Cluster& cluster = clusters[i];
+    if (cluster.is_block) {
+      take_factor_from_block(cluster, problem);
+      continue;
+    }
+    cluster.factor = cluster.correlation;
+    cholesky(cluster.factor.data(), cluster.inputs.size());
+    if (std::isnan(cluster.factor.back())) make_possible(cluster, roundings[i], problem);
+  }
+  return clusters;
+}
+
 std::vector<double> Joint::correlated(std::vector<double> v) const {
   for (const Cluster& cluster : clusters) {
     const std::size_t n = cluster.inputs.size();
-    if (n == 1) continue;
-    std::vector<double> mixed(n);
-    for (std::size_t j = 0; j < n; ++j) {
-      const double weight = v[cluster.inputs[j]];
-      for (std::size_t i = 0; i < n && weight != 0; ++i)
-        mixed[i] += cluster.correlation[j * n + i] * weight;
+    std::vector<double> along_axes(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      const double weight = v[cluster.inputs[i]];
+      for (std::size_t j = 0; j <= i && weight != 0; ++j)
+        along_axes[j] += cluster.factor[i * n + j] * weight;
     }
-    for (std::size_t i = 0; i < n; ++i) v[cluster.inputs[i]] = mixed[i];
+    for (std::size_t i = 0; i < n; ++i) {
+      const double* row = &cluster.factor[i * n];
+      v[cluster.inputs[i]] = std::transform_reduce(row, row + i + 1, along_axes.begin(), 0.0);
+    }
   }
   return v;
 }
 
-Joint make_joint(const Model& model, std::vector<Input> inputs, Row row) {
-  Joint joint{.inputs = std::move(inputs)};
-  joint.values.reserve(joint.inputs.size());
-  joint.sigmas.reserve(joint.inputs.size());
-  for (const Input& input : joint.inputs) {
-    joint.values.push_back(input.summary.value);
-    joint.sigmas.push_back(input.summary.u);
+Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row) {
+  const std::size_t count = inputs.size();
+  Joint joint{.inputs = std::move(inputs),
+              .is_correlated = std::vector<bool>(count),
+              .values = std::vector<double>(count),
+              .sigmas = std::vector<double>(count)};
+  std::vector<bool> varies(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    joint.values[i] = joint.inputs[i].summary.value;
+    joint.sigmas[i] = joint.inputs[i].summary.u;
+    varies[i] = !joint.inputs[i].components.empty();
   }
-  find_clusters(model, row, joint);
+  joint.clusters = find_clusters(problem, varies, row);
+  for (const Cluster& cluster : joint.clusters) {
+    for (const std::size_t i : cluster.inputs) joint.is_correlated[i] = true;
+  }
   return joint;
 }
 
-Joint make_joint(const Model& model) {
-  Quantity stand_in;  // for a column, in `check_fixed_inputs`
-  stand_in.uncertainties.emplace_back().plus.value = 1;
-  const std::vector<bool> is_correlated = find_correlated(model);
+Joint make_joint(const Problem& problem, Row row) {
+  const std::vector<bool> is_correlated = find_correlated(problem);
   std::vector<Input> inputs;
-  inputs.reserve(model.inputs.size());
-  for (const Defined& input : model.inputs) {
-    const Quantity& quantity = input->statement.quantity;
-    inputs.push_back(quantity.has_columns()
-                         ? make_input(*input, stand_in, {}, false)
-                         : make_input(*input, quantity, {}, is_correlated[inputs.size()]));
-  }
-  return make_joint(model, std::move(inputs), {});
-}
-
-void check_fixed_inputs(const Model& model) {
-  Model fixed = model;
-  const auto has_column = [](const Model::Correlation& c) {
-    return c.definition->statement.quantity.has_columns();
-  };
-  if (std::ranges::any_of(fixed.correlations, has_column)) fixed.correlations.clear();
-  (void)make_joint(fixed);
+  inputs.reserve(problem.inputs.size());
+  for (const auto& [name, quantity] : problem.inputs)
+    inputs.push_back(make_input(name, *quantity, row, is_correlated[inputs.size()]));
+  return make_joint(problem, std::move(inputs), row);
 }
 
 }  // namespace errprop

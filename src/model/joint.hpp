@@ -1,27 +1,29 @@
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "model/input.hpp"
-#include "model/model.hpp"
+#include "model/problem.hpp"
 
 namespace errprop {
 
-/// Inputs that are linked by correlations. An independent input is a cluster of one.
+/// Inputs that are linked by correlations.
 struct Cluster {
   std::vector<std::size_t> inputs;
-  std::vector<double> correlation;  ///< by rows; empty for one input
+  std::vector<double> correlation;  ///< by rows
+  std::vector<double> factor;       ///< lower triangular, by rows, with F·Fᵀ the correlation
+  bool is_block = false;            ///< its factor was given, and is more precise than the matrix
 
   [[nodiscard]] double r(std::size_t i, std::size_t j) const {
-    return i == j ? 1 : correlation[i * inputs.size() + j];
+    return correlation[i * inputs.size() + j];
   }
 };
 
-/// A model's inputs with their numbers.
+/// A problem's inputs with their numbers.
 struct Joint {
   std::vector<Input> inputs;
-  std::vector<Cluster> clusters;  ///< of the inputs that aren't exact
+  std::vector<Cluster> clusters;  ///< of two or more inputs that aren't exact
+  std::vector<bool> is_correlated;
   std::vector<double> values;
   std::vector<double> sigmas;
 
@@ -29,12 +31,14 @@ struct Joint {
   [[nodiscard]] std::vector<double> correlated(std::vector<double> v) const;
 };
 
-/// Of a model that has no columns.
-Joint make_joint(const Model& model);
-/// Of a table's row, with one of `inputs` for each of the model's.
-Joint make_joint(const Model& model, std::vector<Input> inputs, Row row);
+/// Of a problem that has no columns, or of one row.
+Joint make_joint(const Problem& problem, Row row = {});
 
-/// Throws what every row of a table would, for the inputs and correlations that have no columns.
-void check_fixed_inputs(const Model& model);
+/// Likewise, with one of `inputs` for each of the problem's.
+Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row);
+
+/// The clusters of those inputs that vary. Throws where their correlations are impossible.
+std::vector<Cluster> find_clusters(const Problem& problem, const std::vector<bool>& varies,
+                                   Row row);
 
 }  // namespace errprop

@@ -11,8 +11,6 @@
 #include "derivative/partials.hpp"
 #include "distribution/variate.hpp"
 #include "formula/evaluator.hpp"
-#include "model/lowering.hpp"
-#include "model/model.hpp"
 
 namespace errprop {
 namespace {
@@ -23,21 +21,6 @@ constexpr std::size_t scan_points = 8192;
 constexpr std::size_t most_peaks = 64;
 /// A second mode is worth a warning from this share of the main one's mass.
 constexpr double notable_mass = 0.01;
-
-Program compile_density(const Definition& input) {
-  Graph graph;
-  Lowering lowering(graph, [&](const Defined& other) {
-    if (!other) return graph.input(0);
-    if (!is_exact(other->statement.quantity)) {
-      throw Error(input.statement.quantity.spot,
-                  fmt::format("a log density has one variable, so '{}' must be exact",
-                              other->statement.name));
-    }
-    return graph.constant(other->statement.quantity.value.value);
-  });
-  const NodeId node = lowering.lower_terms(input).node;
-  return compile(graph, 1, {node});
-}
 
 Pdf::LogDensity evaluating(std::shared_ptr<const Program> program) {
   return [program = std::move(program)](std::span<const double> x, std::span<double> out) {
@@ -167,14 +150,14 @@ std::optional<Variate::Moments> normal_approximation(const Program& program, con
 
 }  // namespace
 
-LogPosterior log_posterior(const Definition& input, Interval range) {
-  const Statement& statement = input.statement;
-  const auto program = std::make_shared<const Program>(compile_density(input));
+LogPosterior log_posterior(const std::string& name, const Quantity& quantity, Interval range) {
+  const Formula& formula = *quantity.log_density;
+  const auto program = std::make_shared<const Program>(compile(formula.graph, 1, {formula.node}));
   Pdf pdf{evaluating(program), range};
   const std::vector<Peak> peaks = peaks_of(pdf);
   if (peaks.empty()) {
-    throw Error(statement.quantity.spot, "this log density has no finite value between its limits",
-                fmt::format("it must be a formula in {}", statement.name));
+    throw Error(quantity.spot, "this log density has no finite value between its limits",
+                fmt::format("it must be a formula in {}", name));
   }
   std::vector<std::string> modes;
   pdf.scale = peaks[0].width;
@@ -191,7 +174,7 @@ LogPosterior log_posterior(const Definition& input, Interval range) {
         {WarningCode::multimodal,
          fmt::format("{} has several modes, at {}. The linear and second-order "
                      "methods see only the first; Monte Carlo draws from all.",
-                     statement.name, listed(modes))});
+                     name, listed(modes))});
   }
   if (const auto normal = normal_approximation(*program, peaks[0], range)) {
     posterior.distribution.value = normal->mean;
@@ -204,8 +187,7 @@ LogPosterior log_posterior(const Definition& input, Interval range) {
       {WarningCode::not_normal,
        fmt::format("The mode of {} ({}) {}, so it has no normal approximation. "
                    "Its mean and sd stand in for one.",
-                   statement.name, brief(peaks[0].x),
-                   on_bound ? "lies on a bound" : "is flat or pointed")});
+                   name, brief(peaks[0].x), on_bound ? "lies on a bound" : "is flat or pointed")});
   const auto [mean, sd] = Variate{{}, std::make_shared<QuantileCurve>(pdf)}.moments();
   posterior.distribution.value = mean;
   posterior.distribution.u = sd;

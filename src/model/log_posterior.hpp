@@ -4,7 +4,7 @@
 
 #include "distribution/families.hpp"
 #include "errprop/report.hpp"
-#include "language/job.hpp"
+#include "model/quantity.hpp"
 
 namespace errprop {
 
@@ -15,6 +15,6 @@ struct LogPosterior {
 };
 
 /// The distribution of an input that is written `logpdf(EXPR,lo,hi)`.
-LogPosterior log_posterior(const Definition& input, Interval range);
+LogPosterior log_posterior(const std::string& name, const Quantity& quantity, Interval range);
 
 }  // namespace errprop

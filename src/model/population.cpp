@@ -76,8 +76,9 @@ class GroupMaker {
     if (!std::ranges::all_of(group_.sources,
                              [](const auto& source) { return source.variate.is_normal(); })) {
       fit_copula(r, warnings);
-    } else if (!factor_with_cut(r)) {
-      group_.factor = square_root(r, n);
+    } else {
+      group_.factor = cluster_.is_block ? cluster_.factor : square_root(r, n);
+      lead_with_cut();
     }
     return std::move(group_);
   }
@@ -123,7 +124,7 @@ class GroupMaker {
 
   /// Draw the input whose bounds keep least from its cut normal, and the others given it. Dropping
   /// draws instead would leave none where the bound is many σ away.
-  bool factor_with_cut(const std::vector<double>& r) {
+  void lead_with_cut() {
     const std::size_t n = members_.size();
     std::size_t lead = n;
     Interval lead_bounds;
@@ -136,18 +137,15 @@ class GroupMaker {
       if (std::max(z.low, -z.high) > farthest)
         std::tie(farthest, lead, lead_bounds) = std::tuple(std::max(z.low, -z.high), i, z);
     }
-    if (lead == n) return false;
+    if (lead == n) return;
     group_.first_cut = std::make_shared<QuantileCurve>(normal_pdf(0, 1, 1).cut(lead_bounds));
-    std::vector<double> rest(n * n);
-    for (std::size_t i = 0; i < n * n; ++i)
-      rest[i] = r[i] - r[i / n * n + lead] * r[lead * n + i % n];
-    group_.factor = square_root(rest, n);  // singular, so its last column is empty
-    for (std::size_t i = 0; i < n; ++i) {
-      double* row = &group_.factor[i * n];
-      std::shift_right(row, row + n, 1);
-      row[0] = r[i * n + lead];
-    }
-    return true;
+    // Turn the axes so that the first one alone moves that input.
+    const auto swap_lead = [&](std::vector<double>& rows) {
+      if (lead != 0) std::swap_ranges(rows.data(), rows.data() + n, &rows[lead * n]);
+    };
+    swap_lead(group_.factor);
+    group_.factor = triangular_factor(group_.factor, n);
+    swap_lead(group_.factor);
   }
 
   [[nodiscard]] const Input& input_of(std::size_t source) const {
@@ -165,18 +163,15 @@ class GroupMaker {
 Population make_population(const Joint& joint, StudentInputs student,
                            std::vector<Warning>& warnings) {
   Population population{.stated = joint.values};
-  for (const Cluster& cluster : joint.clusters) {
-    for (const std::size_t i : cluster.inputs) {
-      if (const auto& cut = joint.inputs[i].cut) population.cuts.push_back({i, *cut});
-    }
-    if (cluster.inputs.size() > 1) {
-      population.groups.push_back(GroupMaker(joint, cluster, student).run(warnings));
-      continue;
-    }
-    for (const Component& component : joint.inputs[cluster.inputs[0]].components) {
+  auto cluster = joint.clusters.begin();
+  for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
+    if (const auto& cut = joint.inputs[i].cut) population.cuts.push_back({i, *cut});
+    if (cluster != joint.clusters.end() && cluster->inputs[0] == i)
+      population.groups.push_back(GroupMaker(joint, *cluster++, student).run(warnings));
+    if (joint.is_correlated[i]) continue;
+    for (const Component& component : joint.inputs[i].components) {
       const bool as_normal = component.as_normal && student == StudentInputs::as_normal;
-      population.groups.push_back(
-          {{{cluster.inputs[0], as_normal ? *component.as_normal : component.variate}}});
+      population.groups.push_back({{{i, as_normal ? *component.as_normal : component.variate}}});
     }
   }
   return population;

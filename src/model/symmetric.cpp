@@ -1,6 +1,8 @@
 #include "model/symmetric.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <Eigen/QR>
+#include <algorithm>
 #include <cmath>
 
 namespace errprop {
@@ -39,6 +41,37 @@ std::vector<double> square_root(const std::vector<double>& matrix, std::size_t n
       row[j] *= std::sqrt(matrix[i * n + i] / squares);
   }
   return factor;
+}
+
+std::vector<double> triangular_factor(const std::vector<double>& factor, std::size_t n) {
+  const auto rows = static_cast<Eigen::Index>(n);
+  const Eigen::HouseholderQR<Eigen::MatrixXd> qr(
+      Eigen::MatrixXd::Map(factor.data(), std::ssize(factor) / rows, rows));
+  std::vector<double> lower(n * n);
+  for (Eigen::Index i = 0; i < rows; ++i) {
+    for (Eigen::Index j = 0; j <= i; ++j)
+      lower[i * rows + j] = std::copysign(1.0, qr.matrixQR()(j, j)) * qr.matrixQR()(j, i);
+  }
+  return lower;
+}
+
+void cholesky(double* matrices, std::size_t n, std::size_t width) {
+  // An input that the earlier ones determine, as at r = ±1, leaves a pivot of rounding alone.
+  const double noise = 4e-16 * static_cast<double>(n);
+  const auto entry = [&](std::size_t i, std::size_t j) { return matrices + (i * n + j) * width; };
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      double* l = entry(i, j);
+      for (std::size_t k = 0; k < width; ++k) {
+        double rest = l[k];
+        for (std::size_t m = 0; m < j; ++m) rest -= entry(i, m)[k] * entry(j, m)[k];
+        const double pivot = entry(j, j)[k];
+        const bool is_zero = std::abs(rest) <= noise && (i == j || pivot == 0);
+        l[k] = is_zero ? 0 : i == j ? std::sqrt(rest) : rest / pivot;
+      }
+      if (j < i) std::fill_n(entry(j, i), width, 0.0);
+    }
+  }
 }
 
 }  // namespace errprop

@@ -18,4 +18,12 @@ LeastEigenpair least_eigenpair(const std::vector<double>& matrix, std::size_t n)
 /// Sobol' points.
 std::vector<double> square_root(const std::vector<double>& matrix, std::size_t n);
 
+/// The lower triangular L, with no negative diagonal, for which L·Lᵀ = F·Fᵀ. F has n rows and at
+/// least as many columns. No digit is lost, since that product is never formed.
+std::vector<double> triangular_factor(const std::vector<double>& factor, std::size_t n);
+
+/// Replace a correlation matrix by Cholesky's lower triangular factor, whose last entry is NaN
+/// where there is none. For `width` matrices at once, the entries of one place lie side by side.
+void cholesky(double* matrices, std::size_t n, std::size_t width = 1);
+
 }  // namespace errprop

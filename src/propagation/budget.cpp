@@ -8,6 +8,16 @@
 #include "base/number.hpp"
 
 namespace errprop {
+namespace {
+
+std::string name_of(const Input& input, std::size_t component) {
+  const std::string& label = input.components[component].label;
+  if (input.components.size() == 1) return input.summary.name;
+  return fmt::format("{}[{}]", input.summary.name,
+                     label.empty() ? std::to_string(component + 1) : label);
+}
+
+}  // namespace
 
 void add_budget(Result& result, const Model::Output& output, const Taylor& taylor,
                 const Joint& joint) {
@@ -23,8 +33,7 @@ void add_budget(Result& result, const Model::Output& output, const Taylor& taylo
       const Component& component = input.components[c];
       const double part = component.u > 0 ? component.u / input.summary.u : 0;
       result.budget.push_back({
-          .name = input.components.size() == 1 ? input.summary.name
-                                               : fmt::format("{}[{}]", input.summary.name, c + 1),
+          .name = name_of(input, c),
           .input = i,
           .distribution = std::string(component.distribution),
           .u = component.u,

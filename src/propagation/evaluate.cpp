@@ -1,5 +1,6 @@
 #include "base/limits.hpp"
 #include "errprop/errprop.hpp"
+#include "language/make_problem.hpp"
 #include "language/words.hpp"
 #include "propagation/propagate.hpp"
 
@@ -16,7 +17,8 @@ Report evaluate(const std::vector<std::string>& statements, const Options& optio
   require(options.samples != 0 && options.samples <= limits::draws,
           "samples must be from 1 to 1e10");
   require(options.threads <= limits::threads, "threads must be at most 1024");
-  return propagate(make_job(parse_statements(statements_of_arguments(statements))), options);
+  return propagate(make_problem(make_job(parse_statements(statements_of_arguments(statements)))),
+                   options);
 }
 
 }  // namespace errprop

@@ -61,6 +61,23 @@ Matrix linear_correlations(const std::vector<Taylor>& expansions, const Joint& j
   return matrix;
 }
 
+/// The inputs of an output and of the conditions.
+std::vector<std::size_t> inputs_behind(const Model& model, const Problem::Output& output) {
+  return compile(model.graph, model.inputs.size(),
+                 {output.node, model.all_conditions.value_or(output.node)})
+      .used_inputs;
+}
+
+/// Add the warnings of some inputs, each once: a fit gives the same to all its parameters.
+void inherit_warnings(std::vector<Warning>& warnings, const std::vector<std::size_t>& inputs,
+                      const Joint& joint) {
+  for (const std::size_t i : inputs) {
+    for (const Warning& warning : joint.inputs[i].warnings) {
+      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+    }
+  }
+}
+
 Result result_of(const Findings& findings, const Options& options, Detail detail) {
   const auto& [model, output, joint, taylor, sampled, quoted] = findings;
   Result result{.linear = taylor.linear, .second_order = taylor.second_order};
@@ -73,10 +90,7 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
     result.warnings.push_back(
         {code, detail == Detail::full ? explain(code, findings) : std::string()});
   }
-  for (const std::size_t i : output.program.used_inputs) {
-    result.warnings.insert(result.warnings.end(), joint.inputs[i].warnings.begin(),
-                           joint.inputs[i].warnings.end());
-  }
+  inherit_warnings(result.warnings, inputs_behind(model, output), joint);
   if (detail == Detail::row) return result;
 
   result.name = output.name;
@@ -86,26 +100,6 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
   if (options.budget && result.linear && result.monte_carlo)
     result.jcgm101 = validate(*result.linear, *result.monte_carlo, options.digits);
   return result;
-}
-
-/// Those about the job as a whole, which go with its first result.
-std::vector<Warning> input_warnings(const Model& model, const Joint& joint) {
-  std::vector<Warning> warnings;
-  for (const std::string& name : model.unused_inputs) {
-    warnings.push_back(
-        {WarningCode::unused_input,
-         fmt::format("No formula uses {}. Check its spelling, or leave it out.", name)});
-  }
-  for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
-    const Input& input = joint.inputs[i];
-    const auto uses = [&](const Model::Output& output) {
-      return std::ranges::binary_search(output.program.used_inputs, i);
-    };
-    if (!input.warnings.empty() && std::ranges::none_of(model.results, uses)) {
-      warnings.insert(warnings.end(), input.warnings.begin(), input.warnings.end());
-    }
-  }
-  return warnings;
 }
 
 }  // namespace
@@ -133,12 +127,15 @@ Report propagate(const Model& model, const Joint& joint, const Options& options,
         {model, model.results[i], joint, expansions[i], sampled, quoted}, options, detail));
   }
   report.probabilities = std::move(sampling.probabilities);
+  for (std::size_t i = 0; i < report.probabilities.size(); ++i)
+    inherit_warnings(report.probabilities[i].warnings, inputs_behind(model, model.probabilities[i]),
+                     joint);
   std::vector<Warning>& first =
       report.results.empty() ? report.probabilities[0].warnings : report.results[0].warnings;
   first.insert(first.end(), sampling.warnings.begin(), sampling.warnings.end());
   if (detail == Detail::row) return report;
 
-  std::ranges::move(input_warnings(model, joint), std::back_inserter(first));
+  for (const std::string& name : model.unused_inputs) first.push_back(unused_input_warning(name));
   report.inputs.reserve(joint.inputs.size());
   for (const Input& input : joint.inputs) report.inputs.push_back(input.summary);
   if (expansions.size() > 1) report.linear_correlation = linear_correlations(expansions, joint);
@@ -148,16 +145,17 @@ Report propagate(const Model& model, const Joint& joint, const Options& options,
   return report;
 }
 
-Report propagate(Job job, const Options& options) {
-  const Model model = make_model(std::move(job));
-  for (const auto* definitions : {&model.inputs, &model.job.relations}) {
-    for (const Defined& definition : *definitions) {
-      const Statement& statement = definition->statement;
-      if (!statement.quantity.has_columns()) continue;
-      throw Error(statement.spot(*statement.text), "@ stands for a column, but there is no table",
-                  "give one with --csv FILE");
-    }
+Report propagate(Problem problem, const Options& options) {
+  const auto refuse_column = [](Spot spot) {
+    throw Error(spot, "@ stands for a column, but there is no table", "give one with --csv FILE");
+  };
+  for (const NamedQuantity& input : problem.inputs) {
+    if (input.quantity->has_columns()) refuse_column(input.quantity->spot);
   }
+  for (const Problem::Correlation& correlation : problem.correlations) {
+    if (correlation.r.is_column()) refuse_column(correlation.spot);
+  }
+  const Model model(std::move(problem));
   return propagate(model, make_joint(model), options);
 }
 

@@ -10,6 +10,6 @@ namespace errprop {
 Report propagate(const Model& model, const Joint& joint, const Options& options,
                  Detail detail = Detail::full);
 
-Report propagate(Job job, const Options& options);
+Report propagate(Problem problem, const Options& options);
 
 }  // namespace errprop

@@ -26,7 +26,7 @@ constexpr std::size_t density_bins = 120;
 constexpr std::size_t most_correlated = 64;
 
 /// The share of 1s among draws of 0 and 1.
-Probability probability_of(const Model::Output& output, const Sample& sample) {
+Probability probability_of(const Problem::Output& output, const Sample& sample) {
   const double n = sample.valid();
   const Figure mean = sample.mean();
   const double p = std::round(mean.value * n) / n + 0.0;
@@ -206,7 +206,7 @@ class JobSampler {
   }
 
   /// True once it is known to the digits asked for.
-  bool add_probability(const Model::Output& output, const Sample& sample) {
+  bool add_probability(const Problem::Output& output, const Sample& sample) {
     Probability& probability = sampling_.probabilities.emplace_back(probability_of(output, sample));
     if (sample.invalid_fraction() > 0) {
       probability.warnings.push_back(
@@ -231,9 +231,8 @@ class JobSampler {
     }
     const std::size_t results = model_.results.size();
     throw Error(fmt::format("{} has a real value in only {} of {} draws, too few to answer from",
-                            (output < results ? model_.results[output]
-                                              : model_.probabilities[output - results])
-                                .name,
+                            output < results ? model_.results[output].name
+                                             : model_.probabilities[output - results].name,
                             sample.valid(), simulation.draws()),
                 "keep its inputs within its domain with min= or max=", Error::Kind::computation);
   }

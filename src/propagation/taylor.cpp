@@ -65,6 +65,10 @@ double effective_dof(Taylor& taylor, const Joint& joint) {
   const std::vector<double>& slopes = taylor.slopes;
   const std::vector<double> correlated = joint.correlated(slopes);
   double sum = 0;
+  for (std::size_t i = 0; i < slopes.size(); ++i) {
+    const double share = slopes[i] * slopes[i];
+    if (!joint.is_correlated[i]) sum += share * share / joint.inputs[i].summary.dof;
+  }
   for (const Cluster& cluster : joint.clusters) {
     double share = 0;
     double least = infinity;
@@ -97,9 +101,20 @@ Linear linear_method(Taylor& taylor, const Joint& joint, const Options& options)
   const double scale =
       largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1;  // keeps squares in range
   for (double& slope : taylor.slopes) slope /= scale;
-  double variance = dot(taylor.slopes, joint.correlated(taylor.slopes));
-  // Full correlation can cancel all but rounding.
-  if (variance <= 1e-15 * dot(taylor.slopes, taylor.slopes)) variance = 0;
+  double variance = 0;
+  for (std::size_t i = 0; i < joint.inputs.size(); ++i)
+    variance += joint.is_correlated[i] ? 0 : taylor.slopes[i] * taylor.slopes[i];
+  for (const Cluster& cluster : joint.clusters) {
+    const std::size_t n = cluster.inputs.size();
+    for (std::size_t j = 0; j < n; ++j) {
+      double along = 0;
+      for (std::size_t i = j; i < n; ++i)
+        along += cluster.factor[i * n + j] * taylor.slopes[cluster.inputs[i]];
+      variance += along * along;
+    }
+  }
+  // Full correlation can cancel all but the error of the slopes.
+  if (variance <= 1e-24 * dot(taylor.slopes, taylor.slopes)) variance = 0;
   for (double& slope : taylor.slopes) slope = variance > 0 ? slope / std::sqrt(variance) : 0;
 
   const double value = taylor.partials.value;
@@ -119,8 +134,7 @@ struct Curvature {
 Curvature curvature_of(const Partials& partials, const Joint& joint, double scale) {
   const std::size_t n = partials.axes.size();
   Curvature result{std::vector<double>(n), std::vector<double>(n)};
-  if (std::ranges::all_of(joint.clusters,
-                          [](const Cluster& cluster) { return cluster.inputs.size() == 1; })) {
+  if (joint.clusters.empty()) {
     for_each_second(partials, [&](std::size_t i, std::size_t j, const Estimate& estimate) {
       const double h = estimate.value / scale;
       result.twice[i] += h * h;
@@ -184,7 +198,7 @@ double with_third_derivatives(const Taylor& taylor, double u, double u_second,
     const auto inside = [&](std::size_t i) {
       return std::ranges::binary_search(cluster.inputs, i);
     };
-    if (cluster.inputs.size() == 1) continue;
+
     std::ranges::copy_if(output.pairs, std::back_inserter(pairs), [&](const auto& pair) {
       return inside(pair.first) && inside(pair.second);
     });

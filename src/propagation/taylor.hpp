@@ -8,6 +8,7 @@
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"
 #include "model/joint.hpp"
+#include "model/model.hpp"
 
 namespace errprop {
 

@@ -156,6 +156,11 @@ std::vector<WarningCode> find_warnings(const Findings& findings) {
   return codes;
 }
 
+Warning unused_input_warning(std::string_view name) {
+  return {WarningCode::unused_input,
+          fmt::format("No formula uses {}. Check its spelling, or leave it out.", name)};
+}
+
 std::string explain(WarningCode code, const Findings& findings) {
   const auto& [model, output, joint, taylor, sampled, quoted] = findings;
   switch (code) {

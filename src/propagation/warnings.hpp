@@ -22,6 +22,8 @@ struct Findings {
 /// The warnings that a result needs.
 std::vector<WarningCode> find_warnings(const Findings& findings);
 
+Warning unused_input_warning(std::string_view name);
+
 /// What was seen, in which input, and what to do.
 std::string explain(WarningCode code, const Findings& findings);
 

@@ -21,16 +21,16 @@ constexpr double plainly_nonlinear = 4;
 
 Answerer::Answerer(const Question& question, RowBlock& block)
     : question_(&question), block_(&block) {
-  const auto add_slots = [&](const Defined& definition) {
-    for (const std::size_t slot : definition->statement.quantity.slots()) slots_.push_back(slot);
-  };
-  for (const Defined& input : question.model.inputs) {
-    places_.push_back(static_cast<std::size_t>(std::ranges::find(block.inputs(), input) -
-                                               block.inputs().begin()));
-    add_slots(input);
+  for (const NamedQuantity& input : question.model.inputs) {
+    const auto same = std::ranges::find_if(block.inputs(), [&](const NamedQuantity& other) {
+      return other.quantity->spot.part.data() == input.quantity->spot.part.data();
+    });
+    places_.push_back(static_cast<std::size_t>(same - block.inputs().begin()));
+    for (const std::size_t slot : input.quantity->slots()) slots_.push_back(slot);
   }
-  for (const Model::Correlation& correlation : question.model.correlations)
-    add_slots(correlation.definition);
+  for (const Model::Correlation& correlation : question.model.correlations) {
+    if (correlation.r.is_column()) slots_.push_back(correlation.r.slot);
+  }
   if (question.has_shortcut) screen_.emplace(stencil_.emplace(question.model, block, places_));
 }
 

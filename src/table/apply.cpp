@@ -8,6 +8,7 @@
 
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
+#include "language/make_problem.hpp"
 #include "model/joint.hpp"
 #include "propagation/taylor.hpp"
 #include "table/answerer.hpp"
@@ -53,7 +54,7 @@ std::vector<Question> questions_of(const Job& job, const Table& table, const Tab
                                                : Kind::symmetric;
   std::vector<Question> questions;
   for (const Defined& result : job.results) {
-    Model model = make_model({.results = {result}, .relations = job.relations});
+    Model model(make_problem({.results = {result}, .relations = job.relations}));
     // Under --method mc nothing shows the second-order result, and its mixed partials are slow.
     if (options.method == Method::monte_carlo) model.results[0].pairs.clear();
     // The screen probes as far as the 95% interval needs.
@@ -66,10 +67,11 @@ std::vector<Question> questions_of(const Job& job, const Table& table, const Tab
   for (const Defined& probability : job.probabilities) {
     if (!options.samples_wanted())
       throw Error("a probability needs Monte Carlo", "leave out --method");
-    questions.push_back({make_model({.probabilities = {probability}, .relations = job.relations}),
-                         {Kind::symmetric, table.layout().dialect},
-                         options,
-                         false});
+    questions.push_back(
+        {Model(make_problem({.probabilities = {probability}, .relations = job.relations})),
+         {Kind::symmetric, table.layout().dialect},
+         options,
+         false});
   }
   return questions;
 }
@@ -83,8 +85,8 @@ std::string header_of(const Table& table, const std::vector<Question>& questions
   std::string names;
   std::string units;
   for (const Question& question : questions) {
-    const Model::Output& output = question.model.results.empty() ? question.model.probabilities[0]
-                                                                 : question.model.results[0];
+    const Problem::Output& output = question.model.results.empty() ? question.model.probabilities[0]
+                                                                   : question.model.results[0];
     if (!layout.header && !output.unit.empty())
       notes.push_back(fmt::format("{} is in {}", output.name, output.unit));
     for (const std::string& name : question.cells.names(output.name)) {
@@ -106,6 +108,19 @@ std::string header_of(const Table& table, const std::vector<Question>& questions
   return text;
 }
 
+/// Throws what every row would, for the inputs and correlations that have no columns.
+void check_fixed_inputs(const Problem& problem) {
+  const std::vector<bool> is_correlated = find_correlated(problem);
+  std::vector<bool> varies;
+  for (const auto& [name, quantity] : problem.inputs)
+    varies.push_back(
+        quantity->has_columns() ||
+        !make_input(name, *quantity, {}, is_correlated[varies.size()]).components.empty());
+  const auto is_column = [](const Problem::Correlation& pair) { return pair.r.is_column(); };
+  if (std::ranges::none_of(problem.correlations, is_column))
+    (void)find_clusters(problem, varies, {});
+}
+
 struct Piece {
   std::string text;
   std::size_t lines = 0;
@@ -114,7 +129,7 @@ struct Piece {
 
 class Worker {
  public:
-  Worker(const Table& table, const Model& whole, const std::vector<Question>& questions)
+  Worker(const Table& table, const Problem& whole, const std::vector<Question>& questions)
       : newline_(table.layout().dialect.newline),
         cells_(questions[0].cells),
         block_(table, whole.inputs, find_correlated(whole)) {
@@ -173,8 +188,9 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& 
                 "give a formula, as in: errprop z=x/y --csv data.csv");
   Table table(request.path, column_names(statements), request.dialect);
   std::vector<std::string> notes;
-  const Model whole = make_model(job_over(table, std::move(statements), notes));
-  const std::vector<Question> questions = questions_of(whole.job, table, request, options);
+  const Job job = job_over(table, std::move(statements), notes);
+  const Problem whole = make_problem(job);
+  const std::vector<Question> questions = questions_of(job, table, request, options);
   const std::string header = header_of(table, questions, notes);
   check_fixed_inputs(whole);
   for (const std::string& name : whole.unused_inputs)

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "language/quantity.hpp"
 
 namespace errprop {
 namespace {
@@ -29,27 +30,29 @@ std::string excerpt(const std::string& text) {
 
 }  // namespace
 
-RowBlock::RowBlock(const Table& table, std::vector<Defined> inputs, std::vector<bool> is_correlated)
+RowBlock::RowBlock(const Table& table, std::vector<NamedQuantity> inputs,
+                   std::vector<bool> is_correlated)
     : table_(&table),
       inputs_(std::move(inputs)),
       is_correlated_(std::move(is_correlated)),
       slots_(table.used_columns().size()),
       takes_quantities_(slots_),
       slot_of_column_(table.layout().columns.size(), no_slot),
-      numbers_(simd::block * slots_),
+      numbers_(slots_),
       arrays_(3 * inputs_.size()) {
+  for (std::size_t slot = 0; slot < slots_; ++slot) columns_.push_back(numbers_[slot]);
   std::vector<bool> needs_number(slots_);
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    Quantity quantity = inputs_[i]->statement.quantity;
+    Quantity quantity = *inputs_[i].quantity;
     sources_.push_back(!quantity.has_columns() ? Source::fixed
                        : is_plain(quantity)    ? Source::plain
                                                : Source::general);
     for (const Number* number : quantity.columns()) {
       (number == &quantity.value && quantity.is_bare() ? takes_quantities_
-                                                       : needs_number)[number->index] = true;
+                                                       : needs_number)[number->slot] = true;
     }
     for (const Uncertainty& uncertainty : quantity.uncertainties) {
-      if (uncertainty.plus.is_column()) unsigned_slots_.push_back(uncertainty.plus.index);
+      if (uncertainty.plus.is_column()) unsigned_slots_.push_back(uncertainty.plus.slot);
     }
     std::fill_n(arrays_[3 * i], 3 * simd::block, 0.0);
     if (sources_[i] != Source::fixed) continue;
@@ -92,10 +95,11 @@ void RowBlock::read(std::string_view& text) {
 }
 
 bool RowBlock::read_quickly(std::string_view record) {
-  double* numbers = numbers_.data() + size_ * slots_;
+  double* numbers = numbers_[0] + size_;
   return slots_ != 0 &&
          read_plain_row(record, table_->layout().dialect, slot_of_column_, numbers) &&
-         std::ranges::none_of(unsigned_slots_, [&](std::size_t slot) { return numbers[slot] < 0; });
+         std::ranges::none_of(unsigned_slots_,
+                              [&](std::size_t slot) { return numbers[slot * simd::block] < 0; });
 }
 
 void RowBlock::read_row(Line& line) {
@@ -116,12 +120,14 @@ void RowBlock::read_row(Line& line) {
     line.missing_cells = is_short ? width - cells_.size() : 0;
     cells_.resize(width);
   }
-  double* numbers = numbers_.data() + size_ * slots_;
-  if (!faults_[size_].empty()) return (void)std::fill_n(numbers, slots_, undefined);
+  double* numbers = numbers_[0] + size_;
+  const bool is_readable = faults_[size_].empty();
   for (std::size_t slot = 0; slot < slots_; ++slot) {
+    numbers[slot * simd::block] = undefined;
+    if (!is_readable) continue;
     const std::string_view cell = cells_[table_->used_columns()[slot]];
     const auto [kind, value] = cell_number(cell, layout.dialect);
-    numbers[slot] = value;
+    numbers[slot * simd::block] = value;
     if (kind != CellNumber::Kind::number ||
         (value < 0 && std::ranges::count(unsigned_slots_, slot) != 0))
       read_cell(slot, cell);
@@ -130,7 +136,7 @@ void RowBlock::read_row(Line& line) {
 
 /// One that isn't the plain number that most are.
 void RowBlock::read_cell(std::size_t slot, std::string_view cell) {
-  numbers_[size_ * slots_ + slot] = undefined;
+  numbers_[slot][size_] = undefined;
   const auto fail = [&](std::string_view what, bool is_missing = false) {
     faults_[size_].push_back({slot, fmt::format("{} {}", name_of(slot), what), is_missing});
   };
@@ -141,9 +147,9 @@ void RowBlock::read_cell(std::size_t slot, std::string_view cell) {
   if (kind == CellNumber::Kind::ambiguous)
     return fail(fmt::format("is ambiguous: {} may group thousands (use --decimal)", text));
   try {
-    std::optional<Quantity> quantity =
+    std::optional<WrittenQuantity> quantity =
         takes_quantities_[slot] ? parse_quantity({text, text}) : std::nullopt;
-    if (!quantity || quantity->has_columns() || !quantity->log_density.empty() ||
+    if (!quantity || quantity->has_columns() || !quantity->log_density_terms.empty() ||
         !quantity->readings.empty()) {
       return fail("is not a number: " + excerpt(text));
     }
@@ -159,13 +165,13 @@ void RowBlock::read_cell(std::size_t slot, std::string_view cell) {
 }
 
 void RowBlock::compute(std::size_t input) {
-  const Quantity& quantity = inputs_[input]->statement.quantity;
+  const Quantity& quantity = *inputs_[input].quantity;
   double* values = arrays_[3 * input];
   double* sigmas = arrays_[3 * input + 1];
   double* departures = arrays_[3 * input + 2];
   const bool is_plain = sources_[input] == Source::plain;
   if (is_plain) {
-    for (std::size_t i = 0; i < size_; ++i) values[i] = value_of(quantity.value, row(i));
+    for (std::size_t i = 0; i < size_; ++i) values[i] = row(i)[quantity.value];
     std::fill_n(sigmas, 2 * simd::block, 0.0);  // and the departures
     for (const Uncertainty& uncertainty : quantity.uncertainties) {
       for (std::size_t i = 0; i < size_; ++i) {
@@ -193,13 +199,12 @@ void RowBlock::set(std::size_t input, std::size_t row, const Input& made) {
 }
 
 Input RowBlock::input(std::size_t input, std::size_t row) {
-  const Definition& definition = *inputs_[input];
-  const Quantity& written = definition.statement.quantity;
+  const Quantity& written = *inputs_[input].quantity;
   const auto make = [&](const Quantity& quantity) {
-    return make_input(definition, quantity, this->row(row), is_correlated_[input]);
+    return make_input(inputs_[input].name, quantity, this->row(row), is_correlated_[input]);
   };
   for (const auto& [slot, cell] : quantities_[row]) {
-    if (!written.value.is_column() || written.value.index != slot) continue;
+    if (!written.value.is_column() || written.value.slot != slot) continue;
     Quantity quantity = written;
     std::tie(quantity.value, quantity.uncertainties) = std::tie(cell.value, cell.uncertainties);
     std::tie(quantity.family, quantity.arguments) = std::tie(cell.family, cell.arguments);
@@ -212,7 +217,7 @@ Input RowBlock::input(std::size_t input, std::size_t row) {
 
   constexpr std::size_t most_kept = 1024;
   std::pair<std::size_t, std::vector<double>> key(input, {});
-  for (const std::size_t slot : written.slots()) key.second.push_back(this->row(row)[slot]);
+  for (const std::size_t slot : written.slots()) key.second.push_back(numbers_[slot][row]);
   if (std::ranges::any_of(key.second, [](double x) { return std::isnan(x); }))
     throw Error("a cell is missing");
   if (const auto known = made_.find(key); known != made_.end()) return known->second;

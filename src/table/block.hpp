@@ -13,7 +13,7 @@ namespace errprop {
 class RowBlock {
  public:
   /// The inputs' columns have their slots in `table`.
-  RowBlock(const Table& table, std::vector<Defined> inputs, std::vector<bool> is_correlated);
+  RowBlock(const Table& table, std::vector<NamedQuantity> inputs, std::vector<bool> is_correlated);
 
   struct Line {
     Record record;
@@ -28,7 +28,7 @@ class RowBlock {
 
   [[nodiscard]] const std::vector<Line>& lines() const { return lines_; }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const std::vector<Defined>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<NamedQuantity>& inputs() const { return inputs_; }
 
   /// An input's stated value and u in each row; NaN where a row lacks them.
   [[nodiscard]] const double* values(std::size_t input) const { return arrays_[3 * input]; }
@@ -36,9 +36,7 @@ class RowBlock {
   /// How far it is from a normal; see `departure`.
   [[nodiscard]] const double* departures(std::size_t input) const { return arrays_[3 * input + 2]; }
 
-  [[nodiscard]] Row row(std::size_t index) const {
-    return {numbers_.data() + index * slots_, slots_};
-  }
+  [[nodiscard]] Row row(std::size_t index) const { return {columns_.data(), index}; }
 
   /// Why a row can't give some number.
   struct Fault {
@@ -62,7 +60,7 @@ class RowBlock {
   [[nodiscard]] const std::string& name_of(std::size_t slot) const;
 
   const Table* table_;
-  std::vector<Defined> inputs_;
+  std::vector<NamedQuantity> inputs_;
   std::vector<bool> is_correlated_;
   std::size_t slots_;
   std::vector<Source> sources_;
@@ -73,7 +71,8 @@ class RowBlock {
   std::vector<Line> lines_;
   std::size_t size_ = 0;
   std::vector<std::string_view> cells_;
-  std::vector<double> numbers_;  ///< by row, then slot
+  simd::Rows numbers_;  ///< by slot
+  std::vector<const double*> columns_;
   std::vector<std::vector<Fault>> faults_{simd::block};
   /// By row: the cells that hold a whole quantity, with their slots.
   std::vector<std::vector<std::pair<std::size_t, Quantity>>> quantities_{simd::block};

@@ -9,6 +9,7 @@
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"
+#include "simd/kernels.hpp"
 
 namespace errprop {
 namespace {
@@ -136,7 +137,7 @@ CellNumber cell_number(std::string_view cell, const Dialect& dialect) {
     while (at != end && *at == ' ') ++at;
     if (at == end) return false;
     if (slot != no_slot) {
-      at = plain_number(at, end, decimal, numbers[slot]);
+      at = plain_number(at, end, decimal, numbers[slot * simd::block]);
       if (at == nullptr) return false;
     } else {
       if (*at == '"' || (separator == ' ' && *at == '\t')) return false;

@@ -54,7 +54,7 @@ CellNumber cell_number(std::string_view cell, const Dialect& dialect = {});
 inline constexpr std::size_t no_slot = std::string_view::npos;
 
 /// The quick way through a row without quotes, with a cell for each of `slots` and a plain number
-/// in each that is read: numbers[slots[column]] is set. False for any other row.
+/// in each that is read: numbers[slots[column] * simd::block] is set. False for any other row.
 bool read_plain_row(std::string_view record, const Dialect& dialect,
                     const std::vector<std::size_t>& slots, double* numbers);
 

@@ -8,6 +8,7 @@
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
 #include "language/binder.hpp"
+#include "language/make_problem.hpp"
 #include "table/block.hpp"
 
 namespace errprop {
@@ -98,7 +99,9 @@ void append(Series& series, const Series& more, double fraction_read) {
 std::vector<Series> load_series(Table& table, const std::vector<Statement>& inputs,
                                 unsigned threads, const Notify& notify) {
   table.settle_decimal();
-  const std::vector<Defined> definitions = bind_names(inputs, nullptr, 0);
+  std::vector<NamedQuantity> definitions;
+  for (const Defined& input : bind_names(inputs, nullptr, 0))
+    definitions.push_back(quantity_of(input));
   std::vector<Series> all(inputs.size());
   std::size_t lines = table.lines_before_rows();
   std::size_t left_out = 0;

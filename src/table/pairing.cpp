@@ -65,30 +65,26 @@ std::vector<std::size_t> matches(const Table& table, std::string_view stem,
 }
 
 Number number_in(const Table& table, std::size_t column) {
-  return {0, table.layout().columns[column].name, column + 1};
+  return {0, ColumnReference{table.layout().columns[column].name, column + 1}};
 }
 
-/// The column of a number: that which `number_in` set, or that which the text after its @ names.
-std::size_t column_of(const Number& number, const Statement& statement, const Table& table) {
-  if (number.index != 0) return number.index - 1;
+std::size_t column_of(const ColumnReference& reference, const Statement& statement,
+                      const Table& table) {
   const std::vector<Column>& columns = table.layout().columns;
-  if (std::ranges::all_of(number.column, is_digit) &&
-      !contains(*statement.text, fmt::format("@\"{}\"", number.column))) {
-    const double position = read_number(number.column).value_or(0);
-    if (position >= 1 && position <= static_cast<double>(columns.size()))
-      return static_cast<std::size_t>(position) - 1;
+  if (const auto position = reference.position) {
+    if (position >= 1 && position <= columns.size()) return *position - 1;
     throw Error(statement.spot(*statement.text),
-                fmt::format("there is no column {}: {} has columns 1 to {}", number.column,
+                fmt::format("there is no column {}: {} has columns 1 to {}", reference.name,
                             table.name(), columns.size()));
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
     for (const char* form : {"{} ({})", "{} [{}]", "{}({})", "{}[{}]"}) {
-      if (number.column == fmt::format(fmt::runtime(form), columns[i].name, columns[i].unit))
+      if (reference.name == fmt::format(fmt::runtime(form), columns[i].name, columns[i].unit))
         return i;
     }
   }
-  if (const auto column = find_column(table, number.column, {})) return *column;
-  refuse_missing_column(table, number.column);
+  if (const auto column = find_column(table, reference.name, {})) return *column;
+  refuse_missing_column(table, reference.name);
 }
 
 /// The error for a header that has no known unit in its brackets.
@@ -163,11 +159,11 @@ bool holds_quantities(const Table& table, std::size_t column) {
   return false;
 }
 
-/// Take the units of a quantity's columns from the header. `index` holds each number's column.
-void adopt_units(Quantity& quantity, const Statement& statement, const Table& table) {
+/// Take the units of a quantity's columns from the header.
+void adopt_units(WrittenQuantity& quantity, const Statement& statement, const Table& table) {
   const auto unit_of = [&](const Number& number) {
     const std::string& text =
-        number.is_column() ? table.layout().columns[number.index].unit : std::string();
+        number.is_column() ? table.column_in(number.slot).unit : std::string();
     return text.empty() ? std::nullopt : try_unit(text);
   };
   std::vector<Number> in_own_unit = quantity.arguments;
@@ -184,10 +180,9 @@ void adopt_units(Quantity& quantity, const Statement& statement, const Table& ta
     } else if (!quantity.unit.text.empty() && (quantity.unit.factor != unit->factor ||
                                                quantity.unit.dimension != unit->dimension ||
                                                quantity.unit.offset != unit->offset)) {
-      throw Error(
-          statement.spot(*statement.text),
-          fmt::format("{} is in {}, but the header gives {} in {}", statement.name,
-                      quantity.unit.text, table.layout().columns[number.index].name, unit->text));
+      throw Error(statement.spot(*statement.text),
+                  fmt::format("{} is in {}, but the header gives {} in {}", statement.name,
+                              quantity.unit.text, table.column_in(number.slot).name, unit->text));
     }
     quantity.unit = *unit;
   }
@@ -209,10 +204,10 @@ void adopt_units(Quantity& quantity, const Statement& statement, const Table& ta
   }
 }
 
-std::string described(const Statement& statement, const Table& table) {
+std::string described(const Statement& statement, const Table& table, std::string_view if_bare) {
   const auto text_of = [&](const Number& number) {
     if (!number.is_column()) return fmt::to_string(number.value);
-    const Column& column = table.layout().columns[number.index];
+    const Column& column = table.column_in(number.slot);
     if (column.unit.empty()) return column.name;
     const auto unit = try_unit(column.unit);
     const bool is_scaled = unit && unit->dimension.is_number() && unit->factor != 1;
@@ -233,9 +228,10 @@ std::string described(const Statement& statement, const Table& table) {
                         : " ± " + text_of(u.plus);
   }
   if (!quantity.is_bare()) return phrase;
-  return phrase + (quantity.value.is_column() && holds_quantities(table, quantity.value.index)
+  return phrase + (quantity.value.is_column() &&
+                           holds_quantities(table, table.used_columns()[quantity.value.slot])
                        ? ", with the uncertainty in its cells (a plain number is exact)"
-                       : ", taken as exact");
+                       : fmt::format(", {}", if_bare));
 }
 
 }  // namespace
@@ -243,8 +239,8 @@ std::string described(const Statement& statement, const Table& table) {
 std::vector<std::string> column_names(const std::vector<Statement>& statements) {
   std::vector<std::string> names = free_names(statements);
   for (Statement statement : statements) {
-    for (const Number* number : statement.quantity.columns()) {
-      if (!std::ranges::all_of(number->column, is_digit)) names.push_back(number->column);
+    for (const Number* number : statement.columns()) {
+      if (!number->column->position) names.push_back(number->column->name);
     }
   }
   return names;
@@ -273,14 +269,13 @@ Statement column_input(const Table& table, const std::string& name, std::size_t 
   return input_statement(name, std::move(quantity));
 }
 
-std::string bind_columns(Statement& statement, Table& table) {
-  const std::vector<Number*> numbers = statement.quantity.columns();
+std::string bind_columns(Statement& statement, Table& table, std::string_view if_bare) {
+  const std::vector<Number*> numbers = statement.columns();
   if (numbers.empty()) return {};
-  for (Number* number : numbers) number->index = column_of(*number, statement, table);
+  for (Number* number : numbers)
+    number->slot = table.slot_of(column_of(*number->column, statement, table));
   if (statement.kind == Statement::Kind::input) adopt_units(statement.quantity, statement, table);
-  std::string phrase = described(statement, table);
-  for (Number* number : numbers) number->index = table.slot_of(number->index);
-  return phrase;
+  return described(statement, table, if_bare);
 }
 
 void refuse_missing_column(const Table& table, std::string_view name) {

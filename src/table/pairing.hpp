@@ -18,8 +18,10 @@ std::optional<std::size_t> find_column(const Table& table, std::string_view name
 Statement column_input(const Table& table, const std::string& name, std::size_t column,
                        bool with_errors);
 
-/// Give each @ in the statement its column's slot and unit. Returns a phrase on how it is read.
-std::string bind_columns(Statement& statement, Table& table);
+/// Give each @ in the statement its column's slot and unit. Returns a phrase on how it is read,
+/// which ends in `if_bare` where it has no uncertainty.
+std::string bind_columns(Statement& statement, Table& table,
+                         std::string_view if_bare = "taken as exact");
 
 [[noreturn]] void refuse_missing_column(const Table& table, std::string_view name);
 

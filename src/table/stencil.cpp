@@ -141,12 +141,11 @@ void Stencil::factor_correlations() {
   };
   for (std::size_t i = 0; i < n * n; ++i)
     simd::kernels().fill(factor_[i], i % (n + 1) == 0 ? 1 : 0, size_);
-  for (const auto& [a, b, definition] : model_->correlations) {
+  for (const auto& [a, b, number, rounding, spot] : model_->correlations) {
     if (!std::ranges::binary_search(correlated_, a) || !std::ranges::binary_search(correlated_, b))
       continue;
     double* r = factor_[position(b) * n + position(a)];
-    for (std::size_t k = 0; k < block_->size(); ++k)
-      r[k] = value_of(definition->statement.quantity.value, block_->row(k));
+    for (std::size_t k = 0; k < block_->size(); ++k) r[k] = block_->row(k)[number];
   }
   for (std::size_t j = 0; j < n; ++j) {
     double* pivot = factor_[j * n + j];

@@ -25,6 +25,9 @@ class Table {
   std::size_t slot_of(std::size_t column);
   /// By slot.
   [[nodiscard]] const std::vector<std::size_t>& used_columns() const { return used_; }
+  [[nodiscard]] const Column& column_in(std::size_t slot) const {
+    return layout_.columns[used_[slot]];
+  }
   /// Call this once all the columns have their slots.
   void settle_decimal();
 

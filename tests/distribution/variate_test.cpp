@@ -7,6 +7,7 @@
 #include <boost/math/distributions/triangular.hpp>
 #include <boost/math/distributions/uniform.hpp>
 
+#include "language/make_problem.hpp"
 #include "model/joint.hpp"
 #include "support/jobs.hpp"
 
@@ -67,7 +68,7 @@ TEST(Variate, DrawsFollowBoostsDistributionFunctionsFarIntoTheTails) {
        })},
   };
   for (const auto& [text, tail] : laws) {
-    const Variate variate = make_joint(make_model(make_job({parse_statement("x=" + text)})))
+    const Variate variate = make_joint(make_problem(make_job({parse_statement("x=" + text)})))
                                 .inputs[0]
                                 .components[0]
                                 .variate;

@@ -161,6 +161,26 @@ TEST(Fit, WarningsAreRaised) {
   EXPECT_THAT(warnings("y=a a=uniform(0,1)", "y,y_err\n2,1\n3,1\n"), Contains("poor_covariance"));
 }
 
+TEST(Fit, APriorsBoundsReachOtherFormulasHoweverCorrelated) {
+  for (const double offset : {0.0, 2459000.0}) {
+    const std::string table =
+        fmt::format("x,y,y_err\n{},1,1\n{},2,1\n{},3,1\n", offset, offset + 1, offset + 2);
+    const Report report =
+        fitted(fmt::format("y=a+b*x b=uniform(0,1.2) prob(b>1.2) p=a+b*{}", offset + 1), table);
+    EXPECT_EQ(report.probabilities[0].value, 0) << offset;
+    // At the mean of x, the prediction is independent of the slope, and so of its bounds.
+    EXPECT_NEAR(report.results[0].monte_carlo->u, std::sqrt(1 / 3.0), 0.005) << offset;
+  }
+}
+
+TEST(Fit, ItsWarningReachesWhatUsesItAndNothingElse) {
+  const Report report = fitted("y=a+b*x q=2*k k=1±0.1 p=a+b prob(b>1.3)",
+                               "x,y,y_err\n0,0,0.01\n1,3,0.01\n2,1,0.01\n3,5,0.01\n");
+  EXPECT_THAT(report.results[0].warnings, testing::IsEmpty());
+  EXPECT_THAT(codes(report.results[1].warnings), testing::ElementsAre("poor_fit"));
+  EXPECT_THAT(codes(report.probabilities[0].warnings), testing::ElementsAre("poor_fit"));
+}
+
 TEST(Fit, ABoundHoldsOneParameterAndTheOthersAdjust) {
   const Fit fit = fitted("y=a+b*x b=uniform(-1,0.5)", "x,y,y_err\n1,1,1\n2,2,1\n3,3,1\n").fits[0];
   EXPECT_NEAR(fit.parameters[1].value, 0.5, 1e-9);

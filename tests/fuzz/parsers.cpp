@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "fit/fitting.hpp"
+#include "language/make_problem.hpp"
 #include "language/script.hpp"
 #include "language/words.hpp"
 #include "propagation/propagate.hpp"
@@ -32,7 +33,7 @@ void run_lines(std::string_view text, const Options& options, bool answers) {
   while (auto line = script.next()) {
     if (const Error* error = std::get_if<Error>(&line->job)) (void)render_error(*error, "", {});
     if (Job* job = std::get_if<Job>(&line->job); answers && job != nullptr && !job->asks_nothing())
-      render(propagate(std::move(*job), options));
+      render(propagate(make_problem(std::move(*job)), options));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "language/make_problem.hpp"
 #include "model/model.hpp"
 
 namespace errprop::test {
@@ -104,7 +105,7 @@ Program program_of(const std::string& formula, std::size_t inputs) {
   std::vector<std::string> statements;
   for (std::size_t i = 0; i < inputs; ++i) statements.push_back(fmt::format("x{}=1±1", i));
   statements.push_back(formula);
-  return make_model(make_job(parse_statements(statements))).results[0].program;
+  return Model(make_problem(make_job(parse_statements(statements)))).results[0].program;
 }
 
 }  // namespace errprop::test

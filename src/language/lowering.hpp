@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <unordered_map>
 
-#include "formula/graph.hpp"
-#include "language/job.hpp"
+#include "language/dimension_walk.hpp"
 #include "units/unit.hpp"
 
 namespace errprop {
@@ -19,12 +16,13 @@ enum class Temperature : std::uint8_t {
   unknown,  // could be either of the last two
 };
 
-/// A node whose value is in coherent SI units.
-struct Lowered {
-  NodeId node;
+struct SiUnits {
   Dimension dimension;
   Temperature temperature = Temperature::plain;
 };
+
+/// A node whose value is in coherent SI units.
+using Lowered = Walked<SiUnits>;
 
 /// Adds definitions to a graph, converting units and checking dimensions on the way.
 class Lowering {
@@ -32,7 +30,10 @@ class Lowering {
   /// `input_node` gives an input's value, in the unit in which it was typed. It is called with null
   /// for the variable of a log density.
   Lowering(Graph& graph, std::function<NodeId(const Defined&)> input_node)
-      : graph_(&graph), input_node_(std::move(input_node)) {}
+      : graph_(&graph), input_node_(std::move(input_node)), walk_(graph, *this) {}
+  Lowering(const Lowering&) = delete;
+  Lowering& operator=(const Lowering&) = delete;
+  ~Lowering() = default;
 
   Lowered lower(const Defined& definition);
   /// The formula of a definition, or its log density.
@@ -41,9 +42,22 @@ class Lowering {
   NodeId converted(const Lowered& value, const Unit& unit, Spot spot);
 
  private:
+  friend class DimensionWalk<Lowering>;
+  using Units = SiUnits;
+  using Step = WalkStep<Units>;
+
+  Lowered input(const Defined& definition);
+  static void equate(const Step& step, const Lowered& a, const Lowered& b);
+  static void require_number(const Step& step, const Lowered& operand);
+  static void require_number_as_base(const Step& step);
+  static Units product(const Step& step, const Units& a, const Units& b, double exponent);
+  static bool takes_zero(const Units& zero, const Units& other);
+  static Units completed(const Step& step, const Units& units);
+  void check_formula(const Definition& formula, const Lowered& value);
+
   Graph* graph_;
   std::function<NodeId(const Defined&)> input_node_;
-  std::unordered_map<const Definition*, Lowered> done_;
+  DimensionWalk<Lowering> walk_;
 };
 
 }  // namespace errprop

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formula/graph.hpp"
+#include "model/quantity.hpp"
+
+namespace errprop {
+
+/// All that the engines know of a job: its inputs, how they are correlated, and its formulas as a
+/// graph in which units have been checked and converted. Its texts are only labels for the report.
+///
+/// A number in it may stand for a column, so one problem serves every row of a table.
+struct Problem {
+  struct Output {
+    std::string name;
+    std::string formula;
+    std::string unit;
+    NodeId node = 0;
+  };
+  /// Of two inputs. Those that were found together have a `CorrelatedBlock` instead.
+  struct Correlation {
+    std::size_t a;  ///< below b
+    std::size_t b;
+    Number r;
+    double rounding;  ///< how far r may be off, for the digits that it was given to
+    Spot spot;
+  };
+
+  Graph graph;  ///< whose input i is `inputs[i]`, in that input's own unit
+  std::vector<NamedQuantity> inputs;
+  std::vector<Correlation> correlations;
+  std::vector<Output> results;
+  std::vector<Output> probabilities;  ///< each node is a condition
+  std::vector<std::string> conditions;
+  std::optional<NodeId> all_conditions;  ///< Monte Carlo keeps the draws for which this is true
+  std::vector<std::string> unused_inputs;
+  std::shared_ptr<const void> source;  ///< keeps alive the texts that its spots refer to
+};
+
+/// For each input, whether it is correlated with another that isn't exact.
+std::vector<bool> find_correlated(const Problem& problem);
+
+/// Calls `link(a, b)` for enough pairs of inputs to join each to all that it is correlated with.
+/// Inputs for which `varies` is false are left out.
+template <typename Varies, typename Link>
+void for_each_link(const Problem& problem, Varies varies, Link link) {
+  for (const Problem::Correlation& pair : problem.correlations) {
+    if (varies(pair.a) && varies(pair.b)) link(pair.a, pair.b);
+  }
+  std::map<const CorrelatedBlock*, std::size_t> first_members;
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+    const CorrelatedBlock* block = problem.inputs[i].quantity->block.get();
+    if (block == nullptr || !varies(i)) continue;
+    if (const auto [first, is_new] = first_members.emplace(block, i); !is_new)
+      link(first->second, i);
+  }
+}
+
+}  // namespace errprop

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "distribution/families.hpp"
+#include "errprop/error.hpp"
+#include "errprop/report.hpp"
+#include "formula/graph.hpp"
+#include "units/unit.hpp"
+
+namespace errprop {
+
+/// How a column is asked for: `@mass` by its name, `@3` by its position.
+struct ColumnReference {
+  std::string name;
+  std::optional<std::size_t> position;  ///< counted from 1
+};
+
+/// A fixed number, or one that each row of a table gives.
+struct Number {
+  double value = 0;
+  std::optional<ColumnReference> column;
+  std::size_t slot = 0;  ///< the place of that column among those that the engines are given
+
+  [[nodiscard]] bool is_column() const { return column.has_value(); }
+};
+
+/// One `±…` of a quantity, with its modifiers.
+struct Uncertainty {
+  Number plus;
+  std::optional<Number> minus;  ///< where the two sides differ
+  /// Takes it to the value's unit; if `relative`, to a fraction of the value.
+  double factor = 1;
+  bool relative = false;
+  bool has_unit = false;
+  std::optional<Number> k;
+  std::optional<Number> dof;
+  const Shape* shape = nullptr;
+  std::string label;  ///< its name in the budget; its position serves where it has none
+};
+
+/// The correlation of quantities that were found together, as a fit's parameters are. It is held
+/// as a factor F of the correlation matrix F·Fᵀ, since the matrix itself rounds a correlation of
+/// 1 − 1e-17 to 1, and so loses all the uncertainty of a line's prediction at a Julian date.
+struct CorrelatedBlock {
+  Matrix factor;  ///< a row of length 1 for each quantity
+};
+
+/// What is known of an input. Its estimate comes from one of `value`, `readings`, `family` and
+/// `log_density`, unless it is free.
+struct Quantity {
+  Spot spot;  ///< for messages
+  Number value;
+  std::vector<double> readings;
+  const Family* family = nullptr;
+  std::shared_ptr<const Formula> log_density;  ///< of its input 0
+  std::vector<Number> arguments;               ///< of the family; the limits of a log density
+  std::vector<Uncertainty> uncertainties;
+  std::optional<Number> min;
+  std::optional<Number> max;
+  bool log_prior = false;
+  Unit unit;
+  bool is_free = false;  ///< nothing is known of it until a fit finds it
+  std::shared_ptr<const CorrelatedBlock> block;
+  std::size_t row_in_block = 0;
+  std::vector<Warning> warnings;  ///< for whatever uses it
+
+  /// A value and nothing else but perhaps a unit.
+  [[nodiscard]] bool is_bare() const {
+    return uncertainties.empty() && readings.empty() && arguments.empty();
+  }
+  /// Whether it is one number, known now.
+  [[nodiscard]] bool is_exact() const;
+  [[nodiscard]] bool has_bounds() const { return min || max; }
+
+  /// The numbers that come from a table's columns.
+  std::vector<Number*> columns();
+  [[nodiscard]] std::vector<std::size_t> slots() const;
+  [[nodiscard]] bool has_columns() const { return !slots().empty(); }
+};
+
+struct NamedQuantity {
+  std::string name;
+  std::shared_ptr<const Quantity> quantity;
+};
+
+/// One row of some columns of numbers.
+struct Row {
+  const double* const* columns = nullptr;  ///< by slot
+  std::size_t index = 0;
+
+  double operator[](const Number& number) const {
+    return number.is_column() ? columns[number.slot][index] : number.value;
+  }
+};
+
+}  // namespace errprop
