@@ -1,10 +1,11 @@
 #pragma once
 
-// Every operation that a formula can hold. A new function is one new line here.
+// Every operation that a formula can hold. A new function is one new line here, and one in
+// derivative/radius.hpp.
 //
-// Columns: name; operands; what it does to dimensions; whether it is linear, curved or stepped;
-// its value for vectors a, b and c (see simd/vector.hpp). A NaN operand must give NaN, or draws
-// outside the domain would go unseen.
+// Columns: name; operands; what it does to dimensions; whether it is linear, straight between
+// kinks, curved or stepped; its value for vectors a, b and c (see simd/vector.hpp). A NaN operand
+// must give NaN, or draws outside the domain would go unseen.
 
 #include <cstddef>
 #include <cstdint>
@@ -24,7 +25,7 @@
   X(not_equal,     2, compare,  stepped, unless_nan(a, b, truth(a != b)))                 \
   X(both,          2, number,   stepped, a == 0 ? all(0) : unless_nan(a, b, truth(b != 0))) \
   X(either,        2, number,   stepped, unless_nan(a, a == 0 ? b : a, truth((a != 0) | (b != 0)))) \
-  X(select,        3, choice,   curved,  unless_nan(a, a, a != 0 ? b : c))                \
+  X(select,        3, choice,   kinked,  unless_nan(a, a, a != 0 ? b : c))                \
   X(nearest_turn,  2, number,   linear,  a - two_pi * SLEEF(rint, )((a - b) / two_pi))
 
 #define ERRPROP_FUNCTIONS(X)                                                              \
@@ -38,10 +39,10 @@
   X(log2,   1, number,      curved,  SLEEF(log2, u10)(a))                                 \
   X(log10,  1, number,      curved,  SLEEF(log10, u10)(a))                                \
   X(pow,    2, power,       curved,  unless_nan(a, b, SLEEF(pow, u10)(a, b)))             \
-  X(abs,    1, alike,       curved,  magnitude(a))                                        \
+  X(abs,    1, alike,       kinked,  magnitude(a))                                        \
   X(sign,   1, compare,     stepped, unless_nan(a, a, truth(a > 0) - truth(a < 0)))       \
-  X(min,    2, alike,       curved,  unless_nan(a, b, a < b ? a : b))                     \
-  X(max,    2, alike,       curved,  unless_nan(a, b, a > b ? a : b))                     \
+  X(min,    2, alike,       kinked,  unless_nan(a, b, a < b ? a : b))                     \
+  X(max,    2, alike,       kinked,  unless_nan(a, b, a > b ? a : b))                     \
   X(hypot,  2, alike,       curved,  unless_nan(a, b, SLEEF(hypot, u05)(a, b)))           \
   X(floor,  1, number,      stepped, SLEEF(floor, )(a))                                   \
   X(ceil,   1, number,      stepped, SLEEF(ceil, )(a))                                    \
@@ -102,7 +103,7 @@ enum class DimensionRule : std::uint8_t {
   cube_root,
 };
 
-enum class Form : std::uint8_t { linear, curved, stepped };
+enum class Form : std::uint8_t { linear, kinked, curved, stepped };
 
 struct Operation {
   const char* name;

@@ -1,0 +1,139 @@
+#include "derivative/stencil.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "derivative/radius.hpp"
+
+namespace errprop {
+namespace {
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
+/// Truncation grows as the eighth power of this share of the radius, and rounding as its inverse.
+constexpr double step_share = 1.0 / 128;
+
+/// The sums of the sizes of the weights below, times the error of a function: under an ulp.
+constexpr double first_rounding = 2.1 * epsilon;
+constexpr double second_rounding = 6.6 * epsilon;
+
+/// The sixth-order formulas differ from the eighth-order ones by their own error. That of the
+/// latter is smaller by (step/radius)² times a factor below 20, and so by more than this.
+constexpr double truncation_share = 1.0 / 512;
+
+/// A power of two, so that x + step is exact. NaN where doubles lie farther apart than that.
+double step_for(double x, double radius) {
+  constexpr std::uint64_t exponent_bits = 0x7FF0000000000000U;
+  const double step =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(radius * step_share) & exponent_bits);
+  return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
+}
+
+/// The changes of the value at 1, 2, 3 and 4 steps, as sums and differences of the two sides.
+struct Changes {
+  Changes(const double* changes, std::size_t size) {
+    for (std::size_t j = 0; j < 4; ++j) {
+      const double up = changes[2 * j * size];
+      const double down = changes[(2 * j + 1) * size];
+      odd[j] = up - down;
+      even[j] = up + down;
+    }
+  }
+
+  [[nodiscard]] double first() const {
+    return (672 * odd[0] - 168 * odd[1] + 32 * odd[2] - 3 * odd[3]) / 840;
+  }
+  [[nodiscard]] double coarser_first() const {
+    return (45 * odd[0] - 9 * odd[1] + odd[2]) * (1.0 / 60);
+  }
+  [[nodiscard]] double second() const {
+    return (8064 * even[0] - 1008 * even[1] + 128 * even[2] - 9 * even[3]) * (1.0 / 5040);
+  }
+  [[nodiscard]] double coarser_second() const {
+    return (270 * even[0] - 27 * even[1] + 2 * even[2]) * (1.0 / 180);
+  }
+
+  std::array<double, 4> odd;
+  std::array<double, 4> even;
+};
+
+}  // namespace
+
+void Stencil::place(const Operation& operation, std::size_t operand, bool moves) {
+  const auto& [op, operands, value, size] = operation;
+  const double* x = operands[operand];
+  double* __restrict step = rows_[steps + operand];
+  for (std::size_t k = 0; k < size; ++k)
+    step[k] = moves ? step_for(x[k], radius(op, operand == 1, operands[0][k], operands[1][k])) : 0;
+  for (std::size_t j = 0; j < points; ++j) {
+    const double multiple = std::array{1, -1, 2, -2, 3, -3, 4, -4}[j];
+    double* __restrict point = rows_[moved + operand] + j * size;
+    for (std::size_t k = 0; k < size; ++k) point[k] = x[k] + multiple * step[k];
+  }
+}
+
+void Stencil::evaluate(const Operation& operation) {
+  const auto& [op, operands, value, size] = operation;
+  double* __restrict change = rows_[changes];
+  simd::kernels().apply[static_cast<std::size_t>(op)](change, rows_[moved], rows_[moved + 1],
+                                                      nullptr, points * size);
+  for (std::size_t j = 0; j < points; ++j) {
+    for (std::size_t k = 0; k < size; ++k) change[j * size + k] -= value[k];
+  }
+  // A turn of 2π at the cut is no jump, since the graph keeps an angle to one branch.
+  for (std::size_t i = 0; op == Op::atan2 && i < points * size; ++i)
+    change[i] = std::remainder(change[i], 2 * std::numbers::pi);
+}
+
+void Stencil::difference(const Operation& operation, std::size_t operand, const Derivatives& out) {
+  const auto& [op, operands, value, size] = operation;
+  for (std::size_t i = 0; i < about(op).operands; ++i) place(operation, i, i == operand);
+  evaluate(operation);
+  const double* step = rows_[steps + operand];
+  const double* x = operands[operand];
+  const double* change = rows_[changes];
+  const double is_curved = about(op).form == Form::curved ? 1 : 0;  // the others are exact
+  double* __restrict first = out.first;
+  double* __restrict first_error = out.first_error;
+  double* __restrict second = out.second;
+  double* __restrict second_error = out.second_error;
+  for (std::size_t k = 0; k < size; ++k) {
+    const Changes changes(change + k, size);
+    const double per_step = 1 / step[k];
+    const double slope = changes.first();
+    const double bend = changes.second();
+    // Just below a power of two, the farther points are rounded.
+    const double slip =
+        std::abs(std::abs(x[k]) + 4 * step[k] - 4 * step[k] - std::abs(x[k])) * per_step;
+    const double rounded =
+        is_curved * (std::abs(value[k]) + std::abs(slope) * (4 + slip / epsilon));
+    const double slope_error =
+        first_rounding * rounded + truncation_share * std::abs(slope - changes.coarser_first());
+    const double bend_error =
+        second_rounding * rounded + truncation_share * std::abs(bend - changes.coarser_second());
+    first[k] = (std::abs(slope) <= slope_error ? 0 : slope) * per_step;
+    first_error[k] = slope_error * per_step;
+    second[k] = (std::abs(bend) <= bend_error ? 0 : is_curved * bend) * per_step * per_step;
+    second_error[k] = bend_error * per_step * per_step;
+  }
+}
+
+void Stencil::cross_difference(const Operation& operation, const double* along_a,
+                               const double* along_b, double* out) {
+  place(operation, 0, true);
+  place(operation, 1, true);
+  evaluate(operation);
+  for (std::size_t k = 0; k < operation.size; ++k) {
+    const double a = rows_[steps][k];
+    const double b = rows_[steps + 1][k];
+    const double twice = Changes(rows_[changes] + k, operation.size).second() - along_a[k] * a * a -
+                         along_b[k] * b * b;
+    out[k] = std::abs(twice) <= 3 * second_rounding * std::abs(operation.value[k])
+                 ? 0
+                 : twice / 2 / a / b;
+  }
+}
+
+}  // namespace errprop
