@@ -23,6 +23,12 @@ struct Options {
   bool gum_terms = false;                 ///< add the third-derivative term of GUM 5.1.2
   bool density = false;                   ///< keep each result's density, to draw it
 
+  bool all_methods = false;  ///< give each row every method's figures, and so sample them all
+  /// Without details, a report may leave out its inputs, budgets and correlations, and the
+  /// second-order result where that isn't needed. For jobs of many inputs that saves most of the
+  /// time.
+  bool details = true;
+
   std::optional<std::uint64_t> samples;  ///< a fixed number of draws; else until settled
   Sampler sampler = Sampler::sobol;
   std::uint64_t seed = 1;

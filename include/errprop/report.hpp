@@ -26,12 +26,12 @@ struct Interval {
 };
 
 enum class WarningCode {
+  outside_domain,
+  not_smooth,
   zero_slope,
   nonlinear,
   not_normal,
   no_moments,
-  outside_domain,
-  not_smooth,
   precision_limit,
   unsettled,
   unused_input,
@@ -173,6 +173,9 @@ struct Probability {
   std::uint64_t samples = 0;
   std::vector<Warning> warnings;
 };
+
+/// A probability as a result whose u is its standard error.
+Result as_result(const Probability& probability);
 
 struct Fit {
   struct Parameter {

@@ -1,4 +1,8 @@
 #include "errprop/errprop.hpp"
+#include "errprop/rows.hpp"
+
+#include <algorithm>
+#include <bit>
 
 namespace errprop {
 
@@ -29,6 +33,25 @@ std::string_view code(Method method) {
     case Method::monte_carlo: return "monte_carlo";
   }
   return {};
+}
+
+std::string WarningCodes::text() const {
+  std::string text;
+  for (std::uint32_t rest = bits_; rest != 0; rest &= rest - 1)
+    text.append(text.empty() ? "" : " ")
+        .append(code(static_cast<WarningCode>(std::countr_zero(rest))));
+  return text;
+}
+
+Result as_result(const Probability& probability) {
+  const auto& [name, condition, p, error, limit, samples, warnings] = probability;
+  const Interval interval =
+      p == 0   ? Interval{0, limit}
+      : p == 1 ? Interval{limit, 1}
+               : Interval{std::max(0.0, p - 2 * error), std::min(1.0, p + 2 * error)};
+  return {.name = name,
+          .best = {Method::monte_carlo, p, error, error, error, interval},
+          .warnings = warnings};
 }
 
 std::string_view version() { return ERRPROP_VERSION; }

@@ -144,7 +144,7 @@ class CommandReader {
     option("--method", "NAME", "auto, linear, second or mc; all adds each to a table",
            [&](Value value) {
              const std::size_t index = value.choice({"auto", "linear", "second", "mc", "all"});
-             command_.all_methods = index == 4;
+             options.all_methods = index == 4;
              options.method = static_cast<Method>(index % 4);
            });
     option("--coverage", "P", "probability of the intervals (95)",
@@ -277,7 +277,7 @@ class CommandReader {
            "--csv writes a table like the one that it reads, in no other format");
     refuse(c.csv && c.options.samples > limits::draws_per_row,
            "a table's row takes at most 16777216 draws");
-    refuse(!c.csv && c.all_methods, "--method all is for --csv",
+    refuse(!c.csv && c.options.all_methods, "--method all is for --csv",
            "a single job shows all methods anyway");
     refuse(!c.csv && !c.write_header, "--omit-header is for --csv");
     refuse(std::ranges::count(std::array{c.file, c.csv, c.readings, c.fit}, "-") > 1,

@@ -26,7 +26,7 @@ struct Command {
   std::optional<std::string> plot;
 
   DialectHints dialect;
-  bool all_methods = false;
+
   bool write_header = true;
   std::vector<double> prior_odds;
 };

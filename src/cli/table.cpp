@@ -32,7 +32,7 @@ int run_table(const Command& command) {
   const bool shares_terminal = isatty(STDOUT_FILENO) != 0;
   const TableRequest request{.path = command.csv.value(),
                              .dialect = command.dialect,
-                             .all_methods = command.all_methods,
+
                              .write_header = command.write_header,
                              .notify = [&](const std::string& note) { write_note(note, command); },
                              .write =

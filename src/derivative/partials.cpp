@@ -10,9 +10,9 @@
 namespace errprop {
 namespace {
 
-/// Stencil points that are evaluated at once: a whole walk, as a rule.
+/// Stencil points that are evaluated at once: a whole ladder, as a rule.
 constexpr int width = 32;
-/// The walk starts at about σ/4096.
+/// The ladder starts at about σ/4096.
 constexpr int levels_below_sigma = 12;
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
@@ -24,20 +24,10 @@ int lowest_level(double x, double sigma) {
 /// The step near 2^level that really separates x from a double on each side.
 double step_at(double x, int level) { return (std::abs(x) + std::ldexp(1.0, level)) - std::abs(x); }
 
-/// The shortest decimal within the estimate's error, so that the slope of 7*x is 7.
-void tidy(Estimate& slope, double sigma) {
-  const double per_unit = slope.value / sigma;
-  if (!(std::abs(per_unit) > 1e-14 && std::abs(per_unit) < 1e6)) return;
-  const double scale = std::pow(10.0, 7 - std::floor(std::log10(std::abs(per_unit))));
-  const double rounded = std::round(per_unit * scale) / scale * sigma;
-  if (std::abs(rounded - slope.value) <= std::min(slope.error, 1e-11 * std::abs(slope.value)))
-    slope.value = rounded;
-}
-
-class Differentiator {
+class WholeFormula {
  public:
-  Differentiator(const Program& program, const std::vector<double>& x,
-                 const std::vector<double>& sigma)
+  WholeFormula(const Program& program, const std::vector<double>& x,
+               const std::vector<double>& sigma)
       : evaluator_(program, width), x_(x), sigma_(sigma) {
     evaluator_.centre_on(x);
     evaluator_.run_with_noise(simd::lanes);
@@ -48,13 +38,16 @@ class Differentiator {
   Partials run(const Pairs& pairs) {
     Partials partials{.value = value_};
     if (!std::isfinite(value_)) return partials;
-    partials.resolution = resolution();
+
     partials.axes.resize(x_.size());
     for (const std::size_t i : evaluator_.program().used_inputs) {
       if (sigma_[i] > 0) partials.axes[i] = axis(i);
     }
+    const auto has_slope = [&](std::size_t i) {
+      return sigma_[i] > 0 && partials.axes[i].first.status != Estimate::Status::undefined;
+    };
     for (const auto& [i, j] : pairs) {
-      if (sigma_[i] > 0 && sigma_[j] > 0)
+      if (has_slope(i) && has_slope(j))
         partials.mixed.push_back({i, j, mixed(i, j, partials.axes)});
     }
     return partials;
@@ -62,23 +55,6 @@ class Differentiator {
 
  private:
   void restore(std::size_t i) { std::fill_n(evaluator_.input(i), width, x_[i]); }
-
-  /// The median over scattered points, since the centre may be special: x*y/y is exact at x = 0.
-  double resolution() {
-    const auto& used = evaluator_.program().used_inputs;
-    for (const std::size_t i : used) {
-      for (std::size_t k = 0; k < simd::lanes; ++k) {
-        evaluator_.input(i)[k] +=
-            sigma_[i] * (static_cast<double>(simd::splitmix(i, k)) * 0x1p-62 - 2);
-      }
-    }
-    evaluator_.run_with_noise(simd::lanes, Evaluator::Inputs::rounded);
-    for (const std::size_t i : used) restore(i);
-    std::array<double, simd::lanes> noise{};
-    std::copy_n(evaluator_.noise(), noise.size(), noise.begin());
-    std::ranges::sort(noise);
-    return noise[noise.size() / 2];
-  }
 
   /// Where `level`'s points lie in the evaluator, which is first run on the levels from there up
   /// unless it holds them. `place(level, position)` sets a level's `points` points.
@@ -142,7 +118,7 @@ class Differentiator {
           std::abs(axis.second.value) * (std::ldexp(1.0, axis.second.level) / sigma);
       axis.first.status = Estimate::Status::rough;
     }
-    tidy(axis.first, sigma);
+
     return axis;
   }
 
@@ -199,9 +175,9 @@ class Differentiator {
 
 }  // namespace
 
-Partials differentiate(const Program& program, const std::vector<double>& x,
-                       const std::vector<double>& sigma, const Pairs& pairs) {
-  return Differentiator(program, x, sigma).run(pairs);
+Partials whole_partials(const Program& program, const std::vector<double>& x,
+                        const std::vector<double>& sigma, const Pairs& pairs) {
+  return WholeFormula(program, x, sigma).run(pairs);
 }
 
 }  // namespace errprop

@@ -11,8 +11,9 @@ namespace errprop {
 
 using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
-/// A formula's derivatives at a point, each in units of its inputs' σ (so `first` is σ·∂f/∂x).
-/// They then have the size of the result's uncertainty, and neither overflow nor vanish.
+/// A formula's derivatives at a point, from differences of the whole of it. That is slow, and
+/// serves only where the chain rule fails. They are each in units of its inputs' σ (so `first` is
+/// σ·∂f/∂x). They then have the size of the result's uncertainty, and neither overflow nor vanish.
 struct Partials {
   struct Axis {
     Estimate first;
@@ -26,14 +27,12 @@ struct Partials {
     Estimate estimate;
   };
   double value = 0;
-  /// The typical rounding error of f around the point, that of its inputs included.
-  double resolution = 0;
   std::vector<Axis> axes;  ///< one an input; zero for those that are exact or unused
   std::vector<Mixed> mixed;
 };
 
 /// Differentiate the program's first output. Nothing but `value` is set unless that is finite.
-Partials differentiate(const Program& program, const std::vector<double>& x,
-                       const std::vector<double>& sigma, const Pairs& pairs);
+Partials whole_partials(const Program& program, const std::vector<double>& x,
+                        const std::vector<double>& sigma, const Pairs& pairs);
 
 }  // namespace errprop

@@ -31,7 +31,7 @@ struct FitModel {
   std::size_t response;         ///< a series
   std::set<std::string> names;  ///< all that it draws on
 
-  [[nodiscard]] const Program& program() const { return compiled.results[0].program; }
+  [[nodiscard]] const Program& program() const { return compiled.program; }
 };
 
 struct FitPlan {

@@ -57,6 +57,25 @@ NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
   return add({Op::nearest_turn, {id, add({Op::anchor, {id}})}, 0, spot});
 }
 
+NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places) {
+  std::vector<NodeId> copies(formula + 1);
+  const auto copy_of = [&](NodeId id) {
+    const Node& node = other[id];
+    return node.op == Op::input      ? input(places[node.operands[0]])
+           : node.op == Op::constant ? add(node)
+           : node.op == Op::anchor   ? add({Op::anchor, {copies[node.operands[0]]}})
+                                     : copies[id];
+  };
+  const std::vector<NodeId> parts = parts_of(other, formula);
+  for (auto id = parts.rbegin(); id != parts.rend(); ++id) {
+    Node node = other[*id];
+    for (std::size_t i = 0; i < about(node.op).operands; ++i)
+      node.operands[i] = copy_of(node.operands[i]);
+    copies[*id] = add(node);
+  }
+  return copy_of(formula);
+}
+
 NodeId Graph::whole_power(NodeId base, int exponent, Spot spot) {
   if (exponent < 0)
     return apply(Op::divide, {constant(1), whole_power(base, -exponent, spot)}, spot);
@@ -76,15 +95,32 @@ double apply_once(Op op, const std::array<double, 3>& operands) {
 
 std::vector<NodeId> parts_of(const Graph& graph, NodeId formula) {
   std::vector<NodeId> parts;
-  std::vector<bool> is_part(formula + 1);
-  is_part.back() = true;
+  std::vector<char> is_part(formula + 1);
+  is_part.back() = 1;
   for (NodeId id = formula + 1; id-- > 0;) {
-    if (!is_part[id] || is_leaf(graph[id].op)) continue;
+    if (is_part[id] == 0 || is_leaf(graph[id].op)) continue;
     for (std::size_t i = 0; i < about(graph[id].op).operands; ++i)
-      is_part[graph[id].operands[i]] = true;
+      is_part[graph[id].operands[i]] = 1;
     parts.push_back(id);
   }
   return parts;
+}
+
+std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula) {
+  std::vector<std::size_t> inputs;
+  const auto note = [&](NodeId id) {
+    if (graph[id].op == Op::input) inputs.push_back(graph[id].operands[0]);
+  };
+  note(formula);
+  for (const NodeId id : parts_of(graph, formula))
+    std::for_each_n(graph[id].operands.begin(), about(graph[id].op).operands, note);
+  std::vector<char> is_used(inputs.empty() ? 0 : std::ranges::max(inputs) + 1);
+  for (const std::size_t i : inputs) is_used[i] = 1;
+  inputs.clear();
+  for (std::size_t i = 0; i < is_used.size(); ++i) {
+    if (is_used[i] != 0) inputs.push_back(i);
+  }
+  return inputs;
 }
 
 std::vector<double> node_values(const Graph& graph, NodeId last,

@@ -30,6 +30,9 @@ class Graph {
   NodeId constant(double value);
   NodeId apply(Op op, std::array<NodeId, 3> operands, Spot spot = {});
 
+  /// Add a formula of another graph, whose input i becomes `places[i]`.
+  NodeId copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places);
+
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] std::optional<double> constant_value(NodeId id) const;
@@ -53,6 +56,9 @@ double apply_once(Op op, const std::array<double, 3>& operands);
 
 /// The operations that a formula is made of, from the last to the first.
 std::vector<NodeId> parts_of(const Graph& graph, NodeId formula);
+
+/// The inputs that a formula uses, ascending.
+std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula);
 
 /// The value of each node up to `last` at one point. Slow: it serves messages.
 std::vector<double> node_values(const Graph& graph, NodeId last, const std::vector<double>& inputs);

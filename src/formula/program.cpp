@@ -8,6 +8,31 @@
 #include "base/limits.hpp"
 
 namespace errprop {
+namespace {
+
+using Inputs = std::bitset<limits::inputs>;
+
+/// Calls `meet(a, b)` for each operation that has a second derivative in an input of a and one of
+/// b.
+template <typename Meet>
+void for_each_meeting(const Program& program, Meet meet) {
+  std::vector<Inputs> depends(program.registers);
+  for (const std::size_t i : program.used_inputs) depends[i].set(i);
+  for (const auto& [op, target, operands] : program.code) {
+    Inputs all;
+    for (std::size_t i = 0; i < about(op).operands; ++i) all |= depends[operands[i]];
+    if (op == Op::multiply) {
+      meet(depends[operands[0]], depends[operands[1]]);
+    } else if (op == Op::divide) {
+      meet(all, depends[operands[1]]);
+    } else if (about(op).form != Form::linear) {
+      meet(all, all);
+    }
+    depends[target] = all;
+  }
+}
+
+}  // namespace
 
 Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId>& outputs) {
   constexpr NodeId unused = 0;  // node 0 is a leaf, and so uses nothing
@@ -83,34 +108,27 @@ Program with_fast_functions(Program program) {
   return program;
 }
 
+std::vector<bool> straight_inputs(const Program& program) {
+  Inputs curved;
+  for_each_meeting(program, [&](const Inputs& a, const Inputs& b) { curved |= a & b; });
+  std::vector<bool> is_straight(program.inputs, true);
+  for (const std::size_t i : program.used_inputs) is_straight[i] = !curved[i];
+  return is_straight;
+}
+
 std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program) {
-  using Inputs = std::bitset<limits::inputs>;  // by position in `used_inputs`
   const std::vector<std::size_t>& used = program.used_inputs;
-  std::vector<Inputs> depends(program.registers);
-  std::vector<Inputs> meets(used.size());
-  for (std::size_t i = 0; i < used.size(); ++i) depends[used[i]].set(i);
-  const auto meet = [&](const Inputs& a, const Inputs& b) {
-    for (std::size_t i = 0; i < used.size(); ++i) {
+  std::vector<Inputs> meets(program.inputs);
+  for_each_meeting(program, [&](const Inputs& a, const Inputs& b) {
+    for (const std::size_t i : used) {
       if (a[i]) meets[i] |= b;
       if (b[i]) meets[i] |= a;
     }
-  };
-  for (const auto& [op, target, operands] : program.code) {
-    Inputs all;
-    for (std::size_t i = 0; i < about(op).operands; ++i) all |= depends[operands[i]];
-    if (op == Op::multiply) {
-      meet(depends[operands[0]], depends[operands[1]]);
-    } else if (op == Op::divide) {
-      meet(all, depends[operands[1]]);
-    } else if (about(op).form != Form::linear) {
-      meet(all, all);
-    }
-    depends[target] = all;
-  }
+  });
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (std::size_t i = 0; i < used.size(); ++i) {
     for (std::size_t j = i + 1; j < used.size(); ++j) {
-      if (meets[i][j]) pairs.emplace_back(used[i], used[j]);
+      if (meets[used[i]][used[j]]) pairs.emplace_back(used[i], used[j]);
     }
   }
   return pairs;

@@ -41,4 +41,7 @@ Program with_fast_functions(Program program);
 /// The pairs (i < j) of inputs whose mixed derivative can be other than zero.
 std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program);
 
+/// For each input, whether every output is a straight line in it while the others stay put.
+std::vector<bool> straight_inputs(const Program& program);
+
 }  // namespace errprop

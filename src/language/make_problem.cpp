@@ -175,6 +175,9 @@ Problem make_problem(Job job) {
         problem.all_conditions ? graph.apply(Op::both, {*problem.all_conditions, node}) : node;
     problem.conditions.emplace_back(definition->statement.body);
   }
+  for (auto* outputs : {&problem.results, &problem.probabilities}) {
+    for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
+  }
   problem.source = std::make_shared<const Job>(std::move(job));
   return problem;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/bisect.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "model/log_posterior.hpp"
@@ -237,12 +238,11 @@ class InputMaker {
   [[nodiscard]] double as_normal_bound(double bound) const {
     const InputSummary& stated = input_.summary;
     const Curve student = student_curve(stated.dof);
-    Interval z{-6, 6};
+    const Interval z{-6, 6};  // no draw lies much farther out
     const double t = (bound - stated.value) / stated.u;
     if (t <= (*student)(z.low) || t >= (*student)(z.high)) return bound;
-    while (z.high - z.low > 1e-9)
-      ((*student)((z.low + z.high) / 2) < t ? z.low : z.high) = (z.low + z.high) / 2;
-    return stated.value + z.low * stated.u;
+    return stated.value +
+           stated.u * bisect(z.low, z.high, [&](double at) { return (*student)(at) < t; });
   }
 
   [[nodiscard]] Curve curve_of(const Pdf& pdf) const {

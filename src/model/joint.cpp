@@ -95,6 +95,12 @@ std::vector<Place> gather(const Problem& problem, const std::vector<bool>& varie
 
 }  // namespace
 
+std::vector<Cluster> linked_inputs(const Problem& problem, const std::vector<bool>& varies) {
+  std::vector<Cluster> clusters;
+  (void)gather(problem, varies, clusters);
+  return clusters;
+}
+
 std::vector<Cluster> find_clusters(const Problem& problem, const std::vector<bool>& varies,
                                    Row row) {
   std::vector<Cluster> clusters;
@@ -146,10 +152,10 @@ std::vector<double> Joint::correlated(std::vector<double> v) const {
 
 Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row) {
   const std::size_t count = inputs.size();
-  Joint joint{.inputs = std::move(inputs),
-              .is_correlated = std::vector<bool>(count),
-              .values = std::vector<double>(count),
-              .sigmas = std::vector<double>(count)};
+  Joint joint{{.values = std::vector<double>(count),
+               .sigmas = std::vector<double>(count),
+               .is_correlated = std::vector<bool>(count)},
+              std::move(inputs)};
   std::vector<bool> varies(count);
   for (std::size_t i = 0; i < count; ++i) {
     joint.values[i] = joint.inputs[i].summary.value;

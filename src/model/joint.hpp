@@ -19,13 +19,20 @@ struct Cluster {
   }
 };
 
-/// A problem's inputs with their numbers.
-struct Joint {
-  std::vector<Input> inputs;
-  std::vector<Cluster> clusters;  ///< of two or more inputs that aren't exact
-  std::vector<bool> is_correlated;
+/// What the linear method needs of a problem's inputs, in one job or in many rows. The numbers of
+/// one input, or of one entry of a cluster's factor, lie side by side: `width` of them.
+struct StatedInputs {
+  std::size_t width = 1;
+  std::size_t size = 1;  ///< how many of those are in use: 1, or a multiple of `simd::lanes`
   std::vector<double> values;
   std::vector<double> sigmas;
+  std::vector<Cluster> clusters;  ///< of two or more inputs that aren't exact
+  std::vector<bool> is_correlated;
+};
+
+/// The inputs of one job, with their distributions.
+struct Joint : StatedInputs {
+  std::vector<Input> inputs;
 
   /// R·v, for the inputs' correlation matrix R.
   [[nodiscard]] std::vector<double> correlated(std::vector<double> v) const;
@@ -37,7 +44,10 @@ Joint make_joint(const Problem& problem, Row row = {});
 /// Likewise, with one of `inputs` for each of the problem's.
 Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row);
 
-/// The clusters of those inputs that vary. Throws where their correlations are impossible.
+/// The clusters of those inputs that vary, with no numbers yet.
+std::vector<Cluster> linked_inputs(const Problem& problem, const std::vector<bool>& varies);
+
+/// Those with their numbers. Throws where their correlations are impossible.
 std::vector<Cluster> find_clusters(const Problem& problem, const std::vector<bool>& varies,
                                    Row row);
 

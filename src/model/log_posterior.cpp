@@ -8,7 +8,7 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "derivative/partials.hpp"
+#include "derivative/derivatives.hpp"
 #include "distribution/variate.hpp"
 #include "formula/evaluator.hpp"
 
@@ -21,6 +21,8 @@ constexpr std::size_t scan_points = 8192;
 constexpr std::size_t most_peaks = 64;
 /// A second mode is worth a warning from this share of the main one's mass.
 constexpr double notable_mass = 0.01;
+/// Across its width a normal peak has a curvature near 1. Far below that, its top is flat.
+constexpr double least_curvature = 1e-6;
 
 Pdf::LogDensity evaluating(std::shared_ptr<const Program> program) {
   return [program = std::move(program)](std::span<const double> x, std::span<double> out) {
@@ -129,18 +131,20 @@ std::vector<Peak> peaks_of(const Pdf& pdf) {
 
 /// The mode and u, by Newton's method on the slope: the top of the values gives only half the
 /// digits.
-std::optional<Variate::Moments> normal_approximation(const Program& program, const Peak& peak,
+std::optional<Variate::Moments> normal_approximation(const Formula& formula, const Peak& peak,
                                                      Interval range) {
   double mode = peak.x;
   double u = undefined;
   for (int step = 0; step < 3; ++step) {
-    const Partials partials = differentiate(program, {mode}, {peak.width}, {});
-    if (partials.axes.empty()) return std::nullopt;
-    const Partials::Axis& axis = partials.axes[0];
-    if (axis.second.status != Estimate::Status::converged || !(axis.second.value < -1e-6))
-      return std::nullopt;
-    const double shift = -axis.first.value / axis.second.value * peak.width;
-    u = peak.width / std::sqrt(-axis.second.value);
+    const std::vector x{mode};
+    const std::vector width{peak.width};
+    const Derivatives found =
+        PointDifferentiator(formula.graph, {&formula.node, 1}, x, width).of(formula.node);
+    const double second =
+        found.curvature ? found.curvature->diagonal[0] * found.curvature->scale : 0;
+    if (!(second < -least_curvature)) return std::nullopt;
+    const double shift = -found.slopes[0] / second * peak.width;
+    u = peak.width / std::sqrt(-second);
     if (std::abs(shift) > 0.1 * u) return std::nullopt;
     mode += shift;
   }
@@ -176,7 +180,7 @@ LogPosterior log_posterior(const std::string& name, const Quantity& quantity, In
                      "methods see only the first; Monte Carlo draws from all.",
                      name, listed(modes))});
   }
-  if (const auto normal = normal_approximation(*program, peaks[0], range)) {
+  if (const auto normal = normal_approximation(formula, peaks[0], range)) {
     posterior.distribution.value = normal->mean;
     posterior.distribution.u = normal->sd;
     return posterior;

@@ -2,17 +2,21 @@
 
 namespace errprop {
 
-Model::Model(Problem problem) : Problem(std::move(problem)) {
+Model::Model(Problem problem)
+    : Problem(std::move(problem)), program(compile(graph, inputs.size(), output_nodes())) {}
+
+std::vector<NodeId> Model::result_nodes() const {
   std::vector<NodeId> nodes;
-  for (const Problem::Output& result : Problem::results) {
-    Output& output =
-        results.emplace_back(Output{result, compile(graph, inputs.size(), {result.node})});
-    output.pairs = coupled_inputs(output.program);
-    nodes.push_back(result.node);
-  }
-  for (const Problem::Output& probability : probabilities) nodes.push_back(probability.node);
+  nodes.reserve(results.size());
+  for (const Output& result : results) nodes.push_back(result.node);
+  return nodes;
+}
+
+std::vector<NodeId> Model::output_nodes() const {
+  std::vector<NodeId> nodes = result_nodes();
+  for (const Output& probability : probabilities) nodes.push_back(probability.node);
   if (all_conditions) nodes.push_back(*all_conditions);
-  sampled = compile(graph, inputs.size(), nodes);
+  return nodes;
 }
 
 }  // namespace errprop

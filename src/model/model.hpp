@@ -1,6 +1,5 @@
 #pragma once
 
-#include "derivative/partials.hpp"
 #include "formula/program.hpp"
 #include "model/problem.hpp"
 
@@ -8,16 +7,13 @@ namespace errprop {
 
 /// A problem with its formulas compiled.
 struct Model : Problem {
-  struct Output : Problem::Output {
-    Program program;
-    Pairs pairs;
-  };
-
   explicit Model(Problem problem);
 
-  std::vector<Output> results;
+  [[nodiscard]] std::vector<NodeId> result_nodes() const;
   /// The results, the probabilities' conditions, and last, if there are any, all conditions as one.
-  Program sampled;
+  [[nodiscard]] std::vector<NodeId> output_nodes() const;
+
+  Program program;  ///< for `output_nodes`
 };
 
 }  // namespace errprop

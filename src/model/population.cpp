@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/bisect.hpp"
 #include "model/symmetric.hpp"
 
 namespace errprop {
@@ -25,11 +26,7 @@ double drawn_correlation(const std::vector<double>& a, const std::vector<double>
 /// The correlation that the normals need for the variates to have `r`, or the nearest possible.
 double copula_correlation(const std::vector<double>& a, const std::vector<double>& b, double r) {
   if (r == 0 || std::abs(r) >= 1) return r;
-  double low = -1;
-  double high = 1;
-  while (high - low > 1e-10)
-    (drawn_correlation(a, b, (low + high) / 2) < r ? low : high) = (low + high) / 2;
-  return (low + high) / 2;
+  return bisect(-1, 1, [&](double rho) { return drawn_correlation(a, b, rho) < r; });
 }
 
 class GroupMaker {

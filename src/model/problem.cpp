@@ -1,6 +1,49 @@
 #include "model/problem.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace errprop {
+namespace {
+
+/// A bound on an input that is only correlated with the used ones still moves them.
+void add_bounded_partners(const Problem& problem, std::vector<bool>& is_used) {
+  const auto matters = [&](std::size_t i) {
+    return is_used[i] || problem.inputs[i].quantity->has_bounds();
+  };
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for_each_link(problem, matters, [&](std::size_t a, std::size_t b) {
+      if (is_used[a] != is_used[b]) is_used[a] = is_used[b] = has_grown = true;
+    });
+  }
+}
+
+}  // namespace
+
+Problem part_for(const Problem& problem, const Problem::Output& output, bool is_probability) {
+  std::vector<bool> is_used(problem.inputs.size());
+  for (const NodeId node : {output.node, problem.all_conditions.value_or(output.node)}) {
+    for (const std::size_t i : inputs_of(problem.graph, node)) is_used[i] = true;
+  }
+  add_bounded_partners(problem, is_used);
+
+  Problem part{.conditions = problem.conditions, .source = problem.source};
+  std::vector<std::size_t> places(is_used.size());
+  for (std::size_t i = 0; i < is_used.size(); ++i) {
+    places[i] = part.inputs.size();
+    if (is_used[i]) part.inputs.push_back(problem.inputs[i]);
+  }
+  for (const auto& [a, b, r, rounding, spot] : problem.correlations) {
+    if (is_used[a] && is_used[b])
+      part.correlations.push_back({places[a], places[b], r, rounding, spot});
+  }
+  Problem::Output& own = (is_probability ? part.probabilities : part.results).emplace_back(output);
+  own.node = part.graph.copy(problem.graph, output.node, places);
+  for (std::size_t& input : own.inputs) input = places[input];
+  if (problem.all_conditions)
+    part.all_conditions = part.graph.copy(problem.graph, *problem.all_conditions, places);
+  return part;
+}
 
 std::vector<bool> find_correlated(const Problem& problem) {
   std::vector<bool> is_correlated(problem.inputs.size());

@@ -21,6 +21,7 @@ struct Problem {
     std::string formula;
     std::string unit;
     NodeId node = 0;
+    std::vector<std::size_t> inputs;  ///< those that it uses, ascending
   };
   /// Of two inputs. Those that were found together have a `CorrelatedBlock` instead.
   struct Correlation {
@@ -41,6 +42,9 @@ struct Problem {
   std::vector<std::string> unused_inputs;
   std::shared_ptr<const void> source;  ///< keeps alive the texts that its spots refer to
 };
+
+/// The problem of one of its results or probabilities alone, with the inputs that bear on that.
+Problem part_for(const Problem& problem, const Problem::Output& output, bool is_probability);
 
 /// For each input, whether it is correlated with another that isn't exact.
 std::vector<bool> find_correlated(const Problem& problem);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/bisect.hpp"
 #include "base/text.hpp"
 #include "formula/evaluator.hpp"
 
@@ -14,60 +15,82 @@ namespace {
 
 /// No draw lies farther out than this many σ.
 constexpr double reach_of_draws = 6.5;
+/// An input that bends the result by less than this share of u is not to blame: the cause then lies
+/// farther out.
+constexpr double blameless_bend = 0.02;
+/// Inputs are named together down to this share of the highest score.
+constexpr double chief_share = 0.4;
 
 }  // namespace
 
-std::vector<double> bending(const Taylor& taylor) {
-  std::vector<double> scores;
-  for (const auto& [first, second, below, above] : taylor.partials.axes) {
-    scores.push_back(
-        std::fmax(std::fmax(std::abs(above - 2 * first.value), std::abs(below + 2 * first.value)),
-                  2 * std::abs(second.value)));
+std::vector<double> bending(const Model& model, const Problem::Output& output, const Taylor& taylor,
+                            const Joint& joint) {
+  std::vector<double> scores(joint.inputs.size());
+  const Program program = compile(model.graph, scores.size(), {output.node});
+  constexpr std::size_t at_once = simd::block / 2;
+  Evaluator evaluator(program, simd::round_up(2 * std::min(output.inputs.size() + 1, at_once)));
+  evaluator.centre_on(joint.values);
+  for (std::size_t first = 0; first < output.inputs.size() && std::isfinite(taylor.value);
+       first += at_once) {
+    const auto inputs =
+        std::span(output.inputs).subspan(first, std::min(at_once, output.inputs.size() - first));
+    for (std::size_t k = 0; k < 2 * inputs.size(); ++k)
+      evaluator.input(inputs[k / 2])[k] += (k % 2 == 0 ? 2 : -2) * joint.sigmas[inputs[k / 2]];
+    evaluator.run(simd::round_up(2 * inputs.size()));
+    for (std::size_t k = 0; k < 2 * inputs.size(); ++k) {
+      const std::size_t i = inputs[k / 2];
+      const double residual =
+          evaluator.output()[k] - taylor.value - (k % 2 == 0 ? 2 : -2) * taylor.tangent.slopes[i];
+      scores[i] = std::fmax(scores[i], std::abs(residual));
+      evaluator.input(i)[k] = joint.values[i];
+    }
   }
-  for (const auto& [i, j, estimate] : taylor.partials.mixed) {
-    for (const std::size_t input : {i, j}) scores[input] += std::abs(estimate.value);
+  for (const std::size_t i : output.inputs) {
+    if (const auto& curvature = taylor.curvature)
+      scores[i] = std::fmax(scores[i], 2 * std::sqrt(curvature->twice[i]) * curvature->scale);
+    if (taylor.linear && scores[i] < blameless_bend * taylor.linear->u) scores[i] = 0;
   }
-  // What bends too little to matter is not to blame: the cause then lies beyond these probes.
-  for (double& score : scores) score = taylor.linear && score < 0.02 * taylor.linear->u ? 0 : score;
   return scores;
 }
 
 std::vector<double> non_normality(const Taylor& taylor, const Joint& joint,
-                                  const Model::Output& output) {
+                                  const Problem::Output& output) {
   std::vector<double> scores(joint.inputs.size());
   const double u = taylor.linear ? taylor.linear->u : 0;
-  const std::vector<double> correlated = joint.correlated(taylor.slopes);
+  const std::vector<double> correlated = joint.correlated(taylor.relative_slopes);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const double off = departure(joint.inputs[i]);
     if (off == 0) continue;
-    const bool is_used = std::ranges::binary_search(output.program.used_inputs, i);
-    if (joint.sigmas[i] == 0 || taylor.partials.axes.empty()) {
+    const bool is_used = std::ranges::binary_search(output.inputs, i);
+    if (joint.sigmas[i] == 0 || !std::isfinite(taylor.value)) {
       scores[i] = is_used ? infinity : 0;
       continue;
     }
-    const Partials::Axis& axis = taylor.partials.axes[i];
+    const double second =
+        taylor.curvature ? taylor.curvature->diagonal[i] * taylor.curvature->scale : 0;
     const double through_others = joint.inputs[i].cut ? std::abs(correlated[i]) * u : 0;
     scores[i] = off / joint.sigmas[i] *
-                std::max({std::abs(axis.first.value), std::abs(axis.second.value), through_others});
+                std::max({std::abs(taylor.tangent.slopes[i]), std::abs(second), through_others});
   }
   return scores;
 }
 
 std::string chief_inputs(const std::vector<double>& scores, const Joint& joint,
-                         const Model::Output& output) {
+                         const Problem::Output& output) {
   const double top = scores.empty() ? 0 : std::ranges::max(scores);
   std::vector<std::string> names;
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
-    const bool is_chief = top > 0 ? scores[i] >= 0.4 * top
-                                  : std::ranges::binary_search(output.program.used_inputs, i);
+    const bool is_chief =
+        top > 0 ? scores[i] >= chief_share * top : std::ranges::binary_search(output.inputs, i);
     if (is_chief) names.push_back(joint.inputs[i].summary.name);
   }
   return listed(names);
 }
 
-std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Model::Output& output,
+std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem::Output& output,
                                               const Joint& joint) {
-  Evaluator evaluator(output.program, simd::lanes);
+  const Program program = compile(model.graph, model.inputs.size(), {output.node});
+  Evaluator evaluator(program, simd::lanes);
   evaluator.centre_on(joint.values);
   const auto has_value = [&](std::size_t i, double x) {
     evaluator.input(i)[0] = x;
@@ -75,7 +98,7 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Model::O
     evaluator.input(i)[0] = joint.values[i];
     return !std::isnan(evaluator.output()[0]);
   };
-  const auto& used = output.program.used_inputs;
+  const auto& used = output.inputs;
   if (used.empty()) return std::nullopt;
   const bool starts_inside = has_value(used[0], joint.values[used[0]]);
   for (int power = -2; power <= (starts_inside ? 7 : 40); ++power) {
@@ -90,10 +113,7 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Model::O
       beyond[i] = outside;
       const Error error = no_value_error(model.graph, output.node, beyond);
       const char* side = outside < inside ? "min" : "max";
-      for (int step = 0; step < 64; ++step) {
-        const double middle = std::midpoint(inside, outside);
-        (has_value(i, middle) ? inside : outside) = middle;
-      }
+      inside = bisect(inside, outside, [&](double x) { return has_value(i, x); });
       if (std::abs(inside) < 1e-9 * joint.sigmas[i]) inside = 0;
       return DomainEdge{joint.inputs[i].summary.name, fmt::format("{}={:.10g}", side, inside),
                         error.text.substr(error.offset, error.length)};
@@ -102,19 +122,21 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Model::O
   return std::nullopt;
 }
 
-std::optional<Pole> nearest_pole(const Model& model, const Model::Output& output,
+std::optional<Pole> nearest_pole(const Model& model, const Problem::Output& output,
                                  const Joint& joint) {
   const Graph& graph = model.graph;
   const std::vector<double> centre = node_values(graph, output.node, joint.values);
-  std::vector<double> spread(centre.size());
-  for (const std::size_t i : output.program.used_inputs) {
-    constexpr double step = 1.0 / 64;
-    std::vector<double> moved = joint.values;
-    moved[i] += step * joint.sigmas[i];
-    const std::vector<double> values = node_values(graph, output.node, moved);
-    for (std::size_t id = 0; id < values.size(); ++id)
-      spread[id] = std::hypot(spread[id], (values[id] - centre[id]) / step);
-  }
+  std::vector<NodeId> nodes(centre.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  PointDifferentiator differentiator(graph, nodes, joint.values, joint.sigmas);
+  const auto sigmas_from_zero = [&](NodeId id) {
+    Derivatives found = differentiator.of(id, false);
+    if (!found.has_slopes) return infinity;
+    Tangent tangent{.slopes = std::move(found.slopes), .errors = std::move(found.errors)};
+    tangent.combine(joint);
+    return tangent.u[0] > 0 ? std::abs(centre[id]) / tangent.u[0] : infinity;
+  };
+
   std::optional<Pole> nearest;
   for (const NodeId id : parts_of(graph, output.node)) {
     const Node& node = graph[id];
@@ -122,9 +144,9 @@ std::optional<Pole> nearest_pole(const Model& model, const Model::Output& output
     NodeId denominator = node.operands[1];
     while (graph[denominator].op == Op::multiply) {  // a product is zero where a factor is
       const auto [a, b, unused] = graph[denominator].operands;
-      denominator = std::abs(centre[a]) * spread[b] < std::abs(centre[b]) * spread[a] ? a : b;
+      denominator = sigmas_from_zero(a) < sigmas_from_zero(b) ? a : b;
     }
-    const double sigmas = std::abs(centre[denominator]) / spread[denominator];
+    const double sigmas = sigmas_from_zero(denominator);
     if (sigmas < (nearest ? nearest->sigmas : reach_of_draws))
       nearest = {std::string(node.spot.part), sigmas};
   }

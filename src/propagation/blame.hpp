@@ -11,13 +11,14 @@
 namespace errprop {
 
 /// How strongly each input bends the result, or departs from a normal, in units of the result.
-std::vector<double> bending(const Taylor& taylor);
+std::vector<double> bending(const Model& model, const Problem::Output& output, const Taylor& taylor,
+                            const Joint& joint);
 std::vector<double> non_normality(const Taylor& taylor, const Joint& joint,
-                                  const Model::Output& output);
+                                  const Problem::Output& output);
 
 /// The inputs whose scores are near the largest, as a phrase; all of `output`'s where none scores.
 std::string chief_inputs(const std::vector<double>& scores, const Joint& joint,
-                         const Model::Output& output);
+                         const Problem::Output& output);
 
 /// Where moving one input takes the formula into or out of its domain.
 struct DomainEdge {
@@ -25,7 +26,7 @@ struct DomainEdge {
   std::string bound;  ///< "min=0"
   std::string part;   ///< of the formula, that has no value beyond it
 };
-std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Model::Output& output,
+std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem::Output& output,
                                               const Joint& joint);
 
 /// A division whose denominator is few standard deviations from zero.
@@ -33,7 +34,7 @@ struct Pole {
   std::string division;
   double sigmas;
 };
-std::optional<Pole> nearest_pole(const Model& model, const Model::Output& output,
+std::optional<Pole> nearest_pole(const Model& model, const Problem::Output& output,
                                  const Joint& joint);
 
 }  // namespace errprop

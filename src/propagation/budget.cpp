@@ -19,16 +19,17 @@ std::string name_of(const Input& input, std::size_t component) {
 
 }  // namespace
 
-void add_budget(Result& result, const Model::Output& output, const Taylor& taylor,
+void add_budget(Result& result, const Problem::Output& output, const Taylor& taylor,
                 const Joint& joint) {
   if (!taylor.linear) return;
   const bool has_shares = taylor.linear->u > 0;
   double independent = 0;
-  for (const std::size_t i : output.program.used_inputs) {
+  for (const std::size_t i : output.inputs) {
     const Input& input = joint.inputs[i];
-    const double slope = taylor.partials.axes[i].first.value;
-    independent += taylor.slopes[i] * taylor.slopes[i];
-    result.second_order_share += taylor.second_order_shares[i];
+    const double slope = taylor.tangent.slopes[i];
+    independent += taylor.relative_slopes[i] * taylor.relative_slopes[i];
+    const double second_order_share = taylor.second_order ? taylor.second_order_shares[i] : 0;
+    result.second_order_share += second_order_share;
     for (std::size_t c = 0; c < input.components.size(); ++c) {
       const Component& component = input.components[c];
       const double part = component.u > 0 ? component.u / input.summary.u : 0;
@@ -40,8 +41,9 @@ void add_budget(Result& result, const Model::Output& output, const Taylor& taylo
           .dof = component.dof,
           .sensitivity = slope / input.summary.u,
           .contribution = std::abs(slope) * part,
-          .share = has_shares ? taylor.slopes[i] * taylor.slopes[i] * part * part : undefined,
-          .second_order_share = taylor.second_order_shares[i] * part * part,
+          .share = has_shares ? taylor.relative_slopes[i] * taylor.relative_slopes[i] * part * part
+                              : undefined,
+          .second_order_share = second_order_share * part * part,
       });
     }
   }

@@ -14,12 +14,11 @@ namespace errprop {
 namespace {
 
 /// Throws unless the method that is asked for can answer.
-void require_answer(const Model& model, const Model::Output& output, const Joint& joint,
+void require_answer(const Model& model, const Problem::Output& output, const Joint& joint,
                     const Taylor& taylor, const Options& options, Detail detail) {
-  if (!std::isfinite(taylor.partials.value)) {
+  if (!std::isfinite(taylor.value)) {
     const bool is_constrained =
-        !model.conditions.empty() ||
-        std::ranges::any_of(output.program.used_inputs, [&](std::size_t i) {
+        !model.conditions.empty() || std::ranges::any_of(output.inputs, [&](std::size_t i) {
           const Input& input = joint.inputs[i];
           return input.is_bounded || (input.summary.u == 0 && !input.components.empty());
         });
@@ -51,26 +50,24 @@ Matrix linear_correlations(const std::vector<Taylor>& expansions, const Joint& j
   };
   Matrix matrix(n, std::vector<double>(n, undefined));
   for (std::size_t i = 0; i < n; ++i) {
-    const std::vector<double> mixed = joint.correlated(expansions[i].slopes);
+    const std::vector<double> mixed = joint.correlated(expansions[i].relative_slopes);
     for (std::size_t j = 0; j <= i && varies(i); ++j) {
-      const double r =
-          std::inner_product(mixed.begin(), mixed.end(), expansions[j].slopes.begin(), 0.0);
+      const double r = std::transform_reduce(mixed.begin(), mixed.end(),
+                                             expansions[j].relative_slopes.begin(), 0.0);
       if (varies(j)) matrix[i][j] = matrix[j][i] = i == j ? 1 : std::clamp(r, -1.0, 1.0);
     }
   }
   return matrix;
 }
 
-/// The inputs of an output and of the conditions.
-std::vector<std::size_t> inputs_behind(const Model& model, const Problem::Output& output) {
-  return compile(model.graph, model.inputs.size(),
-                 {output.node, model.all_conditions.value_or(output.node)})
-      .used_inputs;
-}
-
-/// Add the warnings of some inputs, each once: a fit gives the same to all its parameters.
-void inherit_warnings(std::vector<Warning>& warnings, const std::vector<std::size_t>& inputs,
-                      const Joint& joint) {
+/// Add the warnings of an output's inputs and of those in the conditions, each once: a fit gives
+/// the same to all its parameters.
+void inherit_warnings(std::vector<Warning>& warnings, const Model& model,
+                      const Problem::Output& output, const Joint& joint) {
+  std::vector<std::size_t> inputs = model.all_conditions
+                                        ? inputs_of(model.graph, *model.all_conditions)
+                                        : std::vector<std::size_t>();
+  inputs.insert(inputs.end(), output.inputs.begin(), output.inputs.end());
   for (const std::size_t i : inputs) {
     for (const Warning& warning : joint.inputs[i].warnings) {
       if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
@@ -78,8 +75,28 @@ void inherit_warnings(std::vector<Warning>& warnings, const std::vector<std::siz
   }
 }
 
+/// What the screen sees of each result, unless the draws have shown that all are linear.
+std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
+                                const std::vector<Taylor>& expansions, const Sampling& sampling) {
+  std::vector<Nonlinearity> probed(expansions.size());
+  const auto holds = [](const Sampling::Outcome& outcome) {
+    return outcome.verdict.method == Method::linear;
+  };
+  if (std::ranges::count_if(sampling.results, holds) == std::ssize(expansions)) return probed;
+  std::vector<const Tangent*> tangents;
+  std::vector<double> resolutions;
+  for (const Taylor& taylor : expansions) {
+    tangents.push_back(&taylor.tangent);
+    resolutions.push_back(taylor.resolution);
+  }
+  Screen screen(model, 1, Screen::Reach::intervals);
+  screen.run(joint, tangents, resolutions);
+  for (std::size_t i = 0; i < probed.size(); ++i) probed[i] = screen.of(i, 0);
+  return probed;
+}
+
 Result result_of(const Findings& findings, const Options& options, Detail detail) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
   Result result{.linear = taylor.linear, .second_order = taylor.second_order};
   if (sampled != nullptr) {
     result.monte_carlo = sampled->figures;
@@ -90,13 +107,13 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
     result.warnings.push_back(
         {code, detail == Detail::full ? explain(code, findings) : std::string()});
   }
-  inherit_warnings(result.warnings, inputs_behind(model, output), joint);
+  inherit_warnings(result.warnings, model, output, joint);
   if (detail == Detail::row) return result;
 
   result.name = output.name;
   result.formula = output.formula;
   result.unit = output.unit;
-  add_budget(result, output, taylor, joint);
+  if (options.details) add_budget(result, output, taylor, joint);
   if (options.budget && result.linear && result.monte_carlo)
     result.jcgm101 = validate(*result.linear, *result.monte_carlo, options.digits);
   return result;
@@ -108,14 +125,23 @@ Report propagate(const Model& model, const Joint& joint, const Options& options,
   if (!options.samples_wanted() && !model.probabilities.empty()) {
     throw Error("a probability needs Monte Carlo", "leave out --method");
   }
+  // The linear method alone needs no curvature, unless to explain a warning.
+  const bool to_second_order = options.details || options.method != Method::linear;
+  Expander expander(model, joint, options);
   std::vector<Taylor> expansions;
   expansions.reserve(model.results.size());
-  for (const Model::Output& output : model.results) {
-    require_answer(model, output, joint, expansions.emplace_back(expand(output, joint, options)),
-                   options, detail);
+  for (const Problem::Output& output : model.results) {
+    expansions.push_back(expander.expand(expansions.size(), to_second_order));
+    require_answer(model, output, joint, expansions.back(), options, detail);
   }
   Sampling sampling;
   if (options.samples_wanted()) sampling = sample_job(model, joint, expansions, options, detail);
+  const std::vector<Nonlinearity> probed = probe(model, joint, expansions, sampling);
+  for (std::size_t i = 0; i < expansions.size() && !to_second_order; ++i) {
+    const Taylor& taylor = expansions[i];
+    if (!probed[i].is_plain() || taylor.tangent.u[0] <= fewest_roundings * taylor.resolution)
+      expansions[i] = expander.expand(i, true);
+  }
 
   Report report{.seed = options.seed, .coverage = coverage_of(options)};
   for (std::size_t i = 0; i < expansions.size(); ++i) {
@@ -123,25 +149,26 @@ Report propagate(const Model& model, const Joint& joint, const Options& options,
     const Method quoted = sampled != nullptr && options.method == Method::automatic
                               ? sampled->verdict.method
                               : options.method;
-    report.results.push_back(result_of(
-        {model, model.results[i], joint, expansions[i], sampled, quoted}, options, detail));
+    report.results.push_back(
+        result_of({model, model.results[i], joint, expansions[i], sampled, quoted, probed[i]},
+                  options, detail));
   }
   report.probabilities = std::move(sampling.probabilities);
   for (std::size_t i = 0; i < report.probabilities.size(); ++i)
-    inherit_warnings(report.probabilities[i].warnings, inputs_behind(model, model.probabilities[i]),
-                     joint);
+    inherit_warnings(report.probabilities[i].warnings, model, model.probabilities[i], joint);
   std::vector<Warning>& first =
       report.results.empty() ? report.probabilities[0].warnings : report.results[0].warnings;
   first.insert(first.end(), sampling.warnings.begin(), sampling.warnings.end());
   if (detail == Detail::row) return report;
 
   for (const std::string& name : model.unused_inputs) first.push_back(unused_input_warning(name));
+  report.conditions = model.conditions;
+  report.kept_fraction = sampling.kept_fraction;
+  if (!options.details) return report;
   report.inputs.reserve(joint.inputs.size());
   for (const Input& input : joint.inputs) report.inputs.push_back(input.summary);
   if (expansions.size() > 1) report.linear_correlation = linear_correlations(expansions, joint);
   report.sampled_correlation = std::move(sampling.correlation);
-  report.conditions = model.conditions;
-  report.kept_fraction = sampling.kept_fraction;
   return report;
 }
 

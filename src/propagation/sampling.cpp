@@ -54,10 +54,10 @@ class JobSampler {
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
     const auto hides_rounding = [](const Taylor& taylor) {
-      return taylor.linear && taylor.linear->u > 1e9 * taylor.partials.resolution;
+      return taylor.linear && taylor.linear->u > 1e9 * taylor.resolution;
     };
-    program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.sampled)
-                                                               : model.sampled;
+    program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.program)
+                                                               : model.program;
   }
 
   Sampling run() {
@@ -119,8 +119,9 @@ class JobSampler {
   /// False, if `may_refine`, where the bins turn out too wide for the digits that are quoted.
   bool draw(const Population& population, int bits, bool judges, bool may_refine) {
     const std::size_t results = model_.results.size();
-    Simulation simulation(plan(bits, is_row_ || results > most_correlated ? 0 : results),
-                          population, options_);
+    Simulation simulation(
+        plan(bits, is_row_ || !options_.details || results > most_correlated ? 0 : results),
+        population, options_);
     for (std::uint64_t draws = options_.samples.value_or(first_draws);; draws *= 2) {
       simulation.extend_to(draws);
       const bool is_last = !may_double(simulation);
@@ -173,7 +174,7 @@ class JobSampler {
       tolerance =
           std::min(tolerance, last_place(std::max(taylor.linear->u, u / 8), options_.digits) / 10);
     }
-    return std::max(tolerance / 2, taylor.partials.resolution);
+    return std::max(tolerance / 2, taylor.resolution);
   }
 
   /// An end far out in a tail is needed to fewer places.
@@ -244,7 +245,7 @@ class JobSampler {
       auto& [figures, verdict, settled] = sampling_.results[i];
       settled |= options_.samples.has_value() && !std::isnan(figures.interval.low);
       if (verdict.is_rounding_noise) {
-        const double value = expansions_[i].partials.value;
+        const double value = expansions_[i].value;
         figures = {value,
                    0,
                    value,
@@ -262,7 +263,7 @@ class JobSampler {
       }
       figures.samples = simulation.draws();
     }
-    if (is_row_ || results < 2 || results > most_correlated) return;
+    if (is_row_ || !options_.details || results < 2 || results > most_correlated) return;
     sampling_.correlation.assign(results, std::vector<double>(results, undefined));
     for (std::size_t i = 0; i < results; ++i) {
       for (std::size_t j = 0; j < results; ++j) {

@@ -1,32 +1,52 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <vector>
 
-#include "derivative/partials.hpp"
+#include "derivative/derivatives.hpp"
 #include "errprop/options.hpp"
-#include "errprop/report.hpp"
-#include "model/joint.hpp"
 #include "model/model.hpp"
+#include "propagation/tangent.hpp"
 
 namespace errprop {
 
 /// One result's Taylor expansion at the stated inputs, and the two methods that rest on it.
 struct Taylor {
-  Partials partials;
+  double value = 0;
+  /// The typical rounding error of the formula around that point, that of its inputs included.
+  double resolution = 0;
+  Tangent tangent;
+  std::optional<Curvature> curvature;
   std::optional<Linear> linear;
   std::optional<SecondOrder> second_order;
   /// σ·∂f/∂x for each input, over the linear u; zero where that is.
-  std::vector<double> slopes;
+  std::vector<double> relative_slopes;
   /// For each input, its part of the second-order terms, over the second-order variance.
   std::vector<double> second_order_shares;
-  std::vector<std::size_t> rough_inputs;  ///< those in which a derivative is missing
+  bool is_smooth = false;                 ///< it has first and second derivatives
+  std::vector<std::size_t> rough_inputs;  ///< those in which one is missing
   /// Correlated inputs of unequal dof, for which the least was taken.
   std::vector<std::size_t> unequal_dof;
 };
 
-Taylor expand(const Model::Output& output, const Joint& joint, const Options& options);
+/// Expands the results of a model. It refers to its arguments.
+class Expander {
+ public:
+  Expander(const Model& model, const Joint& joint, const Options& options);
+
+  Taylor expand(std::size_t result, bool to_second_order);
+
+ private:
+  [[nodiscard]] Correlations correlations() const;
+  [[nodiscard]] double with_third_derivatives(const Taylor& taylor, double u_second,
+                                              NodeId node) const;
+
+  const Model& model_;
+  const Joint& joint_;
+  const Options& options_;
+  PointDifferentiator differentiator_;
+  std::vector<double> resolutions_;
+};
 
 /// The probability that the intervals cover.
 double coverage_of(const Options& options);

@@ -5,16 +5,17 @@
 #include <cmath>
 
 #include "distribution/tails.hpp"
+#include "propagation/linearity.hpp"
 
 namespace errprop {
 namespace {
 
-/// A method holds within this share of the sampled half-width.
-constexpr double tolerance = 1.0 / 8;
 /// Standard errors by which a comparison must pass or fail to be clear.
 constexpr double clear_margin = 3;
-/// A spread of fewer rounding errors than this can't be judged to an eighth.
-constexpr double fewest_roundings = 16;
+/// Draws of an exact result scatter by about one rounding error; this many are still no more.
+constexpr double noise_roundings = 4;
+/// Two sides that differ by less than this share of their average are quoted as one ±.
+constexpr double even_sides = 0.1;
 
 struct Band {
   double k;
@@ -45,7 +46,7 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   const auto band = [&](double tail, double k) {
     return Band{k, sample.quantile(tail), sample.quantile(1 - tail)};
   };
-  std::array bands{band(one_sigma_tail, 1), band(0.025, 1.959963984540054), Band{}};
+  std::array bands{band(one_sigma_tail, 1), band(0.025, z95), Band{}};
   if (coverage != 0.95) bands[2] = band((1 - coverage) / 2, coverage_factor(coverage, infinity));
   Verdict verdict{.is_clear = sample.are_tails_clear(),
                   .moments_settle = sample.moments_settle(),
@@ -54,18 +55,19 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   if (!taylor.linear) return verdict;
 
   const Linear& linear = *taylor.linear;
-  const double resolution = taylor.partials.resolution;
+  const double resolution = taylor.resolution;
   const Figure sd = sample.sd();
   const double u = taylor.second_order ? taylor.second_order->u : linear.u;
   const bool is_centred =
       std::abs(sample.mean().value - linear.value) <= fewest_roundings * resolution;
   if (is_centred && u <= fewest_roundings * resolution &&
-      sd.value <= (u == 0 ? 4 : 2 * fewest_roundings) * resolution) {
-    return {.method = linear.u >= (1 - tolerance) * u ? Method::linear : Method::second_order,
-            .is_rounding_noise = u == 0,
-            .is_quantised = u > 0,
-            .spread = u,
-            .invalid_fraction = verdict.invalid_fraction};
+      sd.value <= (u == 0 ? noise_roundings : 2 * fewest_roundings) * resolution) {
+    return {
+        .method = linear.u >= (1 - linearity_tolerance) * u ? Method::linear : Method::second_order,
+        .is_rounding_noise = u == 0,
+        .is_quantised = u > 0,
+        .spread = u,
+        .invalid_fraction = verdict.invalid_fraction};
   }
 
   const auto miss_of = [&](double value, double uncertainty) {
@@ -75,14 +77,14 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
       miss.add(value + k * uncertainty, high, (high.value - low.value) / 2, resolution);
     }
     if (verdict.moments_settle) miss.add(uncertainty, sd, sd.value, resolution);
-    verdict.is_clear &= miss.most <= tolerance || miss.least > tolerance;
+    verdict.is_clear &= miss.most <= linearity_tolerance || miss.least > linearity_tolerance;
     return miss.seen;
   };
   verdict.linear_miss = miss_of(linear.value, linear.u);
-  if (verdict.linear_miss <= tolerance) {
+  if (verdict.linear_miss <= linearity_tolerance) {
     verdict.method = Method::linear;
   } else if (taylor.second_order &&
-             miss_of(taylor.second_order->value, taylor.second_order->u) <= tolerance) {
+             miss_of(taylor.second_order->value, taylor.second_order->u) <= linearity_tolerance) {
     verdict.method = Method::second_order;
   }
   return verdict;
@@ -113,7 +115,8 @@ Best best_of(const Result& result, Method method) {
   if (method == Method::second_order) return symmetric(result.second_order.value());
   const MonteCarlo& sampled = result.monte_carlo.value();
   const double average = sampled.minus / 2 + sampled.plus / 2;
-  const bool is_even = std::abs(sampled.plus - sampled.minus) < average / 10 || average == 0;
+  const bool is_even =
+      std::abs(sampled.plus - sampled.minus) < even_sides * average || average == 0;
   if (is_even && !std::isnan(sampled.u)) return symmetric(sampled);
   return {method, sampled.median, average, sampled.minus, sampled.plus, sampled.interval, true};
 }

@@ -14,31 +14,21 @@
 namespace errprop {
 namespace {
 
-/// A linear u below this share of the true spread is negligible.
+/// A linear u below this share of the true spread is negligible: 4% of the variance.
 constexpr double negligible_slope = 0.2;
+/// Once the linear result has failed, a cause is named if it accounts for this much of a miss.
+constexpr double contributing_miss = linearity_tolerance / 3;
 /// Draws outside the domain are no concern below this share, unless Monte Carlo is quoted.
 constexpr double notable_invalid = 1e-4;
-/// An uncertainty of fewer rounding errors than this is near the resolution of a double.
-constexpr double fewest_roundings = 16;
-
 double largest(const std::vector<double>& scores) {
   return scores.empty() ? 0 : std::ranges::max(scores);
 }
 
-/// The spread as far as it shows without draws.
-double probed_spread(const Taylor& taylor) {
-  double spread = taylor.second_order ? taylor.second_order->u : 0;
-  for (const Partials::Axis& axis : taylor.partials.axes) {
-    const double bend = std::fmin(std::abs(axis.below + 2 * axis.first.value),
-                                  std::abs(axis.above - 2 * axis.first.value));
-    spread = std::fmax(spread, bend / 4 - 8 * taylor.partials.resolution);
-  }
-  return spread;
-}
-
 /// Whether a result of 0 ± 0 is only what is left of a number too small for a double.
 bool underflows(const Findings& findings) {
-  Evaluator evaluator(findings.output.program, simd::lanes);
+  const Program program =
+      compile(findings.model.graph, findings.joint.inputs.size(), {findings.output.node});
+  Evaluator evaluator(program, simd::lanes);
   evaluator.centre_on(findings.joint.values);
   std::feclearexcept(FE_UNDERFLOW);
   evaluator.run(simd::lanes);
@@ -51,28 +41,32 @@ bool is_at_precision_limit(const Findings& findings) {
   const double u = taylor.second_order ? taylor.second_order->u : taylor.linear->u;
   if (findings.sampled != nullptr && findings.sampled->verdict.method == Method::monte_carlo)
     return false;
-  return u > 0 ? u <= fewest_roundings * taylor.partials.resolution
+  return u > 0 ? u <= fewest_roundings * taylor.resolution
                : taylor.linear->value == 0 && underflows(findings);
 }
 
 /// Why the linear result fails, or without draws, why it may.
 void add_causes(const Findings& findings, const Linear& linear, std::vector<WarningCode>& codes) {
-  const Taylor& taylor = findings.taylor;
   const bool is_known = findings.sampled != nullptr;
-  const double spread = is_known ? findings.sampled->verdict.spread : probed_spread(taylor);
-  const double bend = largest(bending(taylor)) - fewest_roundings * taylor.partials.resolution;
-  const double shape = largest(non_normality(taylor, findings.joint, findings.output));
-  const double threshold = notable_shift * linear.u / (is_known ? 3 : 1);
-  const bool is_shaped = shape > threshold || !findings.model.conditions.empty() ||
-                         (is_known && shape > bend && shape > 0);
-  const double shift =
-      taylor.second_order ? 2 * std::abs(taylor.second_order->value - linear.value) : 0;
-  if (linear.u < negligible_slope * spread && (bend > linear.u || !is_shaped)) {
+  const Nonlinearity& probed = findings.probed;
+  const double shape = largest(non_normality(findings.taylor, findings.joint, findings.output));
+  const double tolerance = is_known ? contributing_miss : linearity_tolerance;
+  const bool is_shaped = shape > 2 * tolerance * linear.u || !findings.model.conditions.empty() ||
+                         (is_known && shape > probed.bend);
+  if (!is_known) {
+    if (const auto warning = curvature_warning(linear.u, probed)) codes.push_back(*warning);
+  } else if (linear.u < negligible_slope * findings.sampled->verdict.spread &&
+             (probed.bend > linear.u || !is_shaped)) {
     codes.push_back(WarningCode::zero_slope);
-  } else if (std::max(bend, shift) > threshold || (is_known && !is_shaped)) {
+  } else if (probed.miss > contributing_miss || !is_shaped) {
     codes.push_back(WarningCode::nonlinear);
   }
   if (is_shaped) codes.push_back(WarningCode::not_normal);
+}
+
+std::string bent_inputs(const Findings& findings) {
+  return chief_inputs(bending(findings.model, findings.output, findings.taylor, findings.joint),
+                      findings.joint, findings.output);
 }
 
 std::string advice(const Findings& findings) {
@@ -103,7 +97,7 @@ std::string explain_domain(const Findings& findings) {
                          edge->bound)
            : "If the inputs can't lie there, say so with min=, max= or given(…).";
   if (findings.sampled == nullptr)
-    return fmt::format("{} has no real value within 2σ of the inputs. {}", part, fix);
+    return fmt::format("{} has no real value within about 2σ of the inputs. {}", part, fix);
   const double share = findings.sampled->figures.invalid_fraction;
   return fmt::format(
       "{} has no real value in {} of the draws; the Monte Carlo figures describe the other {}. {}",
@@ -111,9 +105,9 @@ std::string explain_domain(const Findings& findings) {
 }
 
 std::string explain_shape(const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
   const std::string inputs = chief_inputs(non_normality(taylor, joint, output), joint, output);
-  if (!std::isfinite(taylor.partials.value)) {
+  if (!std::isfinite(taylor.value)) {
     return fmt::format(
         "The formula has no real value at the stated {}, so only Monte Carlo, which keeps to the "
         "bounds and conditions, can answer.",
@@ -129,21 +123,23 @@ std::string explain_shape(const Findings& findings) {
 
 }  // namespace
 
+std::optional<WarningCode> curvature_warning(double u, const Nonlinearity& probed) {
+  if (probed.miss <= linearity_tolerance) return std::nullopt;
+  return u < negligible_slope * probed.spread ? WarningCode::zero_slope : WarningCode::nonlinear;
+}
+
 std::vector<WarningCode> find_warnings(const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
   std::vector<WarningCode> codes;
-  const auto leaves_domain = [](const Partials::Axis& axis) {
-    return std::isnan(axis.below) || std::isnan(axis.above);
-  };
   if (sampled != nullptr
           ? (quoted == Method::monte_carlo ? sampled->figures.invalid_fraction > 0
                                            : sampled->verdict.invalid_fraction > notable_invalid)
-          : std::ranges::any_of(taylor.partials.axes, leaves_domain)) {
+          : probed.leaves_domain) {
     codes.push_back(WarningCode::outside_domain);
   }
-  if (!std::isfinite(taylor.partials.value)) {
+  if (!std::isfinite(taylor.value)) {
     codes.push_back(WarningCode::not_normal);
-  } else if (!taylor.second_order) {
+  } else if (!taylor.is_smooth) {
     codes.push_back(WarningCode::not_smooth);
   }
   if (taylor.linear && (sampled == nullptr || sampled->verdict.method != Method::linear))
@@ -162,28 +158,26 @@ Warning unused_input_warning(std::string_view name) {
 }
 
 std::string explain(WarningCode code, const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
   switch (code) {
     case WarningCode::zero_slope:
       return fmt::format(
           "The formula is far flatter in {} at the stated value than around it, so the linear u "
           "({}) misses the "
           "real spread. {}",
-          chief_inputs(bending(taylor), joint, output), brief(taylor.linear.value().u),
-          advice(findings));
+          bent_inputs(findings), brief(taylor.linear.value().u), advice(findings));
     case WarningCode::nonlinear:
       return fmt::format("The formula is not straight across the uncertainty of {}, and {}. {}",
-                         chief_inputs(bending(taylor), joint, output), how_far_off(findings),
-                         advice(findings));
+                         bent_inputs(findings), how_far_off(findings), advice(findings));
     case WarningCode::not_normal: return explain_shape(findings);
     case WarningCode::outside_domain: return explain_domain(findings);
     case WarningCode::no_moments: {
       const auto pole = nearest_pole(model, output, joint);
-      return fmt::format("{}, so the mean and sd don't settle. Quote the interval with the result.",
-                         pole ? fmt::format("The denominator in {} is only {:.1f}σ from zero",
-                                            pole->division, pole->sigmas)
-                              : fmt::format("Rare draws of {} give extreme results",
-                                            chief_inputs(bending(taylor), joint, output)));
+      return fmt::format(
+          "{}, so the mean and sd don't settle. Quote the interval with the result.",
+          pole ? fmt::format("The denominator in {} is only {:.1f}σ from zero", pole->division,
+                             pole->sigmas)
+               : fmt::format("Rare draws of {} give extreme results", bent_inputs(findings)));
     }
     case WarningCode::not_smooth:
       return fmt::format(
@@ -192,14 +186,14 @@ std::string explain(WarningCode code, const Findings& findings) {
           taylor.linear ? "second-order" : "linear or second-order",
           taylor.linear ? "" : " " + advice(findings));
     case WarningCode::precision_limit:
-      return taylor.partials.value == 0 && taylor.partials.resolution < 1e-300
+      return taylor.value == 0 && taylor.resolution < 1e-300
                  ? "A value is too small for a double, and became 0. Work with its logarithm, or "
                    "in other units."
                  : fmt::format(
                        "The uncertainty is near the rounding error of a double here ({}), so the "
                        "last digits and Monte Carlo can't be trusted. Subtract the large offset "
                        "from {} first.",
-                       brief(taylor.partials.resolution), chief_inputs({}, joint, output));
+                       brief(taylor.resolution), chief_inputs({}, joint, output));
     case WarningCode::unsettled:
       return fmt::format(
           "Monte Carlo stopped at {} draws, before its last digits settled. Ask for more with -n, "

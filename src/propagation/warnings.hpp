@@ -2,21 +2,23 @@
 
 #include <vector>
 
+#include "propagation/linearity.hpp"
 #include "propagation/sampling.hpp"
 
 namespace errprop {
 
-/// A shift at 2σ of this many u moves the 95% interval by an eighth of its half-width.
-inline constexpr double notable_shift = 0.25;
+/// The warning that the probes alone give a result, if any.
+std::optional<WarningCode> curvature_warning(double u, const Nonlinearity& probed);
 
 /// All that is known about one result.
 struct Findings {
   const Model& model;
-  const Model::Output& output;
+  const Problem::Output& output;
   const Joint& joint;
   const Taylor& taylor;
   const Sampling::Outcome* sampled;  ///< null where Monte Carlo was skipped
   Method quoted;
+  Nonlinearity probed;  ///< all 0 where the draws show that the linear result holds
 };
 
 /// The warnings that a result needs.

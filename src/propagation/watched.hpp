@@ -17,6 +17,7 @@ struct Watched {
   std::vector<Part> parts;
 };
 
+/// Of a model that has one result.
 Watched watched_parts(const Model& model);
 
 }  // namespace errprop

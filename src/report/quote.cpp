@@ -104,15 +104,8 @@ std::vector<Result> all_figures(const Report& report) {
     }
   }
   figures.insert(figures.end(), report.results.begin(), report.results.end());
-  for (const Probability& p : report.probabilities) {
-    const Interval interval = p.value == 0   ? Interval{0, p.limit}
-                              : p.value == 1 ? Interval{p.limit, 1}
-                                             : Interval{std::max(0.0, p.value - 2 * p.error),
-                                                        std::min(1.0, p.value + 2 * p.error)};
-    figures.push_back({.name = p.name,
-                       .best = {Method::monte_carlo, p.value, p.error, p.error, p.error, interval},
-                       .warnings = p.warnings});
-  }
+  for (const Probability& probability : report.probabilities)
+    figures.push_back(as_result(probability));
   return figures;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
 #include "base/pipeline.hpp"
@@ -11,13 +10,25 @@
 #include "language/make_problem.hpp"
 #include "model/joint.hpp"
 #include "propagation/taylor.hpp"
-#include "table/answerer.hpp"
+#include "rows/engine.hpp"
+#include "rows/inputs.hpp"
+#include "table/block.hpp"
+#include "table/cells.hpp"
 #include "table/pairing.hpp"
 
 namespace errprop {
 namespace {
 
-constexpr std::uint64_t draws_a_row = 4096;
+/// Bytes of a table in one task. Slow rows come in small chunks, so that even a short table keeps
+/// every core busy; quick ones in chunks of some blocks of rows.
+std::size_t chunk_bytes(const RowJob& job, const Options& options, std::size_t columns) {
+  constexpr std::size_t bytes_a_cell = 8;
+  constexpr std::uint64_t many_draws = 1 << 16;
+  const auto has_result = [](const Model& model) { return !model.results.empty(); };
+  if (job.is_screened() && !options.samples && std::ranges::all_of(job.models, has_result))
+    return std::clamp<std::size_t>(simd::block * bytes_a_cell * columns, 1 << 17, 1 << 22);
+  return options.samples > many_draws ? 1 << 8 : 1 << 13;
+}
 
 /// The job, with an input for each column that it names.
 Job job_over(Table& table, std::vector<Statement> statements, std::vector<std::string>& notes) {
@@ -43,62 +54,37 @@ Job job_over(Table& table, std::vector<Statement> statements, std::vector<std::s
   return make_job(std::move(statements));
 }
 
-std::vector<Question> questions_of(const Job& job, const Table& table, const TableRequest& request,
-                                   Options options) {
-  options.samples = options.samples.value_or(draws_a_row);
-  options.threads = 1;
-  options.density = false;
-  using Kind = ResultCells::Kind;
-  const Kind kind = request.all_methods        ? Kind::all_methods
-                    : options.samples_wanted() ? Kind::two_sided
-                                               : Kind::symmetric;
-  std::vector<Question> questions;
-  for (const Defined& result : job.results) {
-    Model model(make_problem({.results = {result}, .relations = job.relations}));
-    // Under --method mc nothing shows the second-order result, and its mixed partials are slow.
-    if (options.method == Method::monte_carlo) model.results[0].pairs.clear();
-    // The screen probes as far as the 95% interval needs.
-    const bool is_screened =
-        options.method == Method::automatic && !request.all_methods && coverage_of(options) < 0.96;
-    const bool has_shortcut =
-        model.conditions.empty() && (is_screened || options.method == Method::linear);
-    questions.push_back({std::move(model), {kind, table.layout().dialect}, options, has_shortcut});
-  }
-  for (const Defined& probability : job.probabilities) {
-    if (!options.samples_wanted())
-      throw Error("a probability needs Monte Carlo", "leave out --method");
-    questions.push_back(
-        {Model(make_problem({.probabilities = {probability}, .relations = job.relations})),
-         {Kind::symmetric, table.layout().dialect},
-         options,
-         false});
-  }
-  return questions;
+std::vector<ResultCells> cells_of(const RowJob& job, const Table& table) {
+  std::vector<ResultCells> cells;
+  cells.reserve(job.models.size());
+  for (const Model& model : job.models)
+    cells.emplace_back(job.options, model.results.empty(), table.layout().dialect);
+  return cells;
 }
 
 /// All that stands above the rows, with the results' names added.
-std::string header_of(const Table& table, const std::vector<Question>& questions,
-                      std::vector<std::string>& notes) {
+std::string header_of(const Table& table, const RowJob& job, std::vector<std::string>& notes) {
   const Layout& layout = table.layout();
   std::set<std::string> taken;
   for (const Column& column : layout.columns) taken.insert(column.name);
   std::string names;
   std::string units;
-  for (const Question& question : questions) {
-    const Problem::Output& output = question.model.results.empty() ? question.model.probabilities[0]
-                                                                   : question.model.results[0];
+  for (const Model& model : job.models) {
+    const Problem::Output& output =
+        model.results.empty() ? model.probabilities[0] : model.results[0];
+    const ResultCells cells(job.options, model.results.empty(), layout.dialect);
     if (!layout.header && !output.unit.empty())
       notes.push_back(fmt::format("{} is in {}", output.name, output.unit));
-    for (const std::string& name : question.cells.names(output.name)) {
+    for (const std::string& name : cells.names(output.name)) {
       if (!taken.insert(name).second) {
         throw Error(fmt::format("the output would have two columns named {}", name),
                     fmt::format("give the result another name, as in 'result={}'", output.formula));
       }
       const std::string unit = name == output.name + "_flag" ? "" : output.unit;
       const char* gap = layout.dialect.separator == ' ' ? "" : " ";
-      question.cells.add_text(
+      cells.add_text(
           names, unit.empty() || layout.units ? name : fmt::format("{}{}({})", name, gap, unit));
-      question.cells.add_text(units, unit);
+      cells.add_text(units, unit);
     }
   }
   std::string text(layout.preamble);
@@ -106,19 +92,6 @@ std::string header_of(const Table& table, const std::vector<Question>& questions
     text += fmt::format("{}{}{}", layout.header->text, names, layout.header->ending);
   if (layout.units) text += fmt::format("{}{}{}", layout.units->text, units, layout.units->ending);
   return text;
-}
-
-/// Throws what every row would, for the inputs and correlations that have no columns.
-void check_fixed_inputs(const Problem& problem) {
-  const std::vector<bool> is_correlated = find_correlated(problem);
-  std::vector<bool> varies;
-  for (const auto& [name, quantity] : problem.inputs)
-    varies.push_back(
-        quantity->has_columns() ||
-        !make_input(name, *quantity, {}, is_correlated[varies.size()]).components.empty());
-  const auto is_column = [](const Problem::Correlation& pair) { return pair.r.is_column(); };
-  if (std::ranges::none_of(problem.correlations, is_column))
-    (void)find_clusters(problem, varies, {});
 }
 
 struct Piece {
@@ -129,23 +102,23 @@ struct Piece {
 
 class Worker {
  public:
-  Worker(const Table& table, const Problem& whole, const std::vector<Question>& questions)
+  Worker(const Table& table, const Problem& whole, const RowJob& job)
       : newline_(table.layout().dialect.newline),
-        cells_(questions[0].cells),
-        block_(table, whole.inputs, find_correlated(whole)) {
-    for (const Question& question : questions) answerers_.emplace_back(question, block_);
-  }
+        cells_(cells_of(job, table)),
+        reader_(table, slots_taking_quantities(whole, job.names.size())),
+        engine_(job, simd::block) {}
 
   Piece answer(std::string_view chunk) {
+    constexpr std::size_t bytes_a_result = 64;
     Piece piece{.lines = count_of(chunk, newline_)};
-    piece.text.reserve(chunk.size() + piece.lines * answerers_.size() * 64);
+    piece.text.reserve(chunk.size() + piece.lines * cells_.size() * bytes_a_result);
     for (std::string_view rest = chunk; !rest.empty();) {
-      block_.read(rest);
-      for (Answerer& answerer : answerers_) answerer.prepare();
+      reader_.read(rest);
+      const std::vector<ResultColumn>& columns = engine_.answer(reader_.block());
       std::size_t row = 0;
-      for (const RowBlock::Line& line : block_.lines()) {
+      for (const BlockReader::Line& line : reader_.lines()) {
         piece.text.append(line.record.text.data(), line.record.text.size() - line.spare_bytes);
-        if (line.is_row) answer_row(row++, line, chunk, piece);
+        if (line.is_row) add_row(columns, row++, line, chunk, piece);
         if (!line.is_row && is_comment(line.record.text)) ++piece.counts.comments;
         piece.text += line.record.ending;
       }
@@ -154,29 +127,33 @@ class Worker {
   }
 
  private:
-  void answer_row(std::size_t row, const RowBlock::Line& line, std::string_view chunk,
-                  Piece& piece) {
-    for (std::size_t i = 0; i < line.missing_cells; ++i) cells_.add_empty(piece.text);
+  void add_row(const std::vector<ResultColumn>& columns, std::size_t row,
+               const BlockReader::Line& line, std::string_view chunk, Piece& piece) {
+    for (std::size_t i = 0; i < line.missing_cells; ++i) cells_[0].add_empty(piece.text);
     RowCounts& counts = piece.counts;
-    RowState worst = RowState::linear;
+    bool has_failed = false;
+    bool is_linear = true;
     bool has_warned = false;
-    for (Answerer& answerer : answerers_) {
-      worst = std::max(worst, answerer.answer(row, piece.text));
-      has_warned |= answerer.has_warned;
-      if (worst != RowState::failed || counts.failed_line != 0) continue;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const ResultColumn& column = columns[i];
+      const auto failure = std::ranges::lower_bound(column.failures, row, {}, &RowFailure::row);
+      const bool fails = failure != column.failures.end() && failure->row == row;
+      cells_[i].add_row(piece.text, column, row, fails ? &failure->cause : nullptr);
+      has_failed |= fails;
+      is_linear &= column.rows[row].is_linear;
+      has_warned |= !column.rows[row].warnings.empty();
+      if (!fails || counts.failed_line != 0) continue;
       counts.failed_line = 1 + std::count(chunk.data(), line.record.text.data(), newline_);
-      counts.cause = answerer.cause;
+      counts.cause = failure->cause;
     }
-    ++(worst == RowState::linear   ? counts.linear
-       : worst == RowState::failed ? counts.failed
-                                   : counts.other_method);
+    ++(has_failed ? counts.failed : is_linear ? counts.linear : counts.other_method);
     counts.warned += static_cast<std::size_t>(has_warned);
   }
 
   char newline_;
-  ResultCells cells_;
-  RowBlock block_;
-  std::deque<Answerer> answerers_;
+  std::vector<ResultCells> cells_;
+  BlockReader reader_;
+  RowEngine engine_;
 };
 
 }  // namespace
@@ -188,30 +165,23 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& 
                 "give a formula, as in: errprop z=x/y --csv data.csv");
   Table table(request.path, column_names(statements), request.dialect);
   std::vector<std::string> notes;
-  const Job job = job_over(table, std::move(statements), notes);
-  const Problem whole = make_problem(job);
-  const std::vector<Question> questions = questions_of(job, table, request, options);
-  const std::string header = header_of(table, questions, notes);
-  check_fixed_inputs(whole);
+  const Problem whole = make_problem(job_over(table, std::move(statements), notes));
+  const RowJob job(whole, table.slot_names(), options);
+  const std::string header = header_of(table, job, notes);
   for (const std::string& name : whole.unused_inputs)
     notes.push_back(fmt::format("warning: no formula uses {} [unused_input]", name));
   std::ranges::for_each(notes, request.notify);
   if (request.write_header) request.write(header, 0, 0);
 
-  // Slow rows come in small chunks, so that even a short table keeps every core busy.
-  const bool is_quick = std::ranges::all_of(questions, &Question::has_shortcut) && !options.samples;
-  const std::size_t wide_block =
-      std::min<std::size_t>(1 << 22, simd::block * 8 * table.layout().columns.size());
-  const std::size_t chunk_bytes = is_quick ? std::max<std::size_t>(1 << 17, wide_block)
-                                  : options.samples > 16 * draws_a_row ? 1 << 8
-                                                                       : 1 << 13;
+  const std::size_t bytes = chunk_bytes(job, options, table.layout().columns.size());
   RowCounts total;
   std::size_t lines = table.lines_before_rows();
   run_in_order(
-      thread_count(options.threads), [&] { return table.next_chunk(chunk_bytes); },
+      thread_count(options.threads), [&] { return table.next_chunk(bytes); },
       [&] {
-        return [worker = std::make_unique<Worker>(table, whole, questions)](
-                   const std::string& chunk) { return worker->answer(chunk); };
+        return [worker = std::make_unique<Worker>(table, whole, job)](const std::string& chunk) {
+          return worker->answer(chunk);
+        };
       },
       [&](const Piece& piece) {
         const RowCounts& more = piece.counts;

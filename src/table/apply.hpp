@@ -9,7 +9,7 @@ namespace errprop {
 struct TableRequest {
   std::string path;
   DialectHints dialect;
-  bool all_methods = false;
+
   bool write_header = true;
   Notify notify;
   /// Takes each piece of the output, with the rows so far and the share of the file that is read.

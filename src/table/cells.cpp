@@ -32,10 +32,16 @@ void append_uncertainty(std::string& line, double u) {
 
 }  // namespace
 
+ResultCells::ResultCells(const Options& options, bool is_probability, const Dialect& dialect)
+    : has_sides_(options.samples_wanted() && !is_probability),
+      has_methods_(options.all_methods && !is_probability),
+      names_method_(options.method == Method::automatic && !is_probability),
+      dialect_(dialect) {}
+
 std::vector<std::string> ResultCells::names(const std::string& result) const {
   std::vector<std::string> names{"", "_err", "_flag"};
-  if (kind_ != Kind::symmetric) names.insert(names.end() - 1, {"_err_minus", "_err_plus"});
-  if (kind_ == Kind::all_methods)
+  if (has_sides_) names.insert(names.end() - 1, {"_err_minus", "_err_plus"});
+  if (has_methods_)
     names.insert(names.end(),
                  {"_linear", "_linear_err", "_second", "_second_err", "_mc", "_mc_err"});
   for (std::string& name : names) name.insert(0, result);
@@ -64,33 +70,32 @@ void ResultCells::add_number(std::string& line, double x, bool is_uncertainty) c
   if (dialect_.separator == dialect_.decimal) line.insert(start, 1, '"') += '"';
 }
 
-void ResultCells::add_linear(std::string& line, double value, double u,
-                             std::string_view flag) const {
-  add_number(line, value);
+void ResultCells::add_row(std::string& line, const ResultColumn& column, std::size_t row,
+                          const std::string* cause) const {
+  const RowResult& result = column.rows[row];
+  add_number(line, result.value);
   const std::size_t start = line.size();
-  add_number(line, u, true);
+  add_number(line, result.u, true);
   const std::size_t length = line.size() - start;
-  if (kind_ == Kind::two_sided) line.append(line, start, length).append(line, start, length);
-  add_text(line, flag);
-}
-
-void ResultCells::add_result(std::string& line, const Result& result, std::string_view flag) const {
-  const Best& best = result.best;
-  add_number(line, best.value);
-  add_number(line, best.u, true);
-  if (kind_ != Kind::symmetric) {
-    add_number(line, best.minus, true);
-    add_number(line, best.plus, true);
+  for (const double side : {result.minus, result.plus}) {
+    if (has_sides_)
+      side == result.u ? (void)line.append(line, start, length) : add_number(line, side, true);
   }
-  add_text(line, flag);
-  const auto add_method = [&](const auto& figures) {
-    add_number(line, figures ? figures->value : undefined);
-    add_number(line, figures ? figures->u : undefined, true);
-  };
-  if (kind_ != Kind::all_methods) return;
-  add_method(result.linear);
-  add_method(result.second_order);
-  add_method(result.monte_carlo);
+
+  if (cause != nullptr) {
+    add_text(line, "failed: " + *cause);
+  } else if (names_method_ && result.method != Method::linear) {
+    add_text(line, fmt::format("{}{}{}", code(result.method), result.warnings.empty() ? "" : " ",
+                               result.warnings.text()));
+  } else {
+    result.warnings.empty() ? add_text(line, {}) : add_text(line, result.warnings.text());
+  }
+  if (!has_methods_) return;
+  const auto& [linear, second_order, monte_carlo] = column.methods[row];
+  for (const auto& [value, u] : {linear, second_order, monte_carlo}) {
+    add_number(line, value);
+    add_number(line, u, true);
+  }
 }
 
 }  // namespace errprop

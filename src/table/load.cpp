@@ -21,21 +21,8 @@ struct Piece {
   std::size_t comments = 0;  ///< that may be rows
   /// The first bad row, or failing that, the first that was left out.
   std::size_t line = 0;
-  RowBlock::Fault fault;
+  Fault fault;
 };
-
-std::optional<RowBlock::Fault> fault_in(RowBlock& block, std::size_t row) {
-  const auto& faults = block.faults(row);
-  if (!faults.empty()) return std::ranges::min(faults, {}, &RowBlock::Fault::is_missing);
-  for (std::size_t i = 0; i < block.inputs().size(); ++i) {
-    try {
-      if (!std::isfinite(block.values(i)[row] + block.sigmas(i)[row])) (void)block.input(i, row);
-    } catch (const Error& error) {
-      return RowBlock::Fault{std::nullopt, error.what()};
-    }
-  }
-  return std::nullopt;
-}
 
 /// Whether a row is a spreadsheet's sum of the others, by its label.
 bool is_summary(std::string_view record, char separator) {
@@ -48,30 +35,27 @@ bool is_summary(std::string_view record, char separator) {
   return std::ranges::count(labels, label) != 0;
 }
 
-Piece read_piece(RowBlock& block, std::string_view chunk, const Dialect& dialect) {
+Piece read_piece(BlockReader& reader, RowInputs& inputs, std::size_t count, std::string_view chunk,
+                 const Dialect& dialect) {
   const char newline = dialect.newline;
-  Piece piece{std::vector<Series>(block.inputs().size()), count_of(chunk, newline)};
-  for (Series& series : piece.series) {
-    series.values.reserve(piece.lines);
-    series.sigmas.reserve(piece.lines);
-  }
+  Piece piece{std::vector<Series>(count), count_of(chunk, newline)};
+  for (Series& series : piece.series) series.values.reserve(piece.lines);
   for (std::string_view rest = chunk; !rest.empty();) {
-    block.read(rest);
+    reader.read(rest);
+    const std::vector<Fault> faults = append_rows(inputs, reader.block(), piece.series);
+    auto next = faults.begin();
     std::size_t rows = 0;
-    for (const RowBlock::Line& line : block.lines()) {
+    for (const BlockReader::Line& line : reader.lines()) {
       const std::string_view text = line.record.text;
       if (!line.is_row && is_comment(text) && std::ranges::any_of(text, is_digit)) ++piece.comments;
       if (!line.is_row) continue;
       const std::size_t row = rows++;
-      const auto fault = is_summary(text, dialect.separator)
-                             ? RowBlock::Fault{std::nullopt, "this row seems to sum up the others"}
-                             : fault_in(block, row);
-      for (std::size_t i = 0; !fault && i < piece.series.size(); ++i) {
-        piece.series[i].values.push_back(block.values(i)[row]);
-        piece.series[i].sigmas.push_back(block.sigmas(i)[row]);
-      }
+      std::optional<Fault> fault;
+      if (next != faults.end() && next->row == row) fault = *next++;
+      if (is_summary(text, dialect.separator))
+        fault = {row, std::nullopt, "this row seems to sum up the others"};
       if (!fault || (fault->is_missing && piece.left_out++ != 0)) continue;
-      piece.line = 1 + std::count(chunk.data(), line.record.text.data(), newline);
+      piece.line = 1 + std::count(chunk.data(), text.data(), newline);
       piece.fault = *fault;
       if (!fault->is_missing) return piece;
     }
@@ -86,12 +70,10 @@ void append(Series& series, const Series& more, double fraction_read) {
         size * std::max(2.0, 1.2 / fraction_read)));  // so that it needn't move again
     if (!series.sigmas.empty()) series.sigmas.reserve(series.values.capacity());
   }
-  if (!series.sigmas.empty() ||
-      std::ranges::any_of(more.sigmas, [](double sigma) { return sigma != 0; })) {
-    series.sigmas.resize(series.values.size());
-    series.sigmas.insert(series.sigmas.end(), more.sigmas.begin(), more.sigmas.end());
-  }
+  if (!more.sigmas.empty()) series.sigmas.resize(series.values.size());
+  series.sigmas.insert(series.sigmas.end(), more.sigmas.begin(), more.sigmas.end());
   series.values.insert(series.values.end(), more.values.begin(), more.values.end());
+  if (!series.sigmas.empty()) series.sigmas.resize(series.values.size());
 }
 
 }  // namespace
@@ -99,19 +81,22 @@ void append(Series& series, const Series& more, double fraction_read) {
 std::vector<Series> load_series(Table& table, const std::vector<Statement>& inputs,
                                 unsigned threads, const Notify& notify) {
   table.settle_decimal();
-  std::vector<NamedQuantity> definitions;
+  Problem problem;
   for (const Defined& input : bind_names(inputs, nullptr, 0))
-    definitions.push_back(quantity_of(input));
+    problem.inputs.push_back(quantity_of(input));
   std::vector<Series> all(inputs.size());
   std::size_t lines = table.lines_before_rows();
   std::size_t left_out = 0;
   std::size_t comments = 0;
   std::string first_left_out;
   const auto make_worker = [&] {
-    return [&, block = RowBlock(table, definitions, std::vector<bool>(inputs.size()))](
-               const std::string& chunk) mutable {
-      return read_piece(block, chunk, table.layout().dialect);
-    };
+    return
+        [&,
+         reader = BlockReader(table, slots_taking_quantities(problem, table.used_columns().size())),
+         rows = RowInputs(problem, table.slot_names(), simd::block)](
+            const std::string& chunk) mutable {
+          return read_piece(reader, rows, inputs.size(), chunk, table.layout().dialect);
+        };
   };
   const auto use = [&](const Piece& piece) {
     if (piece.line != 0 && !piece.fault.is_missing) {

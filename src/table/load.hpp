@@ -1,15 +1,10 @@
 #pragma once
 
 #include "language/statement.hpp"
+#include "rows/series.hpp"
 #include "table/table.hpp"
 
 namespace errprop {
-
-/// An input's value and u in each row.
-struct Series {
-  std::vector<double> values;
-  std::vector<double> sigmas;  ///< empty where all are 0
-};
 
 /// Read whole columns, for inputs that `bind_columns` has seen. A row that lacks one of their cells
 /// is left out, with a note. A bad cell is an error.

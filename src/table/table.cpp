@@ -57,6 +57,13 @@ std::size_t Table::slot_of(std::size_t column) {
   return slot;
 }
 
+std::vector<std::string> Table::slot_names() const {
+  std::vector<std::string> names;
+  names.reserve(used_.size());
+  for (const std::size_t column : used_) names.push_back(layout_.columns[column].name);
+  return names;
+}
+
 void Table::settle_decimal() {
   layout_.dialect.is_decimal_given = decimal_.has_value();
   layout_.dialect.decimal = decimal_ ? *decimal_ : detect_decimal(layout_, used_);

@@ -28,6 +28,7 @@ class Table {
   [[nodiscard]] const Column& column_in(std::size_t slot) const {
     return layout_.columns[used_[slot]];
   }
+  [[nodiscard]] std::vector<std::string> slot_names() const;
   /// Call this once all the columns have their slots.
   void settle_decimal();
 

@@ -31,7 +31,8 @@ TEST(Partials, AreRightOrSaySoOnGeneratedFormulasAndScales) {
     const double size = trial % 2 == 0 ? 1 : dice.power_of_ten(-9, 9);
     const std::vector x{size * dice.power_of_ten(-1, 1), size * dice.power_of_ten(-1, 1)};
     const std::vector sigma{x[0] * dice.power_of_ten(-9, 0.5), x[1] * dice.power_of_ten(-9, 0.5)};
-    const Partials partials = differentiate(program_of(formula.text(), 2), x, sigma, {{0, 1}});
+    const Partials partials =
+        whole_partials(model_of(formula.text(), 2).program, x, sigma, {{0, 1}});
     if (!std::isfinite(partials.value)) continue;
     const std::vector next{std::nextafter(x[0], 0.0), std::nextafter(x[1], 0.0)};
     const Jet along = formula.jet(x, 0, 0);
@@ -64,7 +65,8 @@ TEST(Partials, AreRightWhereFixedStepsFail) {
        0.999 / std::pow(1 - 0.999 * 0.999, 1.5)},
   };
   for (const auto& [formula, x, sigma, first, second] : cases) {
-    const Partials::Axis axis = differentiate(program_of(formula, 1), {x}, {sigma}, {}).axes[0];
+    const Partials::Axis axis =
+        whole_partials(model_of(formula, 1).program, {x}, {sigma}, {}).axes[0];
     EXPECT_NEAR(axis.first.value / sigma / first, 1, 1e-8) << formula;
     EXPECT_NEAR(axis.second.value / sigma / sigma, second,
                 1e-6 * std::abs(second) + axis.second.error / sigma / sigma)
@@ -73,9 +75,9 @@ TEST(Partials, AreRightWhereFixedStepsFail) {
 }
 
 TEST(Partials, ReportAKinkAndAnEdge) {
-  EXPECT_EQ(differentiate(program_of("abs(x0)", 1), {0}, {1}, {}).axes[0].first.status,
+  EXPECT_EQ(whole_partials(model_of("abs(x0)", 1).program, {0}, {1}, {}).axes[0].first.status,
             Estimate::Status::rough);
-  EXPECT_EQ(differentiate(program_of("sqrt(x0)", 1), {0}, {1}, {}).axes[0].first.status,
+  EXPECT_EQ(whole_partials(model_of("sqrt(x0)", 1).program, {0}, {1}, {}).axes[0].first.status,
             Estimate::Status::undefined);
 }
 

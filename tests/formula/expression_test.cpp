@@ -29,7 +29,7 @@ TEST(Expression, AgreesWithMuparsersOwnEvaluator) {
     parser.DefineVar("x0", x.data());
     parser.DefineVar("x1", x.data() + 1);
     parser.SetExpr(formula);
-    const Program program = program_of(formula, 2);
+    const Program program = model_of(formula, 2).program;
     Evaluator evaluator(program);
     evaluator.centre_on(x);
     evaluator.run_with_noise(simd::lanes);

@@ -71,6 +71,13 @@ RandomFormula::RandomFormula(Dice& dice, std::size_t inputs, int depth) {
   while (operands_.size() < count) operands_.emplace_back(dice, inputs, depth - 1);
 }
 
+RandomFormula RandomFormula::share_of_sum(Dice& dice, std::size_t inputs) {
+  RandomFormula sum(0, {});
+  for (std::size_t i = 1; i < inputs; ++i) sum = {operators.find('+'), {sum, {i, {}}}};
+  return {dice.below(std::size(functions)),
+          {{operators.find('/'), {{dice.below(inputs), {}}, sum}}}};
+}
+
 std::string RandomFormula::text() const {
   if (operands_.empty())
     return constant_ != 0 ? fmt::to_string(constant_) : fmt::format("x{}", choice_);
@@ -101,11 +108,11 @@ Jet RandomFormula::jet(std::span<const double> x, std::size_t a, std::size_t b) 
                  choice_ == 2 ? q : chained({1 / q.f, -1 / (q.f * q.f), 2 / (q.f * q.f * q.f)}, q));
 }
 
-Program program_of(const std::string& formula, std::size_t inputs) {
+Model model_of(const std::string& formula, std::size_t inputs) {
   std::vector<std::string> statements;
   for (std::size_t i = 0; i < inputs; ++i) statements.push_back(fmt::format("x{}=1±1", i));
   statements.push_back(formula);
-  return Model(make_problem(make_job(parse_statements(statements)))).results[0].program;
+  return Model(make_problem(make_job(parse_statements(statements))));
 }
 
 }  // namespace errprop::test

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <span>
 
-#include "formula/program.hpp"
+#include "model/model.hpp"
 #include "support/jobs.hpp"
 
 namespace errprop::test {
@@ -23,18 +23,24 @@ class RandomFormula {
   /// In the inputs x0, x1, … up to `inputs`.
   RandomFormula(Dice& dice, std::size_t inputs, int depth);
 
+  /// A function of one input over the sum of all.
+  static RandomFormula share_of_sum(Dice& dice, std::size_t inputs);
+
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double operator()(std::span<const double> x) const;
   /// Along inputs `a` and `b`.
   [[nodiscard]] Jet jet(std::span<const double> x, std::size_t a, std::size_t b) const;
 
  private:
+  RandomFormula(std::size_t choice, std::vector<RandomFormula> operands)
+      : choice_(choice), operands_(std::move(operands)) {}
+
   std::size_t choice_;  ///< of the input, the function or the operator
   double constant_ = 0;
   std::vector<RandomFormula> operands_;
 };
 
-/// A formula in x0, x1, … as a program whose inputs have those numbers.
-Program program_of(const std::string& formula, std::size_t inputs);
+/// A formula in x0, x1, … as a model whose inputs have those numbers.
+Model model_of(const std::string& formula, std::size_t inputs);
 
 }  // namespace errprop::test

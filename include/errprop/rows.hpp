@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "errprop/options.hpp"
+#include "errprop/report.hpp"
+
+namespace errprop {
+
+/// The codes of some warnings.
+class WarningCodes {
+ public:
+  void add(WarningCode warning) { bits_ |= 1U << static_cast<unsigned>(warning); }
+  [[nodiscard]] bool has(WarningCode warning) const {
+    return ((bits_ >> static_cast<unsigned>(warning)) & 1U) != 0;
+  }
+  [[nodiscard]] bool empty() const { return bits_ == 0; }
+  /// As in "nonlinear no_moments".
+  [[nodiscard]] std::string text() const;
+
+  bool operator==(const WarningCodes&) const = default;
+
+ private:
+  std::uint32_t bits_ = 0;
+};
+
+/// The figure to quote for one result in one row. It is all NaN where the row failed.
+struct RowResult {
+  double value = undefined;
+  double u = undefined;
+  double minus = undefined;
+  double plus = undefined;
+  Method method = Method::linear;
+  bool is_linear = false;  ///< the linear result holds; or without draws, it is the one quoted
+  WarningCodes warnings;
+};
+
+/// Each method's own value and u in one row; NaN where it has none.
+struct RowMethods {
+  struct Figures {
+    double value = undefined;
+    double u = undefined;
+  };
+  Figures linear;
+  Figures second_order;
+  Figures monte_carlo;
+};
+
+struct RowFailure {
+  std::size_t row;  ///< counted from 0
+  std::string cause;
+};
+
+/// One result or probability, in every row.
+struct ResultColumn {
+  std::string name;
+  std::string unit;
+  bool is_probability = false;
+  std::vector<RowResult> rows;
+  std::vector<RowMethods> methods;   ///< with `Options::all_methods`; else empty
+  std::vector<RowFailure> failures;  ///< in the order of the rows
+};
+
+}  // namespace errprop

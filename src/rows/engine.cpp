@@ -1,0 +1,219 @@
+#include "rows/engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "derivative/derivatives.hpp"
+#include "propagation/propagate.hpp"
+#include "propagation/warnings.hpp"
+#include "rows/inputs.hpp"
+
+namespace errprop {
+namespace {
+
+/// These give a row's two sides to about 1%.
+constexpr std::uint64_t draws_a_row = 4096;
+
+/// The screen probes as far as the 95% interval needs, and so vouches for none much wider.
+constexpr double widest_screened_coverage = 0.96;
+
+/// The screen only estimates the miss, so a row goes without draws only a little inside the
+/// tolerance.
+constexpr double surely_linear = 0.96 * linearity_tolerance;
+
+/// A u of fewer rounding errors than this takes the one-liner's care.
+constexpr double safe_roundings = 64 * fewest_roundings;
+
+/// An input that is off a normal by more than this many σ lies where no probe looks.
+constexpr double far_from_normal = 0.6;
+
+/// Nodes times rows that are differentiated at once. At some 200 bytes each, they stay in cache.
+constexpr std::size_t working_set = 1 << 13;
+
+std::size_t width_for(const RowJob& job, std::size_t most_rows) {
+  std::size_t size = 1;
+  for (const Model& model : job.models) {
+    const auto correlated =
+        static_cast<std::size_t>(std::ranges::count(find_correlated(model), true));
+    size += model.graph.size() + correlated * correlated / Differentiator::field_count;
+  }
+  const std::size_t width =
+      std::min({simd::block, most_rows, std::max(working_set / size, 4 * simd::lanes)});
+  return most_rows == 1 || size > 4 * working_set ? 1 : simd::round_up(width);
+}
+
+RowResult row_result(const Result& result) {
+  const Best& best = result.best;
+  RowResult row{
+      best.value,  best.u,
+      best.minus,  best.plus,
+      best.method, result.monte_carlo ? result.linear_holds : best.method == Method::linear};
+  for (const Warning& warning : result.warnings) row.warnings.add(warning.code);
+  return row;
+}
+
+RowMethods row_methods(const Result& result) {
+  const auto figures = [](const auto& method) {
+    return method ? RowMethods::Figures{method->value, method->u} : RowMethods::Figures{};
+  };
+  return {figures(result.linear), figures(result.second_order), figures(result.monte_carlo)};
+}
+
+}  // namespace
+
+RowJob::RowJob(const Problem& problem, std::vector<std::string> names, const Options& options)
+    : names(std::move(names)), options(options) {
+  if (!options.samples_wanted() && !problem.probabilities.empty())
+    throw Error("a probability needs Monte Carlo", "leave out --method");
+  (void)RowInputs(problem, this->names, 1);
+  for (const Problem::Output& result : problem.results)
+    models.emplace_back(part_for(problem, result, false));
+  for (const Problem::Output& probability : problem.probabilities)
+    models.emplace_back(part_for(problem, probability, true));
+  this->options.samples = options.samples.value_or(draws_a_row);
+  this->options.threads = 1;
+  this->options.density = this->options.details = false;
+  this->options.progress = nullptr;
+}
+
+bool RowJob::is_screened() const {
+  return models[0].conditions.empty() && !options.all_methods &&
+         (options.method == Method::linear ||
+          (options.method == Method::automatic && coverage_of(options) < widest_screened_coverage));
+}
+
+/// The rows of one result or probability.
+class RowEngine::Part {
+ public:
+  Part(const RowJob& job, const Model& model, std::size_t width)
+      : model_(model), options_(job.options), inputs_(model, job.names, width) {
+    if (!job.is_screened() || model.results.empty()) return;
+    differentiator_.emplace(model.graph, model.result_nodes(), width);
+    screen_.emplace(
+        model, width,
+        options_.method == Method::linear ? Screen::Reach::intervals : Screen::Reach::tails);
+    tangent_.value.resize(width);
+    tangent_.slopes.resize(model.inputs.size() * width);
+    tangent_.errors.resize(model.inputs.size() * width);
+    rounding_.resize(width);
+    shape_.resize(width);
+  }
+
+  void answer(const ColumnBlock& block, ResultColumn& column) {
+    column.rows.resize(block.size);
+    column.methods.assign(options_.all_methods ? block.size : 0, {});
+    column.failures.clear();
+    for (std::size_t first = 0; first < block.size;) {
+      const std::size_t size = inputs_.load(block, first);
+      if (screen_) run_linear_method();
+      for (std::size_t k = 0; k < size; ++k) {
+        if (!screen_ || !answer_linearly(k, column.rows[first + k]))
+          answer_in_full(k, first + k, column);
+      }
+      first += size;
+    }
+  }
+
+ private:
+  void run_linear_method() {
+    const StatedInputs& stated = inputs_.stated();
+    const NodeId node = model_.results[0].node;
+    differentiator_->run({stated.values.data(), stated.sigmas.data(), stated.width, stated.size},
+                         {.curvature = false});
+    differentiator_->differentiate(node);
+    std::ranges::fill(tangent_.slopes, 0.0);
+    differentiator_->scaled_slopes(tangent_.slopes.data(), tangent_.errors.data());
+    std::copy_n(differentiator_->at(node, Differentiator::value), stated.size,
+                tangent_.value.begin());
+    tangent_.combine(stated);
+    screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
+
+    std::copy_n(differentiator_->at(node, Differentiator::noise), stated.size, rounding_.begin());
+    std::fill_n(shape_.begin(), stated.size, 0.0);
+    for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
+  }
+
+  /// Add what an input's own rounding, and its departure from a normal, may do to the result.
+  void add_input(std::size_t input) {
+    const StatedInputs& stated = inputs_.stated();
+    const double* values = &stated.values[input * stated.width];
+    const double* sigmas = &stated.sigmas[input * stated.width];
+    const double* slopes = &tangent_.slopes[input * stated.width];
+    double* __restrict rounding = rounding_.data();
+    for (std::size_t k = 0; k < stated.size; ++k)  // a missing number makes this NaN
+      rounding[k] += std::abs(slopes[k] * (values[k] / (sigmas[k] == 0 ? 1 : sigmas[k]))) *
+                     std::numeric_limits<double>::epsilon();
+    const double* departures = inputs_.departures(input);
+    for (std::size_t k = 0; departures != nullptr && k < stated.size; ++k) {
+      if (departures[k] == 0) continue;
+      // Bounds on a correlated input move the others too.
+      const bool is_unknown =
+          stated.is_correlated[input] || departures[k] > far_from_normal * sigmas[k];
+      shape_[k] += is_unknown ? infinity : departures[k] / sigmas[k] * std::abs(slopes[k]);
+    }
+  }
+
+  /// False where the row needs more than that.
+  bool answer_linearly(std::size_t k, RowResult& row) const {
+    const double value = tangent_.value[k];
+    const double u = tangent_.u[k];
+    const double motion = differentiator_->at(model_.results[0].node, Differentiator::motion)[k];
+    // A value of 0 that stays put may be one that has underflowed.
+    const bool is_precise = motion == 0
+                                ? value != 0 && u == 0 && !std::isnan(rounding_[k])
+                                : motion == 1 && u > safe_roundings * rounding_[k] && u < infinity;
+    if (!is_precise || !is_in_range(value)) return false;
+
+    const Nonlinearity probed = screen_->of(0, k);
+    const double shape_miss = shape_[k] == 0 ? 0 : shape_[k] / (2 * u);
+    row = {value, u, u, u, Method::linear, true};
+    if (options_.method != Method::linear)
+      return !probed.leaves_domain && probed.miss + shape_miss <= surely_linear;
+    if (probed.leaves_domain) row.warnings.add(WarningCode::outside_domain);
+    if (const auto warning = curvature_warning(u, probed)) row.warnings.add(*warning);
+    return shape_miss == 0 || (row.warnings.empty() && shape_miss <= linearity_tolerance);
+  }
+
+  void answer_in_full(std::size_t k, std::size_t row, ResultColumn& column) {
+    column.rows[row] = {};
+    if (const auto fault = inputs_.fault(k)) return column.failures.push_back({row, fault->cause});
+    try {
+      const Report report = propagate(model_, inputs_.joint(k), options_, Detail::row);
+      const Result& result =
+          report.results.empty() ? as_result(report.probabilities[0]) : report.results[0];
+      column.rows[row] = row_result(result);
+      if (options_.all_methods) column.methods[row] = row_methods(result);
+    } catch (const Error& error) {
+      column.failures.push_back({row, error.what()});
+    }
+  }
+
+  const Model& model_;
+  const Options& options_;
+  RowInputs inputs_;
+  std::optional<Differentiator> differentiator_;
+  std::optional<Screen> screen_;
+  Tangent tangent_;
+  std::vector<double> rounding_;  ///< of the value in each row
+  std::vector<double> shape_;     ///< the most that inputs which aren't normal move it by, 2σ out
+};
+
+RowEngine::RowEngine(const RowJob& job, std::size_t most_rows) {
+  const std::size_t width = width_for(job, most_rows);
+  for (const Model& model : job.models) {
+    parts_.push_back(std::make_unique<Part>(job, model, width));
+    const Problem::Output& output =
+        model.results.empty() ? model.probabilities[0] : model.results[0];
+    columns_.push_back({output.name, output.unit, model.results.empty()});
+  }
+}
+
+RowEngine::~RowEngine() = default;
+
+const std::vector<ResultColumn>& RowEngine::answer(const ColumnBlock& block) {
+  for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->answer(block, columns_[i]);
+  return columns_;
+}
+
+}  // namespace errprop

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "errprop/rows.hpp"
+#include "model/model.hpp"
+#include "rows/columns.hpp"
+
+namespace errprop {
+
+/// A problem, compiled to be answered row by row. Threads can share it.
+struct RowJob {
+  /// `names` has that of each slot's column. Throws what every row would.
+  RowJob(const Problem& problem, std::vector<std::string> names, const Options& options);
+
+  /// Whether the linear method and the screen are enough for those rows that pass.
+  [[nodiscard]] bool is_screened() const;
+
+  /// One for each result and probability, so that a row which lacks what one needs still gives the
+  /// others.
+  std::vector<Model> models;
+  std::vector<std::string> names;
+  Options options;
+};
+
+/// Answers a job for blocks of rows. Each thread needs its own.
+///
+/// All the rows of a block are differentiated and screened together. A row that doesn't pass is
+/// answered as the same one-liner would be, though from fewer draws.
+class RowEngine {
+ public:
+  /// `most_rows` is the size of the largest block to come.
+  RowEngine(const RowJob& job, std::size_t most_rows);
+  RowEngine(const RowEngine&) = delete;
+  RowEngine& operator=(const RowEngine&) = delete;
+  ~RowEngine();
+
+  /// A column for each of the job's models, which is good until the next call.
+  const std::vector<ResultColumn>& answer(const ColumnBlock& block);
+
+ private:
+  class Part;
+
+  std::vector<std::unique_ptr<Part>> parts_;
+  std::vector<ResultColumn> columns_;
+};
+
+}  // namespace errprop

@@ -1,0 +1,226 @@
+#include "rows/inputs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/symmetric.hpp"
+#include "simd/buffer.hpp"
+
+namespace errprop {
+namespace {
+
+/// Inputs that are kept in `made_`. Each may hold a table of some 10 kB.
+constexpr std::size_t most_kept = 1024;
+
+/// A value with normal or two-sided uncertainties, and nothing else.
+bool is_plain(const Quantity& quantity) {
+  return quantity.readings.empty() && quantity.arguments.empty() && !quantity.min &&
+         !quantity.max && !quantity.log_prior && quantity.warnings.empty() &&
+         std::ranges::none_of(quantity.uncertainties, [](const Uncertainty& u) {
+           return u.k || u.dof || u.shape != nullptr;
+         });
+}
+
+}  // namespace
+
+std::vector<bool> slots_taking_quantities(const Problem& problem, std::size_t slots) {
+  std::vector<bool> takes(slots, true);
+  for (const auto& [name, quantity] : problem.inputs) {
+    const std::vector<std::size_t> own = quantity->slots();
+    const bool is_bare_value =
+        quantity->value.is_column() && quantity->is_bare();  // which comes first
+    for (std::size_t i = is_bare_value ? 1 : 0; i < own.size(); ++i) takes[own[i]] = false;
+  }
+  for (const Problem::Correlation& pair : problem.correlations) {
+    if (pair.r.is_column()) takes[pair.r.slot] = false;
+  }
+  return takes;
+}
+
+RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std::size_t width)
+    : problem_(&problem),
+      names_(std::move(names)),
+      is_unsigned_(names_.size()),
+      stated_{.width = width,
+              .values = std::vector<double>(problem.inputs.size() * width),
+              .sigmas = std::vector<double>(problem.inputs.size() * width),
+              .is_correlated = find_correlated(problem)},
+      departures_(problem.inputs.size() * width),
+      departs_(problem.inputs.size()) {
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+    const auto& [name, quantity] = problem.inputs[i];
+    sources_.push_back(!quantity->has_columns() ? Source::fixed
+                       : is_plain(*quantity)    ? Source::plain
+                                                : Source::general);
+    for (const std::size_t slot : quantity->slots()) slots_.push_back(slot);
+    for (const Uncertainty& uncertainty : quantity->uncertainties) {
+      if (uncertainty.plus.is_column()) is_unsigned_[uncertainty.plus.slot] = true;
+    }
+    if (sources_[i] != Source::fixed) continue;
+    const Input& fixed = made_[{i, {}}] = make_input(name, *quantity, {}, stated_.is_correlated[i]);
+    for (std::size_t row = 0; row < width; ++row) set(i, row, fixed);
+  }
+  set_up_clusters();
+  std::ranges::sort(slots_);
+}
+
+void RowInputs::set_up_clusters() {
+  std::vector<bool> varies;
+  for (const NamedQuantity& input : problem_->inputs) varies.push_back(!input.quantity->is_exact());
+  for (const Problem::Correlation& pair : problem_->correlations) {
+    if (pair.r.is_column()) slots_.push_back(pair.r.slot);
+    has_row_correlations_ |= pair.r.is_column();
+  }
+  stated_.clusters = has_row_correlations_ ? linked_inputs(*problem_, varies)
+                                           : find_clusters(*problem_, varies, {});
+  for (Cluster& cluster : stated_.clusters) {
+    const std::vector<double> factor = std::move(cluster.factor);
+    cluster.factor.assign(cluster.inputs.size() * cluster.inputs.size() * stated_.width, 0);
+    for (std::size_t i = 0; i < factor.size(); ++i)
+      std::fill_n(&cluster.factor[i * stated_.width], stated_.width, factor[i]);
+  }
+}
+
+std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
+  block_ = &block;
+  first_ = first;
+  const std::size_t size = std::min(stated_.width, block.size - first);
+  stated_.size = stated_.width == 1 ? 1 : simd::round_up(size);
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    if (sources_[i] == Source::fixed) continue;
+    if (departs_[i]) std::fill_n(&departures_[i * stated_.width], size, 0.0);
+    departs_[i] = false;
+    if (sources_[i] == Source::plain) load_plain(i, size);
+    const Number& value = problem_->inputs[i].quantity->value;
+    if (sources_[i] == Source::plain && (block.quantities.empty() || !value.is_column())) continue;
+    for (std::size_t row = 0; row < size; ++row) {
+      if (sources_[i] == Source::general || quantity_in(value.slot, row) != nullptr)
+        load_in_full(i, row);
+    }
+  }
+  if (has_row_correlations_) factor_correlations(size);
+  return size;
+}
+
+void RowInputs::load_plain(std::size_t input, std::size_t size) {
+  const Quantity& quantity = *problem_->inputs[input].quantity;
+  double* __restrict values = &stated_.values[input * stated_.width];
+  double* __restrict sigmas = &stated_.sigmas[input * stated_.width];
+  double* __restrict departures = &departures_[input * stated_.width];
+  for (std::size_t k = 0; k < size; ++k) {
+    const Row row = block_->row(first_ + k);
+    values[k] = row[quantity.value];
+    double sigma = 0;
+    for (const Uncertainty& uncertainty : quantity.uncertainties) {
+      const auto [below, above] = sides_of(uncertainty, values[k], row);
+      const double u = row[uncertainty.plus] < 0 ? undefined : below / 2 + above / 2;
+      sigma = sigma == 0 ? u : std::hypot(sigma, u);
+      if (uncertainty.minus) departures[k] += std::abs(above - below);
+    }
+    sigmas[k] = sigma;
+  }
+  departs_[input] = std::ranges::any_of(quantity.uncertainties,
+                                        [](const Uncertainty& u) { return u.minus.has_value(); });
+}
+
+void RowInputs::load_in_full(std::size_t input, std::size_t row) {
+  try {
+    set(input, row, this->input(input, row));
+  } catch (const Error&) {  // whoever asks for the whole input is told why
+    stated_.values[input * stated_.width + row] = stated_.sigmas[input * stated_.width + row] =
+        undefined;
+  }
+}
+
+void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
+  const std::size_t at = input * stated_.width + row;
+  stated_.values[at] = made.summary.value;
+  stated_.sigmas[at] = made.summary.u;
+  // Few dof leave the normal as it is, but with a correlation they may need a warning.
+  const bool needs_care =
+      !made.warnings.empty() || (stated_.is_correlated[input] && made.summary.dof < infinity &&
+                                 !problem_->inputs[input].quantity->block);
+  departures_[at] = needs_care ? infinity : departure(made);
+  if (departures_[at] != 0) departs_[input] = true;
+}
+
+void RowInputs::factor_correlations(std::size_t size) {
+  const std::size_t width = stated_.width;
+  for (Cluster& cluster : stated_.clusters) {
+    const std::size_t n = cluster.inputs.size();
+    for (std::size_t i = 0; i < n * n; ++i)
+      std::fill_n(&cluster.factor[i * width], width, i % (n + 1) == 0 ? 1.0 : 0.0);
+    for (const Problem::Correlation& pair : problem_->correlations) {
+      const std::size_t a = std::ranges::find(cluster.inputs, pair.a) - cluster.inputs.begin();
+      const std::size_t b = std::ranges::find(cluster.inputs, pair.b) - cluster.inputs.begin();
+      for (std::size_t k = 0; a < n && b < n && k < size; ++k)
+        cluster.factor[(b * n + a) * width + k] = block_->row(first_ + k)[pair.r];
+    }
+    cholesky(cluster.factor.data(), n, width);
+  }
+}
+
+const Quantity* RowInputs::quantity_in(std::size_t slot, std::size_t row) const {
+  for (const auto& cell : std::ranges::equal_range(block_->quantities, first_ + row, {},
+                                                   &ColumnBlock::QuantityCell::row)) {
+    if (cell.slot == slot) return &cell.quantity;
+  }
+  return nullptr;
+}
+
+std::optional<Fault> RowInputs::fault(std::size_t row) const {
+  for (const Fault& fault :
+       std::ranges::equal_range(block_->faults, first_ + row, {}, &Fault::row)) {
+    if (!fault.slot || std::ranges::binary_search(slots_, *fault.slot)) return fault;
+  }
+  std::optional<Fault> missing;
+  for (const std::size_t slot : slots_) {
+    const double number = block_->columns[slot][first_ + row];
+    if (std::isinf(number) || (number < 0 && is_unsigned_[slot]))
+      return Fault{first_ + row, slot,
+                   names_[slot] + (std::isinf(number) ? " is infinite" : " is negative")};
+    if (std::isnan(number) && !missing && quantity_in(slot, row) == nullptr)
+      missing = {first_ + row, slot, names_[slot] + " is missing", true};
+  }
+  return missing;
+}
+
+Input RowInputs::input(std::size_t input, std::size_t row) {
+  const Quantity& written = *problem_->inputs[input].quantity;
+  const auto make = [&](const Quantity& quantity) {
+    return make_input(problem_->inputs[input].name, quantity, block_->row(first_ + row),
+                      stated_.is_correlated[input]);
+  };
+  if (const Quantity* cell =
+          written.value.is_column() ? quantity_in(written.value.slot, row) : nullptr) {
+    Quantity quantity = written;
+    std::tie(quantity.value, quantity.uncertainties) = std::tie(cell->value, cell->uncertainties);
+    std::tie(quantity.family, quantity.arguments) = std::tie(cell->family, cell->arguments);
+    if (cell->min) quantity.min = cell->min;
+    if (cell->max) quantity.max = cell->max;
+    quantity.log_prior |= cell->log_prior;
+    return make(quantity);
+  }
+  if (sources_[input] == Source::plain) return make(written);
+
+  std::pair<std::size_t, std::vector<double>> key(input, {});
+  for (const std::size_t slot : written.slots())
+    key.second.push_back(block_->columns[slot][first_ + row]);
+  if (std::ranges::any_of(key.second, [](double x) { return std::isnan(x); }))
+    throw Error("a cell is missing");
+  if (const auto known = made_.find(key); known != made_.end()) return known->second;
+  if (made_.size() > most_kept + sources_.size())
+    std::erase_if(made_, [](const auto& entry) { return !entry.first.second.empty(); });
+  return made_.emplace(key, make(written)).first->second;
+}
+
+Joint RowInputs::joint(std::size_t row) {
+  std::vector<Input> inputs;
+  inputs.reserve(sources_.size());
+  for (std::size_t i = 0; i < sources_.size(); ++i) inputs.push_back(input(i, row));
+  return make_joint(*problem_, std::move(inputs), block_->row(first_ + row));
+}
+
+}  // namespace errprop

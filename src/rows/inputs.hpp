@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/joint.hpp"
+#include "rows/columns.hpp"
+
+namespace errprop {
+
+/// A problem's inputs in each row of a block. Each thread needs its own.
+class RowInputs {
+ public:
+  /// `names` has that of each slot's column. Throws what every row would, for the inputs and
+  /// correlations that have no columns.
+  RowInputs(const Problem& problem, std::vector<std::string> names, std::size_t width);
+
+  /// Take as many of the block's rows as fit, from `first` on, and return how many. Rows are then
+  /// counted from that one.
+  std::size_t load(const ColumnBlock& block, std::size_t first);
+
+  /// Values and u are NaN where a row lacks them; so is a factor.
+  [[nodiscard]] const StatedInputs& stated() const { return stated_; }
+  /// How far an input is from a normal in each row; see `departure`. Null where it never is.
+  [[nodiscard]] const double* departures(std::size_t input) const {
+    return departs_[input] ? &departures_[input * stated_.width] : nullptr;
+  }
+
+  /// Why a row lacks a number that the problem needs: a bad cell, or failing that a missing one.
+  [[nodiscard]] std::optional<Fault> fault(std::size_t row) const;
+  /// In a row without a fault. These throw where its numbers make no sense.
+  Input input(std::size_t input, std::size_t row);
+  Joint joint(std::size_t row);
+
+ private:
+  enum class Source { fixed, plain, general };
+
+  void load_plain(std::size_t input, std::size_t size);
+  void load_in_full(std::size_t input, std::size_t row);
+  void set(std::size_t input, std::size_t row, const Input& made);
+  void set_up_clusters();
+  void factor_correlations(std::size_t size);
+  [[nodiscard]] const Quantity* quantity_in(std::size_t slot, std::size_t row) const;
+
+  const Problem* problem_;
+  std::vector<std::string> names_;
+  std::vector<Source> sources_;
+  std::vector<std::size_t> slots_;  ///< those that the problem reads
+  std::vector<bool> is_unsigned_;   ///< by slot: it holds an uncertainty
+  bool has_row_correlations_ = false;
+  StatedInputs stated_;
+  std::vector<double> departures_;
+  std::vector<bool> departs_;
+  const ColumnBlock* block_ = nullptr;
+  std::size_t first_ = 0;
+  /// By input and its numbers: those whose distributions are slow to make, as counts are, repeat.
+  std::map<std::pair<std::size_t, std::vector<double>>, Input> made_;
+};
+
+/// For each slot, whether a cell of it may hold a whole quantity: all that read it are bare values.
+std::vector<bool> slots_taking_quantities(const Problem& problem, std::size_t slots);
+
+}  // namespace errprop

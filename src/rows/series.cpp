@@ -1,0 +1,49 @@
+#include "rows/series.hpp"
+
+#include <cmath>
+
+namespace errprop {
+namespace {
+
+std::optional<Fault> fault_in(RowInputs& inputs, std::size_t count, std::size_t first,
+                              std::size_t k) {
+  const StatedInputs& stated = inputs.stated();
+  for (std::size_t i = 0; i < count; ++i) {
+    if (std::isfinite(stated.values[i * stated.width + k] + stated.sigmas[i * stated.width + k]))
+      continue;
+    if (auto fault = inputs.fault(k)) return fault;
+    try {
+      (void)inputs.input(i, k);
+    } catch (const Error& error) {
+      return Fault{first + k, std::nullopt, error.what()};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Fault> append_rows(RowInputs& inputs, const ColumnBlock& block,
+                               std::vector<Series>& series) {
+  std::vector<Fault> faults;
+  const StatedInputs& stated = inputs.stated();
+  for (std::size_t first = 0, size = 0; first < block.size; first += size) {
+    size = inputs.load(block, first);
+    for (std::size_t k = 0; k < size; ++k) {
+      if (auto fault = fault_in(inputs, series.size(), first, k)) {
+        faults.push_back(*std::move(fault));
+        continue;
+      }
+      for (std::size_t i = 0; i < series.size(); ++i) {
+        const double sigma = stated.sigmas[i * stated.width + k];
+        auto& [values, sigmas] = series[i];
+        if (sigma != 0 && sigmas.size() < values.size()) sigmas.resize(values.size());
+        if (sigma != 0 || !sigmas.empty()) sigmas.push_back(sigma);
+        values.push_back(stated.values[i * stated.width + k]);
+      }
+    }
+  }
+  return faults;
+}
+
+}  // namespace errprop
