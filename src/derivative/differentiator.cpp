@@ -52,7 +52,7 @@ void Differentiator::fill(NodeId id, std::size_t field, double value) {
   std::fill_n(this->field(id, field), points_.size, value);
 }
 
-double Differentiator::too_large() const { return wanted_.errors ? largest_value : HUGE_VAL; }
+double Differentiator::too_large() const { return wanted_.any_size ? HUGE_VAL : largest_value; }
 
 void Differentiator::run(const Points& points, Wanted wanted) {
   points_ = points;
@@ -305,7 +305,9 @@ void Differentiator::scaled_slopes(double* slopes, double* errors) const {
     const double* sample = at(id, adjoint_error + 1);
     double* __restrict scaled = slopes + offset;
     double* __restrict scaled_error = errors + offset;
-    for (std::size_t k = 0, n = points_.size; k < n; ++k) {
+    for (std::size_t k = 0, n = points_.size; !wanted_.errors && k < n; ++k)
+      scaled[k] = adjoints[k] * sigma[k];
+    for (std::size_t k = 0, n = points_.size; wanted_.errors && k < n; ++k) {
       const double error = capped(bound[k], sample[k]);
       scaled[k] = std::abs(adjoints[k]) < error ? 0 : adjoints[k] * sigma[k];
       scaled_error[k] = error * sigma[k];

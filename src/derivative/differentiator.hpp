@@ -31,8 +31,9 @@ struct Points {
 class Differentiator {
  public:
   struct Wanted {
-    bool errors = true;     ///< without them, a point of any size counts as regular
+    bool errors = true;
     bool curvature = true;  ///< for `hessian_product`
+    bool any_size = false;  ///< let slopes underflow beside huge values, rather than mark the point
   };
 
   /// For up to `width` points at a time. Each thread needs its own.

@@ -10,30 +10,36 @@
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
 #include "fit/picture.hpp"
+#include "propagation/linearity.hpp"
 
 namespace errprop {
 namespace {
 
 /// A χ² is implausible beyond this probability, on either side.
 constexpr double implausible = 1e-3;
-/// The likelihood is probed 2σ out, where it may be off by an eighth, as in the verdict.
+/// The likelihood is probed this many σ out, about as far as the 95% interval.
 constexpr double reach = 2;
-constexpr double tolerance = reach / 8;
-
+/// Residuals within this many of their rounding errors are those of an exact fit, and say nothing
+/// of the model.
+constexpr double exact_roundings = 1e4;
+/// Beside data of this size, a start of 1 may be lost in rounding.
+constexpr double huge_data = 1e8;
+/// Neighbouring residuals are alike beyond this correlation, if that is this many σ from chance.
+constexpr double alike_correlation = 0.5;
+constexpr double beyond_chance = 4;
 const double log_two_pi = std::log(2 * std::numbers::pi);
 
 class Estimator {
  public:
-  Estimator(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
-            const Options& options)
+  Estimator(const FitModel& model, const std::vector<Series>& data, const Options& options)
       : model_(model),
-        plan_(plan),
+
         options_(options),
         residuals_(model, data, options.threads),
         points_(static_cast<double>(residuals_.count())),
         count_(model.parameters.size()),
         fit_{.model = model.text,
-             .column = std::string(plan.data[model.response].name),
+             .column = model.column,
              .points = residuals_.count(),
              .dof = std::max(points_ - static_cast<double>(count_), 0.0)} {}
 
@@ -48,13 +54,16 @@ class Estimator {
     if (!residuals_.has_errors()) settle_scatter();
     add_parameters();
     add_goodness();
-    const bool is_curved =
-        solution_.chi2 > 1e8 * solution_.noise * solution_.noise && check_covariance();
-    if (options_.density) fit_.picture = picture_of(residuals_, solution_, plan_);
+    const bool is_curved = !is_exact() && check_covariance();
+    if (options_.density) fit_.picture = picture_of(residuals_, solution_);
     return {std::move(fit_), is_curved, std::move(solution_.factor)};
   }
 
  private:
+  [[nodiscard]] bool is_exact() const {
+    return std::sqrt(solution_.chi2) <= exact_roundings * solution_.noise;
+  }
+
   [[nodiscard]] bool has_priors() const {
     return std::ranges::any_of(model_.parameters,
                                [](const FitModel::Parameter& p) { return p.prior.has_value(); });
@@ -68,8 +77,7 @@ class Estimator {
                   "it takes more points than parameters to estimate the scatter too",
                   Error::Kind::computation);
     }
-    if (!residuals_.has_errors() && !plan_.data[model_.response].quantity.is_bare() &&
-        !residuals_.has_x_errors()) {
+    if (!residuals_.has_errors() && model_.has_error_column && !residuals_.has_x_errors()) {
       throw Error(fmt::format("the uncertainty of {} is 0 in every row", fit_.column),
                   fmt::format("to estimate the scatter instead, write {0}=@{0}", fit_.column));
     }
@@ -101,7 +109,7 @@ class Estimator {
     try {
       return solve(residuals_, warm_start(start));
     } catch (const Error& error) {
-      if (size < 1e8 || std::ranges::count(start, 1.0) == 0) throw;
+      if (size < huge_data || std::ranges::count(start, 1.0) == 0) throw;
       std::ranges::replace(start, 1.0, size);
       try {
         return solve(residuals_, start);
@@ -117,7 +125,7 @@ class Estimator {
     constexpr std::size_t part = 1 << 15;
     const std::size_t stride = residuals_.count() < 4 * part ? 1 : residuals_.count() / part;
     if (stride == 1 && !residuals_.has_x_errors()) return start;
-    std::vector<Series> few(plan_.data.size());
+    std::vector<Series> few(residuals_.series_count());
     for (std::size_t i = 0; i < few.size(); ++i) {
       const Series& all = residuals_.series(i);
       const bool is_weighed =
@@ -148,7 +156,7 @@ class Estimator {
       if (!moves_fit) {
         residuals_.scatter *= change;
         for (double& entry : solution_.factor) entry *= change;
-        solution_.noise /= change;
+        solution_.noise = change > 0 ? solution_.noise / change : infinity;
         solution_.chi2 = fit_.dof;
         return;
       }
@@ -267,8 +275,8 @@ class Estimator {
 
   /// With no χ² to judge by, a wrong model still shows as residuals that follow their neighbours.
   void check_runs(double correlation) {
-    if (!(correlation > std::max(0.5, 4 / std::sqrt(points_))) ||
-        solution_.chi2 < 1e8 * solution_.noise * solution_.noise)
+    if (!(correlation > std::max(alike_correlation, beyond_chance / std::sqrt(points_))) ||
+        is_exact())
       return;
     fit_.warnings.push_back(
         {WarningCode::poor_fit,
@@ -283,7 +291,8 @@ class Estimator {
   bool check_covariance() {
     const double least = misfit(residuals_, solution_.parameters);
     const auto is_off = [&](double value) {
-      return !(std::abs(std::sqrt(std::max(value - least, 0.0)) - reach) <= tolerance);
+      return !(std::abs(std::sqrt(std::max(value - least, 0.0)) - reach) <=
+               linearity_tolerance * reach);
     };
     std::vector<std::string> names;
     bool is_curved = false;
@@ -312,7 +321,7 @@ class Estimator {
   }
 
   const FitModel& model_;
-  const FitPlan& plan_;
+
   const Options& options_;
   Residuals residuals_;
   double points_;
@@ -323,9 +332,9 @@ class Estimator {
 
 }  // namespace
 
-FittedModel estimate(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
+FittedModel estimate(const FitModel& model, const std::vector<Series>& data,
                      const Options& options) {
-  return Estimator(model, plan, data, options).run();
+  return Estimator(model, data, options).run();
 }
 
 }  // namespace errprop

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "errprop/options.hpp"
+#include "fit/fit_model.hpp"
 #include "fit/solver.hpp"
+#include "rows/series.hpp"
 
 namespace errprop {
 
@@ -13,7 +15,7 @@ struct FittedModel {
 };
 
 /// Fit one model: its parameters, how well it fits, and whether their covariance can be trusted.
-FittedModel estimate(const FitModel& model, const FitPlan& plan, const std::vector<Series>& data,
+FittedModel estimate(const FitModel& model, const std::vector<Series>& data,
                      const Options& options);
 
 }  // namespace errprop

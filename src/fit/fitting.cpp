@@ -8,10 +8,12 @@
 #include "base/number.hpp"
 #include "fit/estimate.hpp"
 #include "fit/parameters.hpp"
+#include "fit/plan.hpp"
 #include "language/binder.hpp"
 #include "language/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
+#include "table/load.hpp"
 #include "table/pairing.hpp"
 
 namespace errprop {
@@ -152,7 +154,7 @@ Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequ
   std::vector<Fit> fits;
   std::vector<FittedModel> fitted;
   for (const FitModel& model : plan.models)
-    fits.push_back(fitted.emplace_back(estimate(model, plan, data, options)).fit);
+    fits.push_back(fitted.emplace_back(estimate(model, data, options)).fit);
   compare(fits, request.prior_odds);
   Report report = propagate_rest(plan, fits, fitted, options);
   for (std::size_t i = 0; i < fits.size(); ++i) {

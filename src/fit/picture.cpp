@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formula/evaluator.hpp"
+#include "fit/jacobian.hpp"
 
 namespace errprop {
 namespace {
@@ -13,46 +13,42 @@ namespace {
 constexpr std::size_t most_points = 2000;
 constexpr std::size_t curve_points = 2 * simd::block;
 
-std::string label_of(const Statement& input) {
-  const std::string& unit = input.quantity.unit.text;
-  return unit.empty() ? std::string(input.name) : fmt::format("{} ({})", input.name, unit);
-}
-
 std::vector<Fit::Picture::Point> curve_of(const FitModel& model, const Solution& solution,
                                           Interval span) {
   std::vector<Fit::Picture::Point> curve(curve_points);
-  Evaluator evaluator(model.program(), curve_points);
-  for (std::size_t k = 0; k < curve_points; ++k) {
-    curve[k].x = std::lerp(span.low, span.high, static_cast<double>(k) / (curve_points - 1));
-    if (!model.variables.empty()) evaluator.input(model.variables[0].input)[k] = curve[k].x;
-  }
+  Jacobian jacobian(model);
   const std::size_t count = model.parameters.size();
-  const auto values_at = [&](std::size_t axis, double step) {
-    for (std::size_t i = 0; i < count; ++i) {
-      std::fill_n(evaluator.input(model.parameters[i].input), curve_points,
-                  solution.parameters[i] + step * solution.factor[i * count + axis]);
+  for (std::size_t i = 0; i < count; ++i)
+    std::fill_n(jacobian.input(model.parameters[i].input), simd::block, solution.parameters[i]);
+  for (std::size_t first = 0; first < curve_points; first += simd::block) {
+    for (std::size_t k = 0; k < simd::block; ++k) {
+      curve[first + k].x =
+          std::lerp(span.low, span.high, static_cast<double>(first + k) / (curve_points - 1));
+      if (!model.variables.empty())
+        jacobian.input(model.variables[0].input)[k] = curve[first + k].x;
     }
-    evaluator.anchor(curve_points);
-    evaluator.run(curve_points);
-    return std::vector(evaluator.output(), evaluator.output() + curve_points);
-  };
-  constexpr double step = 1e-3;
-  const std::vector<double> centre = values_at(0, 0);
-  for (std::size_t axis = 0; axis < count; ++axis) {
-    const std::vector<double> moved = values_at(axis, step);
-    for (std::size_t k = 0; k < curve_points; ++k)
-      curve[k] = {curve[k].x, centre[k], std::hypot(curve[k].u, (moved[k] - centre[k]) / step)};
+    jacobian.run(simd::block, false, false);
+    for (std::size_t k = 0; k < simd::block; ++k) {
+      Fit::Picture::Point& point = curve[first + k];
+      point.y = jacobian.values()[k];
+      for (std::size_t axis = 0; axis < count; ++axis) {
+        double along = 0;
+        for (std::size_t i = 0; i < count; ++i)
+          along +=
+              jacobian.slopes(model.parameters[i].input)[k] * solution.factor[i * count + axis];
+        point.u = std::hypot(point.u, along);
+      }
+    }
   }
   return curve;
 }
 
 }  // namespace
 
-Fit::Picture picture_of(const Residuals& residuals, const Solution& solution, const FitPlan& plan) {
+Fit::Picture picture_of(const Residuals& residuals, const Solution& solution) {
   const FitModel& model = residuals.model();
   const bool has_x = model.variables.size() == 1;
-  Fit::Picture picture{has_x ? label_of(plan.data[model.variables[0].series]) : "row",
-                       label_of(plan.data[model.response])};
+  Fit::Picture picture{has_x ? model.variables[0].label : "row", model.label};
   Interval span{infinity, -infinity};
   const std::size_t stride = (residuals.count() + most_points - 1) / most_points;
   residuals.for_each(solution.parameters, [&](std::size_t row, double residual, double sigma) {

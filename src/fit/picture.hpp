@@ -5,6 +5,6 @@
 namespace errprop {
 
 /// The data with their residuals, and the curve with its linear uncertainty.
-Fit::Picture picture_of(const Residuals& residuals, const Solution& solution, const FitPlan& plan);
+Fit::Picture picture_of(const Residuals& residuals, const Solution& solution);
 
 }  // namespace errprop

@@ -16,6 +16,11 @@ namespace {
 
 using Kind = Statement::Kind;
 
+std::string label_of(const Statement& input) {
+  const std::string& unit = input.quantity.unit.text;
+  return unit.empty() ? std::string(input.name) : fmt::format("{} ({})", input.name, unit);
+}
+
 class Planner {
  public:
   Planner(const std::vector<Statement>& statements, Table& table, const Notify& notify)
@@ -187,6 +192,9 @@ class Planner {
   FitModel model_of(const Statement& model) {
     FitModel fit{.text = fmt::format("{}={}", model.name, model.body),
                  .response = series_of(std::string(model.name)).value()};
+    fit.column = plan_.data[fit.response].name;
+    fit.label = label_of(plan_.data[fit.response]);
+    fit.has_error_column = !plan_.data[fit.response].quantity.is_bare();
     std::vector<Statement> job = gather(model, fit);
     give_units(job, plan_.data[fit.response].quantity.unit);
     const std::vector<Defined> definitions = bind_names(std::move(job), nullptr, 0);
@@ -198,7 +206,7 @@ class Planner {
       if (found == inputs.end()) continue;
       const auto index = static_cast<std::size_t>(found - inputs.begin());
       if (const auto series = known_series(name)) {
-        fit.variables.push_back({index, *series});
+        fit.variables.push_back({index, *series, label_of(plan_.data[*series])});
       } else if (!found->quantity->is_exact()) {
         fit.parameters.push_back(parameter_of(*found, index));
       }

@@ -3,8 +3,8 @@
 // A model's weighted residuals over all the data, a block at a time. The Jacobian is never stored:
 // each block is folded into a triangle R with RᵀR = [r J]ᵀ[r J], which is all that a solver needs.
 
-#include "fit/plan.hpp"
-#include "table/load.hpp"
+#include "fit/fit_model.hpp"
+#include "rows/series.hpp"
 
 namespace errprop {
 
@@ -16,6 +16,7 @@ class Residuals {
 
   [[nodiscard]] const FitModel& model() const { return *model_; }
   [[nodiscard]] const Series& series(std::size_t index) const { return (*data_)[index]; }
+  [[nodiscard]] std::size_t series_count() const { return data_->size(); }
   [[nodiscard]] std::size_t count() const { return series(model_->response).values.size(); }
   [[nodiscard]] bool has_errors() const { return !series(model_->response).sigmas.empty(); }
   [[nodiscard]] bool has_x_errors() const { return has_x_errors_; }
@@ -27,13 +28,11 @@ class Residuals {
   [[nodiscard]] double chi2(const Point& parameters) const;
 
   struct Linearised {
-    std::vector<double> triangle;   ///< R, by columns: that of r, then one a parameter
-    double noise = 0;               ///< the rounding error of r, as a norm
-    double error = 0;               ///< of the least precise column, as a share of it
-    std::vector<bool> is_straight;  ///< the residuals are linear in that parameter
+    std::vector<double> triangle;  ///< R, by columns: that of r, then one a parameter
+    double noise = 0;              ///< the rounding error of r, as a norm
+    double error = 0;              ///< of the least precise column, as a share of it
   };
-  /// By central differences, whose `steps` it adapts until the error is below `tolerance`.
-  Linearised linearise(const Point& parameters, Point& steps, double tolerance) const;
+  [[nodiscard]] Linearised linearise(const Point& parameters) const;
 
   /// Calls `visit(row, data − model, σ)` for each row in turn.
   void for_each(const Point& parameters,
@@ -42,7 +41,7 @@ class Residuals {
  private:
   class Block;
   struct Sums;
-  [[nodiscard]] Sums pass(const Point& parameters, const Point& steps) const;
+  [[nodiscard]] Sums pass(const Point& parameters, bool with_slopes) const;
 
   const FitModel* model_;
   const std::vector<Series>* data_;

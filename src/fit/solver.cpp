@@ -16,11 +16,22 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// The error allowed in the Jacobian on the way, and where the covariance comes from it.
-constexpr double rough = 1e-6;
-constexpr double fine = 1e-9;
-/// Parameters that are all but indistinct need all the precision there is.
-constexpr double finest = 1e-13;
+/// Stands for a misfit that is no number, so that a step out of the domain is taken back.
+constexpr double hopeless = 1e150;
+/// MINPACK's bound on the first step, as a multiple of the parameters: its usual one, and none.
+constexpr double usual_step_bound = 100;
+constexpr double no_step_bound = 1e30;
+/// A fit has converged once another step would be under this share of the uncertainties, or
+/// within this many rounding errors; with few points it is then polished to the last share.
+constexpr double converged_share = 2e-3;
+constexpr double converged_roundings = 100;
+constexpr double polished_share = 1e-7;
+/// Parameters are indistinct along a singular value within ten times the Jacobian's error, which
+/// is taken to lie in this range.
+constexpr Interval rank_cutoffs{1e-12, 1e-4};
+/// Another minimum is deeper only by this share of the misfit, and this many rounding errors.
+constexpr double deeper_share = 1e-6;
+constexpr double deeper_roundings = 100;
 /// Up to here, more tries and more digits take no time that anyone would notice.
 constexpr std::size_t few_points = 2000;
 
@@ -32,13 +43,11 @@ Interval range_of(const FitModel::Parameter& parameter) {
 /// the length of the residuals over p zeros, whose Jacobian is the triangle, and then the priors.
 class Reduced {
  public:
-  Reduced(const Residuals& residuals, const Point& start, std::vector<std::size_t> held = {})
+  explicit Reduced(const Residuals& residuals, std::vector<std::size_t> held = {})
       : residuals_(residuals),
         parameters_(residuals.model().parameters),
-        count_(std::ssize(start)),
-        held_(std::move(held)) {
-    for (const double value : start) steps_.push_back(1e-6 * (value == 0 ? 1 : std::abs(value)));
-  }
+        count_(std::ssize(parameters_)),
+        held_(std::move(held)) {}
 
   [[nodiscard]] int values() const { return static_cast<int>(2 * count_ + 1); }
 
@@ -53,21 +62,20 @@ class Reduced {
   int operator()(const VectorXd& x, VectorXd& r) const {
     const Point point = clamped(x.cwiseProduct(units_));
     const double length = std::sqrt(residuals_.chi2(point));
-    r = with_priors(length < 1e150 ? length : 1e150,
-                    point);  // so that a step out of the domain is taken back
+    r = with_priors(length < hopeless ? length : hopeless, point);
     return 0;
   }
 
   int df(const VectorXd& x, MatrixXd& jacobian) {
-    linearise(clamped(x.cwiseProduct(units_)), tolerance);
+    linearise(clamped(x.cwiseProduct(units_)));
     jacobian = free_jacobian() * units_.asDiagonal();
     return 0;
   }
 
-  void linearise(const Point& point, double allowed) {
-    if (point == point_ && linearised.error <= allowed) return;
+  void linearise(const Point& point) {
+    if (point == point_) return;
     point_ = point;
-    linearised = residuals_.linearise(point, steps_, allowed);
+    linearised = residuals_.linearise(point);
     r = with_priors(linearised.triangle[0], point);
     jacobian = MatrixXd::Zero(values(), count_);
     jacobian.topRows(count_ + 1) =
@@ -90,11 +98,10 @@ class Reduced {
     return free;
   }
 
-  /// `step_bound` is MINPACK's factor for the first step.
   Point minimise(const Point& start, double step_bound, Index most_steps) {
     // The solver judges rank by its columns' lengths, so it works in units that make them alike.
     VectorXd x = VectorXd::Map(start.data(), count_);
-    linearise(clamped(x), tolerance);
+    linearise(clamped(x));
     units_ = jacobian.colwise().stableNorm().transpose().unaryExpr(
         [](double norm) { return std::isnormal(norm) ? std::ldexp(1.0, -std::ilogb(norm)) : 1; });
     x = x.cwiseQuotient(units_);
@@ -111,7 +118,6 @@ class Reduced {
     return clamped(x.cwiseProduct(units_));
   }
 
-  double tolerance = rough;  ///< of the Jacobian, while minimising
   Residuals::Linearised linearised;
   VectorXd r;
   MatrixXd jacobian;
@@ -132,7 +138,7 @@ class Reduced {
   Index count_;
   std::vector<std::size_t> held_;
   VectorXd units_;
-  Point steps_;
+
   Point point_;
 };
 
@@ -142,7 +148,9 @@ struct Spectrum {
       : scales(jacobian.colwise().stableNorm().transpose().unaryExpr(
             [](double norm) { return norm > 0 ? 1 / norm : 0; })),
         svd(jacobian * scales.asDiagonal(), Eigen::ComputeThinU | Eigen::ComputeThinV),
-        rank((svd.singularValues().array() > std::clamp(10 * error, 1e-12, 1e-4)).count()) {}
+        rank((svd.singularValues().array() >
+              std::clamp(10 * error, rank_cutoffs.low, rank_cutoffs.high))
+                 .count()) {}
   VectorXd scales;
   Eigen::JacobiSVD<MatrixXd, Eigen::HouseholderQRPreconditioner> svd;
   Index rank;
@@ -168,12 +176,12 @@ Point polished(Reduced& problem, Point point, Step step, double good_enough) {
   for (int round = 0; round < 12 && step.length > good_enough; ++round) {
     const Point next =
         problem.clamped(VectorXd::Map(point.data(), std::ssize(point)) + step.change);
-    problem.linearise(next, finest);
+    problem.linearise(next);
     const Step after(problem);
     if (!(after.length < 0.9 * step.length)) break;
     std::tie(point, step) = std::pair(next, after);
   }
-  problem.linearise(point, finest);
+  problem.linearise(point);
   return point;
 }
 
@@ -230,16 +238,15 @@ Solution solution_at(const FitModel& model, const Reduced& problem, const Point&
 /// The best values for the parameters in which the model is linear, with the others at `scale`
 /// times their start.
 Point with_amplitudes(const Residuals& residuals, Point start, double scale = 1) {
-  Reduced whole(residuals, start);
-  whole.linearise(start, rough);
+  const std::vector<bool> is_straight = straight_inputs(residuals.model().program());
   std::vector<std::size_t> held;
   for (std::size_t i = 0; i < start.size(); ++i) {
-    if (whole.linearised.is_straight[i]) continue;
+    if (is_straight[residuals.model().parameters[i].input]) continue;
     held.push_back(i);
     start[i] *= scale;
   }
   return held.size() == start.size() ? start
-                                     : Reduced(residuals, start, held).minimise(start, 1e30, 30);
+                                     : Reduced(residuals, held).minimise(start, no_step_bound, 30);
 }
 
 Solution descend(const Residuals& residuals, Point point, double step_bound) {
@@ -247,22 +254,21 @@ Solution descend(const Residuals& residuals, Point point, double step_bound) {
   const double cost =
       static_cast<double>(residuals.count() + 1000) * static_cast<double>(point.size());
   const auto most_steps = static_cast<Index>(std::clamp(2e8 / cost, 50.0, 1500.0));
-  Reduced problem(residuals, point);
+  Reduced problem(residuals);
   double length = infinity;
   // A start that is wrong by 1e30 sheds sixteen digits a round.
   for (int slow_rounds = 0; slow_rounds < 3;) {
     point = problem.minimise(point, step_bound, most_steps);
-    problem.linearise(point, fine);
-    const Spectrum spectrum(problem.jacobian, problem.linearised.error);
-    if (spectrum.svd.singularValues().minCoeff() < 1e-4) problem.linearise(point, finest);
-    // It has converged once another step would be far inside the uncertainties.
+    problem.linearise(point);
+
     const double sigma = problem.r.norm() / std::sqrt(static_cast<double>(residuals.count()));
-    if (const Step step(problem); step.length <= 2e-3 * sigma + 100 * problem.linearised.noise) {
-      if (residuals.count() <= few_points && step.length > 1e-7 * sigma)
-        point = polished(problem, point, step, 1e-7 * sigma);
+    if (const Step step(problem);
+        step.length <= converged_share * sigma + converged_roundings * problem.linearised.noise) {
+      if (residuals.count() <= few_points && step.length > polished_share * sigma)
+        point = polished(problem, point, step, polished_share * sigma);
       return solution_at(model, problem, point);
     }
-    problem.tolerance = finest;
+
     const double before = std::exchange(length, problem.r.norm());
     slow_rounds += length < 1e-3 * before ? 0 : 1;
   }
@@ -281,17 +287,18 @@ Solution solve(const Residuals& residuals, const Point& start) {
   const auto attempt = [&](const Point& from, double step_bound) {
     try {
       Solution found = descend(residuals, from, step_bound);
-      if (!best ||
-          misfit(residuals, found.parameters) <
-              (1 - 1e-6) * misfit(residuals, best->parameters) - 1e4 * best->noise * best->noise)
+      if (!best || misfit(residuals, found.parameters) <
+                       (1 - deeper_share) * misfit(residuals, best->parameters) -
+                           std::pow(deeper_roundings * best->noise, 2))
         best = std::move(found);
     } catch (const Error& error) {
       if (!failure) failure = error;
     }
   };
-  attempt(start, 100);
+  attempt(start, usual_step_bound);
   // Amplitudes that start far off drag the other parameters astray, perhaps to a false minimum.
-  if (!best || residuals.count() <= few_points) attempt(with_amplitudes(residuals, start), 100);
+  if (!best || residuals.count() <= few_points)
+    attempt(with_amplitudes(residuals, start), usual_step_bound);
   // A long first step is quickest, but can leap onto a plateau from which there is no way back.
   for (const double step_bound : {1.0, 0.1, 0.01}) {
     if (!best) attempt(start, step_bound);
@@ -299,7 +306,7 @@ Solution solve(const Residuals& residuals, const Point& start) {
   // Rates and widths are often guessed at the wrong order of magnitude.
   for (const double scale :
        !best && residuals.count() <= few_points ? Point{0.1, 0.01, 10, 100} : Point{}) {
-    attempt(with_amplitudes(residuals, start, scale), 100);
+    attempt(with_amplitudes(residuals, start, scale), usual_step_bound);
   }
   if (!best) throw Error(failure.value());
   return *std::move(best);
@@ -318,7 +325,7 @@ double misfit(const Residuals& residuals, const Point& parameters) {
 }
 
 double profile_misfit(const Residuals& residuals, const Point& start, std::size_t held) {
-  Point best = Reduced(residuals, start, {held}).minimise(start, 100, 50);
+  Point best = Reduced(residuals, {held}).minimise(start, usual_step_bound, 50);
   best[held] = start[held];
   return misfit(residuals, best);
 }

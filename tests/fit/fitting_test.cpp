@@ -109,6 +109,22 @@ TEST(Fit, HardStartsReachExactData) {
   }
 }
 
+TEST(Fit, APointWhereAPartHasNoSlopeCountsLikeAnyOther) {
+  // A dose of 0, a threshold with points below it, and a start on a kink.
+  const std::vector<std::tuple<const char*, double (*)(double), double>> cases{
+      {"y=A*(x/K)^n/(1+(x/K)^n) A~4 K~3", [](double x) { return 5 / (1 + std::pow(4 / x, 1.7)); },
+       1.7},
+      {"y=A/(1+(K/x)^n) A~4 K~3", [](double x) { return 5 / (1 + std::pow(4 / x, 1.7)); }, 1.7},
+      {"y=A*sqrt(max(x-c,0)) c~3", [](double x) { return 2 * std::sqrt(std::max(x - 3.4, 0.0)); },
+       3.4},
+      {"y=A*abs(x-c) c~4", [](double x) { return 2 * std::abs(x - 4.3); }, 4.3}};
+  for (const auto& [job, y, last_parameter] : cases) {
+    std::string table = "x,y,y_err\n";
+    for (int x = 0; x < 12; ++x) table += fmt::format("{},{},0.1\n", x, y(x));
+    EXPECT_NEAR(fitted(job, table).fits[0].parameters.back().value, last_parameter, 1e-7) << job;
+  }
+}
+
 TEST(Fit, ErrorsInXGiveYorksLine) {
   // Pearson's points with York's weights (Can. J. Phys. 44, 1079, 1966), and their accepted
   // solution.
