@@ -50,8 +50,8 @@ add_library(errprop STATIC ${library_sources})
 add_library(errprop::errprop ALIAS errprop)
 target_compile_features(errprop PUBLIC cxx_std_20)
 target_include_directories(errprop PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}/src>"
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
 target_link_libraries(errprop
   PUBLIC fmt::fmt
   PRIVATE muparser::muparser PkgConfig::SLEEF PkgConfig::UTF8PROC Threads::Threads
@@ -77,6 +77,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_kernels(avx512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
 endif()
 
+# The program sees only the public headers, so whatever it does, a library user can.
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(errprop_program ${program_sources})
 set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop INSTALL_RPATH_USE_LINK_PATH ON)

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(errprop_tests ${test_sources} fuzz/parsers.cpp)
 add_dependencies(errprop_tests errprop_program)
-target_include_directories(errprop_tests PRIVATE .)
+target_include_directories(errprop_tests PRIVATE . ../src)
 target_compile_definitions(errprop_tests PRIVATE SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}"
                            PROGRAM_DIRECTORY="$<TARGET_FILE_DIR:errprop_program>")
 target_compile_options(errprop_tests PRIVATE -O1)  # they compile in half the time

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
+#include "errprop/note.hpp"
 
 namespace errprop {
 
@@ -34,12 +36,19 @@ struct Options {
   std::uint64_t seed = 1;
   unsigned threads = 0;  ///< 0 for every core; never changes a result
 
-  /// Called during long runs with the draws done and planned, from one thread at a time.
+  std::vector<double> prior_odds;  ///< one for each fitted model; empty for even odds
+
+  /// Is given each note as it arises, from one thread at a time.
+  Notify notify = [](const Note&) {};
+  /// Called during long runs with the draws, or rows, done and planned, from one thread at a time.
   std::function<void(std::uint64_t, std::uint64_t)> progress;
 
   [[nodiscard]] bool samples_wanted() const {
     return method == Method::automatic || method == Method::monte_carlo;
   }
 };
+
+/// The probability that the intervals cover.
+double coverage_of(const Options& options);
 
 }  // namespace errprop

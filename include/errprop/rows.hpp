@@ -63,4 +63,25 @@ struct ResultColumn {
   std::vector<RowFailure> failures;  ///< in the order of the rows
 };
 
+/// Where a table goes once its results are added.
+struct TableOutput {
+  /// Takes each piece of text, with the rows so far and the share of the file that has been read.
+  std::function<void(std::string_view text, std::size_t rows, double fraction)> write;
+  bool with_header = true;
+};
+
+/// How the rows of a file were answered.
+struct RowCounts {
+  std::size_t linear = 0;
+  std::size_t other_method = 0;
+  std::size_t failed = 0;
+  std::size_t warned = 0;
+  std::size_t comments = 0;
+  /// Of the first row that failed.
+  std::size_t failed_line = 0;
+  std::string cause;
+
+  [[nodiscard]] std::size_t rows() const { return linear + other_method + failed; }
+};
+
 }  // namespace errprop

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -56,20 +55,6 @@ bool InputFile::fill(std::string& buffer, std::size_t size) {
 
 double InputFile::fraction_read() const {
   return size_ == 0 ? 0 : static_cast<double>(read_) / static_cast<double>(size_);
-}
-
-void write_output(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(STDOUT_FILENO, text.data(), text.size());
-    if (count < 0) {
-      throw Error("can't write the output: " + system_cause(), {}, Error::Kind::computation);
-    }
-    text.remove_prefix(static_cast<std::size_t>(count));
-  }
-}
-
-void write_diagnostic(std::string_view text) {
-  if (!text.empty()) (void)std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
 }  // namespace errprop

@@ -32,8 +32,4 @@ class InputFile {
   bool ended_ = false;
 };
 
-/// Write all of `text` at once. A failed write to standard output throws.
-void write_output(std::string_view text);
-void write_diagnostic(std::string_view text);
-
 }  // namespace errprop

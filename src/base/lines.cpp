@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "base/limits.hpp"
+#include "errprop/limits.hpp"
 
 namespace errprop {
 

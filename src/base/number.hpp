@@ -4,14 +4,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "errprop/text.hpp"
 
 namespace errprop {
-
-/// Bytes in the unsigned decimal number (`12`, `.5`, `1.5e-3`) that starts `text`; else 0.
-std::size_t number_length(std::string_view text);
-
-/// The one strict reader: all of `text` is a finite decimal number, perhaps signed.
-std::optional<double> read_number(std::string_view text);
 
 /// Whether the one mark in `text` (`12,500`, `1.234`) could as well be grouping thousands.
 bool may_group_thousands(std::string_view text, char mark);

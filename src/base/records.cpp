@@ -25,6 +25,13 @@ std::string_view code(WarningCode warning) {
   return {};
 }
 
+std::string_view code(NoteCode note) {
+  constexpr std::array names{"column_read",   "column_hidden",   "result_unit",
+                             "comment_lines", "row_counts",      "chosen_model",
+                             "unused_input",  "incomplete_rows", "ignored_errors"};
+  return names[static_cast<std::size_t>(note)];
+}
+
 std::string_view code(Method method) {
   switch (method) {
     case Method::automatic: return "auto";

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "errprop/text.hpp"
 
 namespace errprop {
 
@@ -27,28 +28,17 @@ constexpr std::string_view spanning(std::string_view first, std::string_view las
 /// Several times as quick as std::count, which compilers widen byte by byte.
 std::size_t count_of(std::string_view text, char byte);
 
-/// Bytes in the character, or in the name, that starts `text`; 0 where there is none.
+/// Bytes in the character that starts `text`; 0 where there is none.
 std::size_t character_length(std::string_view text);
-std::size_t name_length(std::string_view text);
+
 bool is_name(std::string_view text);
 
 /// The ASCII form of the superscripts that start `text` ("⁻²" gives "-2"), which it then drops.
 std::string take_superscript(std::string_view& text);
 
-/// Text pasted from a document, as it would have been typed: plain spaces, quotes and minus signs,
-/// and one spelling for each letter. Throws unless it is UTF-8.
-std::string as_typed(std::string_view text);
-
-std::string fold_case(std::string_view text);
 std::string to_ascii(std::string_view text);
 
 /// Columns that the text takes on a terminal.
 std::size_t display_width(std::string_view text);
-
-/// The candidate that `word` is most likely a slip for; empty where none is close.
-std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
-
-/// "a", "a and b", "a, b and c"; a long list is cut short.
-std::string listed(const std::vector<std::string>& items, std::string_view conjunction = "and");
 
 }  // namespace errprop

@@ -1,4 +1,4 @@
-#include "cli/command.hpp"
+#include "command.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,14 +11,11 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/file.hpp"
-#include "base/limits.hpp"
-#include "base/number.hpp"
-#include "base/text.hpp"
-#include "cli/help.hpp"
 #include "errprop/errprop.hpp"
-#include "language/words.hpp"
-#include "report/plot.hpp"
+#include "errprop/limits.hpp"
+#include "errprop/text.hpp"
+#include "help.hpp"
+#include "output.hpp"
 
 namespace errprop {
 namespace {
@@ -68,7 +65,9 @@ struct Value {
     std::vector<double> weights;
     for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
       end = std::min(text.find_first_of(",:", start), text.size());
-      weights.push_back(read_number(trim(text.substr(start, end - start))).value_or(0));
+      weights.push_back(
+          read_number(CLI::detail::trim_copy(std::string(text.substr(start, end - start))))
+              .value_or(0));
       if (!(weights.back() > 0)) refuse("a positive weight for each model, such as 1,3");
     }
     return weights;
@@ -100,7 +99,6 @@ class CommandReader {
       write_output(wants_help_ ? help_text() : fmt::format("errprop {}\n", version()));
       return std::nullopt;
     }
-    command_.statements = statements_of_arguments(words_);
     refuse_conflicts();
     choose_style();
     return std::move(command_);
@@ -114,11 +112,15 @@ class CommandReader {
     const std::function<void(const std::string&)> read = [=](const std::string& text) {
       use(Value{name, text});
     };
-    app_.add_option_function(names, read, help)->type_name(placeholder)->group(group_)->take_last();
+    app_.add_option_function(names, read, help)
+        ->type_name(placeholder)
+        ->group(group_)
+        ->take_last()
+        ->trigger_on_parse();
   }
 
   void flag(const char* names, const char* help, std::function<void()> use) {
-    app_.add_flag_callback(names, std::move(use), help)->group(group_);
+    app_.add_flag_callback(names, std::move(use), help)->group(group_)->trigger_on_parse();
   }
   void flag(const char* names, const char* help, bool& target) {
     flag(names, help, [&target] { target = true; });
@@ -135,7 +137,7 @@ class CommandReader {
     path("--fit", "fit the formulas that are named after a column", command_.fit);
     option("--corr", "X,Y=R", "the correlation of two inputs", [](Value) {});  // see `separate`
     option("--prior-odds", "A,B", "the prior weights of the fitted models",
-           [&](Value value) { command_.prior_odds = value.weights(); });
+           [&](Value value) { command_.options.prior_odds = value.weights(); });
   }
 
   void add_methods() {
@@ -171,25 +173,24 @@ class CommandReader {
 
   void add_output() {
     group_ = "Output";
-    std::vector<std::string_view> names;
-    for (const Format& format : formats()) names.push_back(format.name);
+    const std::vector<std::string_view> names = format_names();
     const auto set_format = [this, names](Value value) {
-      command_.format = &formats()[value.choice(names)];
+      command_.printer.format = static_cast<Format>(value.choice(names));
     };
     option("--format", "NAME", listed({names.begin(), names.end()}, "or").c_str(), set_format);
     flag("--json", "short for --format json", [=] { set_format({"", "json"}); });
     flag("-p,--plain", "short for --format plain: value and uncertainty", [=] {
       set_format({"", "plain"});
     });
-    flag("-q,--quiet", "only the result to quote", command_.style.quiet);
+    flag("-q,--quiet", "only the result to quote", command_.printer.style.quiet);
     option("--digits", "N", "significant digits of the uncertainty (2), or pdg", [&](Value value) {
       command_.options.digits = fold_case(value.text) == "pdg"
                                     ? pdg_digits
                                     : static_cast<int>(value.whole(1, limits::digits));
     });
-    flag("--concise", "write 5.00(56)", command_.style.concise);
+    flag("--concise", "write 5.00(56)", command_.printer.style.concise);
     path("--plot", "draw the result in a .svg, .png or .pdf file", command_.plot);
-    flag("--ascii", "write only ASCII", command_.style.ascii);
+    flag("--ascii", "write only ASCII", command_.printer.style.ascii);
     option("--color", "WHEN", "auto, always or never", [&](Value value) {
       if (const std::size_t when = value.choice({"auto", "always", "never"})) colour_ = when == 1;
     });
@@ -198,10 +199,10 @@ class CommandReader {
   void add_tables() {
     group_ = "Tables";
     option("--separator", "NAME", "comma, semicolon, tab or space (detected)", [&](Value value) {
-      command_.dialect.separator = ",;\t "[value.choice({"comma", "semicolon", "tab", "space"})];
+      command_.separator = ",;\t "[value.choice({"comma", "semicolon", "tab", "space"})];
     });
     option("--decimal", "NAME", "point or comma (detected)", [&](Value value) {
-      command_.dialect.decimal = ".,"[value.choice({"point", "comma"})];
+      command_.decimal = ".,"[value.choice({"point", "comma"})];
     });
     flag("--omit-header", "write only the rows, for joining pieces",
          [&] { command_.write_header = false; });
@@ -227,7 +228,7 @@ class CommandReader {
       const bool is_attached = argument != name;
       if (option == nullptr ||
           (!is_long && is_attached && !(takes_value && number_length(value) == value.size()))) {
-        words_.push_back(argument);
+        command_.words.push_back(argument);
         continue;
       }
       if (takes_value && !is_attached && next != arguments.end() && !next->starts_with("--"))
@@ -239,7 +240,7 @@ class CommandReader {
                     is_long ? "" : fmt::format("for the formula, write '(-{})'", name[1]));
       }
       if (name == "--corr") {
-        words_.push_back("--corr=" + value);
+        command_.words.push_back("--corr=" + value);
       } else {
         options.push_back(!takes_value ? name
                           : is_long    ? fmt::format("{}={}", name, value)
@@ -268,15 +269,14 @@ class CommandReader {
            "--plot needs Monte Carlo, which --method linear and second skip");
     refuse(c.options.coverage_factor && app_.count("--coverage") != 0,
            "-k and --coverage both set the interval", "give one");
-    refuse(!c.prior_odds.empty() && !c.fit, "--prior-odds is for the models of --fit");
+    refuse(!c.options.prior_odds.empty() && !c.fit, "--prior-odds is for the models of --fit");
     refuse(c.csv && c.fit, "--csv and --fit can't go together",
            "fit first, and give the parameters and their correlations as inputs");
     refuse(c.csv && (c.plot || c.options.budget || c.options.gum_terms),
            "--plot, --budget and --gum-terms describe one job, not a table's rows");
-    refuse(c.csv && c.format->name != "text" && c.format->name != "csv",
+    refuse(c.csv && c.printer.format != Format::text && c.printer.format != Format::csv,
            "--csv writes a table like the one that it reads, in no other format");
-    refuse(c.csv && c.options.samples > limits::draws_per_row,
-           "a table's row takes at most 16777216 draws");
+
     refuse(!c.csv && c.options.all_methods, "--method all is for --csv",
            "a single job shows all methods anyway");
     refuse(!c.csv && !c.write_header, "--omit-header is for --csv");
@@ -292,20 +292,21 @@ class CommandReader {
   }
 
   void choose_style() {
-    Style& style = command_.style;
+    Style& style = command_.printer.style;
     const auto is_set = [](const char* name, std::string_view value = {}) {
       const char* given = std::getenv(name);
       return given != nullptr && (value.empty() ? *given != 0 : given == value);
     };
     const bool allowed = !is_set("NO_COLOR") && !is_set("TERM", "dumb");
-    const bool is_text = command_.format->name == "text";
+    const bool is_text = command_.printer.format == Format::text;
     style.colour = is_text && colour_.value_or(allowed && isatty(STDOUT_FILENO) != 0);
-    command_.colour_errors = colour_.value_or(allowed && isatty(STDERR_FILENO) != 0);
+    command_.printer.colours_diagnostics = colour_.value_or(allowed && isatty(STDERR_FILENO) != 0);
     style.histogram = is_text && (style.colour || isatty(STDOUT_FILENO) != 0);
     style.digits = command_.options.digits;
     style.budget = command_.options.budget;
     style.gum_terms = command_.options.gum_terms;
     command_.options.density = style.histogram || command_.plot;
+    command_.options.details = command_.printer.needs_details() || command_.plot;
   }
 
   /// CLI11's own layout differs from one version to the next.
@@ -329,7 +330,6 @@ class CommandReader {
   CLI::App app_;
   const char* group_ = "";
   Command command_;
-  std::vector<std::string> words_;
   std::optional<bool> colour_;
   bool wants_help_ = false;
   bool wants_version_ = false;

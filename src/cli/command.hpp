@@ -4,19 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "errprop/format.hpp"
 #include "errprop/options.hpp"
-#include "report/formats.hpp"
-#include "table/dialect.hpp"
+#include "errprop/table.hpp"
 
 namespace errprop {
 
 /// What the command line asks for.
 struct Command {
-  std::vector<std::string> statements;
+  std::vector<std::string> words;  ///< of the statements
   Options options;
-  Style style;
-  const Format* format = formats().data();
-  bool colour_errors = false;
+  Printer printer;
   bool strict = false;
 
   std::optional<std::string> file;
@@ -25,10 +23,13 @@ struct Command {
   std::optional<std::string> fit;
   std::optional<std::string> plot;
 
-  DialectHints dialect;
-
+  std::optional<char> separator;
+  std::optional<char> decimal;
   bool write_header = true;
-  std::vector<double> prior_odds;
+
+  [[nodiscard]] TableFile table(const std::string& path) const {
+    return {path, separator, decimal};
+  }
 };
 
 /// Nullopt where the command was answered here, as --help is.

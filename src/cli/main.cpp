@@ -4,36 +4,33 @@
 #include <algorithm>
 #include <new>
 
-#include "base/file.hpp"
-#include "cli/help.hpp"
-#include "cli/modes.hpp"
+#include "help.hpp"
+#include "modes.hpp"
+#include "output.hpp"
 
 namespace errprop {
 namespace {
 
-int run(Command command) {
-  if (command.csv) return run_table(command);
-  if (command.statements.empty() && !command.file && !command.fit) {
-    if (isatty(STDIN_FILENO) != 0) {
-      write_diagnostic(fmt::format("{}{}{}", help::summary, help::examples, help::more));
-      return static_cast<int>(Error::Kind::input);
-    }
-    command.file = "-";
-  }
-  return command.file && !command.fit ? run_batch(command) : run_job(command);
+int run(const Command& command) {
+  if (command.csv) return run_table(command, *command.csv);
+  if (command.file && !command.fit) return run_batch(command, *command.file);
+  if (command.fit || !command.words.empty()) return run_job(command);
+  if (isatty(STDIN_FILENO) == 0) return run_batch(command, "-");
+  write_diagnostic(fmt::format("{}{}{}", help::summary, help::examples, help::more));
+  return static_cast<int>(Error::Kind::input);
 }
 
 int run(const std::vector<std::string>& arguments) {
-  Style style{.ascii = std::ranges::find(arguments, "--ascii") != arguments.end()};
+  Printer printer{.style = {.ascii = std::ranges::find(arguments, "--ascii") != arguments.end()}};
   const auto fail = [&](const Error& error) {
-    write_diagnostic(render_error(error, error.place, style));
+    write_diagnostic(printer.print(error).diagnostics);
     return static_cast<int>(error.kind);
   };
   try {
-    std::optional<Command> command = read_command(arguments);
+    const std::optional<Command> command = read_command(arguments);
     if (!command) return 0;
-    style = diagnostic_style(*command);
-    return run(*std::move(command));
+    printer = command->printer;
+    return run(*command);
   } catch (const Error& error) {
     return fail(error);
   } catch (const std::bad_alloc&) {

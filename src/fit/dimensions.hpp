@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "language/job.hpp"
+#include "language/bound_job.hpp"
 
 namespace errprop {
 

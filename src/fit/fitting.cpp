@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/number.hpp"
+#include "columns/pairing.hpp"
 #include "fit/estimate.hpp"
 #include "fit/parameters.hpp"
 #include "fit/plan.hpp"
@@ -13,8 +14,6 @@
 #include "language/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
-#include "table/load.hpp"
-#include "table/pairing.hpp"
 
 namespace errprop {
 namespace {
@@ -103,8 +102,10 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
       statements.push_back(input_statement(name, *quantity));
   }
   statements.insert(statements.end(), plan.rest.begin(), plan.rest.end());
-  Job job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
-  if (!job.asks_nothing()) return propagate(make_problem(std::move(job)), options);
+  BoundJob job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
+  Options with_budgets = options;  // for `warn_of_valley`
+  with_budgets.details = true;
+  if (!job.asks_nothing()) return propagate(make_problem(std::move(job)), with_budgets);
   for (const Statement& statement : plan.rest) {
     if (statement.kind == Kind::condition)
       throw Error(statement.spot(*statement.text), "a condition doesn't constrain a fit",
@@ -134,20 +135,23 @@ void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
 
 }  // namespace
 
-Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequest& request,
-                         const Options& options) {
+std::vector<std::string> fit_column_names(const std::vector<Statement>& statements) {
   std::vector<std::string> names = column_names(statements);
   for (const Statement& statement : statements) {
     if (statement.kind == Kind::formula && !statement.name.empty())
       names.emplace_back(statement.name);
   }
-  Table table(request.path, names, request.dialect);
-  FitPlan plan = plan_fits(statements, table, request.notify);
-  if (!request.prior_odds.empty() && request.prior_odds.size() != plan.models.size()) {
-    throw Error(fmt::format("--prior-odds has {} weights for {} models", request.prior_odds.size(),
+  return names;
+}
+
+Report fit_and_propagate(const std::vector<Statement>& statements, Source& table,
+                         const Options& options) {
+  FitPlan plan = plan_fits(statements, table, options.notify);
+  if (!options.prior_odds.empty() && options.prior_odds.size() != plan.models.size()) {
+    throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
                             plan.models.size()));
   }
-  const std::vector<Series> data = load_series(table, plan.data, options.threads, request.notify);
+  const std::vector<Series> data = load_series(table, plan.data, options);
   if (data[0].values.empty())
     throw Error(fmt::format("{} has no complete row of data", table.name()));
 
@@ -155,13 +159,14 @@ Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequ
   std::vector<FittedModel> fitted;
   for (const FitModel& model : plan.models)
     fits.push_back(fitted.emplace_back(estimate(model, data, options)).fit);
-  compare(fits, request.prior_odds);
+  compare(fits, options.prior_odds);
   Report report = propagate_rest(plan, fits, fitted, options);
   for (std::size_t i = 0; i < fits.size(); ++i) {
     if (!fits[i].chosen) continue;
     if (!fits[i].odds_from.empty())
-      request.notify(fmt::format("{} is the most probable model ({})", fits[i].model,
-                                 percent(fits[i].probability)));
+      options.notify(
+          {NoteCode::chosen_model, fmt::format("{} is the most probable model ({})", fits[i].model,
+                                               percent(fits[i].probability))});
     if (!fitted[i].is_curved) continue;
     for (Result& result : report.results) warn_of_valley(fits[i], report, result);
   }

@@ -1,21 +1,17 @@
 #pragma once
 
+#include "columns/source.hpp"
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"
 #include "language/statement.hpp"
-#include "table/table.hpp"
 
 namespace errprop {
 
-struct FitRequest {
-  std::string path;
-  DialectHints dialect;
-  std::vector<double> prior_odds;  ///< one a model; empty for even odds
-  Notify notify;
-};
+/// The names by which a job of fits may mean a column.
+std::vector<std::string> fit_column_names(const std::vector<Statement>& statements);
 
 /// Fit the job's models, compare those of one column, and propagate its other formulas.
-Report fit_and_propagate(const std::vector<Statement>& statements, const FitRequest& request,
+Report fit_and_propagate(const std::vector<Statement>& statements, Source& table,
                          const Options& options);
 
 }  // namespace errprop

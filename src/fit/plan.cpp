@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "columns/pairing.hpp"
+#include "errprop/limits.hpp"
 #include "fit/dimensions.hpp"
 #include "language/binder.hpp"
 #include "language/make_problem.hpp"
-#include "table/pairing.hpp"
 
 namespace errprop {
 namespace {
@@ -23,7 +23,7 @@ std::string label_of(const Statement& input) {
 
 class Planner {
  public:
-  Planner(const std::vector<Statement>& statements, Table& table, const Notify& notify)
+  Planner(const std::vector<Statement>& statements, Source& table, const Notify& notify)
       : statements_(statements), table_(table), notify_(notify) {
     for (const Statement& statement : statements) {
       if (!statement.name.empty()) mention(std::string(statement.name));
@@ -86,9 +86,10 @@ class Planner {
     const auto is_model = [&](const Statement& s) {
       return s.kind == Kind::formula && s.name == input.name;
     };
-    notify_(std::ranges::any_of(statements_, is_model)
-                ? bind_columns(input, table_, "with no errors, so its scatter is estimated")
-                : bind_columns(input, table_));
+    notify_({NoteCode::column_read,
+             std::ranges::any_of(statements_, is_model)
+                 ? bind_columns(input, table_, "with no errors, so its scatter is estimated")
+                 : bind_columns(input, table_)});
     plan_.data.push_back(std::move(input));
     return plan_.data.size() - 1;
   }
@@ -114,7 +115,7 @@ class Planner {
     for (const Statement& statement : statements_) {
       if (statement.kind != Kind::formula || statement.name.empty()) continue;
       if (known_series(statement.name) ||
-          std::ranges::count(table_.layout().columns, statement.name, &Column::name) != 0) {
+          std::ranges::count(table_.headings(), statement.name, &Heading::name) != 0) {
         exact.push_back(&statement);
       } else if (find_column(table_, statement.name, mentioned_)) {
         loose.push_back(&statement);
@@ -122,10 +123,10 @@ class Planner {
     }
     if (!exact.empty() || !loose.empty()) return exact.empty() ? loose : exact;
     std::vector<std::string> names;
-    for (const Column& column : table_.layout().columns) names.push_back(column.name);
+    for (const Heading& column : table_.headings()) names.push_back(column.name);
     throw Error(fmt::format("no formula is named after a column of {}, so there is no model to fit",
                             table_.name()),
-                table_.layout().header
+                table_.has_header()
                     ? "write a model as in y=a+b*x; the columns are " + listed(names)
                     : "it has no header, so name its columns too: y=a+b*x x=@1 y=@2±@3");
   }
@@ -246,7 +247,7 @@ class Planner {
   }
 
   const std::vector<Statement>& statements_;
-  Table& table_;
+  Source& table_;
   const Notify& notify_;
   std::vector<std::string> mentioned_;  ///< in the order in which they were first written
   std::map<std::string, const Statement*> definitions_;
@@ -257,7 +258,7 @@ class Planner {
 
 }  // namespace
 
-FitPlan plan_fits(const std::vector<Statement>& statements, Table& table, const Notify& notify) {
+FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify) {
   return Planner(statements, table, notify).run();
 }
 

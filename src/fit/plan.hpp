@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "columns/source.hpp"
 #include "fit/fit_model.hpp"
 #include "language/statement.hpp"
-#include "table/table.hpp"
 
 namespace errprop {
 
@@ -16,6 +16,6 @@ struct FitPlan {
   std::vector<Statement> rest;  ///< to propagate, once the parameters are known
 };
 
-FitPlan plan_fits(const std::vector<Statement>& statements, Table& table, const Notify& notify);
+FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify);
 
 }  // namespace errprop

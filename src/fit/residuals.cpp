@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include <array>
-#include "base/limits.hpp"
 #include "base/pipeline.hpp"
+#include "errprop/limits.hpp"
 #include "fit/jacobian.hpp"
 #include "formula/evaluator.hpp"
 

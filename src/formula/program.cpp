@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "base/limits.hpp"
+#include "errprop/limits.hpp"
 
 namespace errprop {
 namespace {

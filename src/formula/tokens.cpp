@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "base/limits.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "errprop/limits.hpp"
 
 namespace errprop {
 namespace {

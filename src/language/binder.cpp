@@ -8,8 +8,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
 
 namespace errprop {

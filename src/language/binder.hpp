@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "language/job.hpp"
+#include "language/bound_job.hpp"
 
 namespace errprop {
 

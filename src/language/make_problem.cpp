@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "base/limits.hpp"
+#include "errprop/limits.hpp"
 #include "language/lowering.hpp"
 
 namespace errprop {
@@ -19,7 +19,7 @@ using Kind = Statement::Kind;
 /// with them are added to the job's own.
 class Reach {
  public:
-  explicit Reach(Job& job) : job_(job) {
+  explicit Reach(BoundJob& job) : job_(job) {
     for (const auto* list : {&job.results, &job.probabilities}) {
       for (const Defined& definition : *list) visit(definition);
     }
@@ -67,7 +67,7 @@ class Reach {
                           definition->relations->end());
   }
 
-  Job& job_;
+  BoundJob& job_;
   std::unordered_set<const Definition*> seen_;
   std::unordered_set<const Definition*> used_;
 };
@@ -150,7 +150,7 @@ NamedQuantity quantity_of(const Defined& input) {
   return {std::string(statement.name), {compiled, &compiled->second}};
 }
 
-Problem make_problem(Job job) {
+Problem make_problem(BoundJob job) {
   Problem problem;
   const Reach reach(job);
   const InputIndex index = list_inputs(reach, problem);
@@ -178,7 +178,7 @@ Problem make_problem(Job job) {
   for (auto* outputs : {&problem.results, &problem.probabilities}) {
     for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
   }
-  problem.source = std::make_shared<const Job>(std::move(job));
+  problem.source = std::make_shared<const BoundJob>(std::move(job));
   return problem;
 }
 

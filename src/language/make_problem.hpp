@@ -1,12 +1,12 @@
 #pragma once
 
-#include "language/job.hpp"
+#include "language/bound_job.hpp"
 #include "model/problem.hpp"
 
 namespace errprop {
 
 /// The problem that a job's statements describe. Throws where their units don't agree.
-Problem make_problem(Job job);
+Problem make_problem(BoundJob job);
 
 /// An input of a job on its own, with its log density compiled if it has one.
 NamedQuantity quantity_of(const Defined& input);

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/limits.hpp"
 #include "base/number.hpp"
+#include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
 
 namespace errprop {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "errprop/limits.hpp"
 #include "language/words.hpp"
 
 namespace errprop {
@@ -86,13 +86,13 @@ std::optional<Script::Line> Script::next() {
   }
 }
 
-Job Script::read(std::string_view line) {
+BoundJob Script::read(std::string_view line) {
   std::vector<std::string> texts;
   try {
     texts = statements_of_line(line,
                                [&](std::string_view name) { return scope_.find(name) != nullptr; });
     if (texts.empty()) return {};
-    Job job = scope_.read_line(parse_statements(texts));
+    BoundJob job = scope_.read_line(parse_statements(texts));
     if (!job.asks_nothing() || (unreported_ && unreported_->size() > limits::results))
       unreported_.reset();
     for (const std::string& text : texts) {

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "base/lines.hpp"
-#include "language/job.hpp"
+#include "language/bound_job.hpp"
 
 namespace errprop {
 
@@ -14,8 +14,8 @@ class Script {
   Script(LineReader& lines, std::vector<Statement> arguments);
 
   struct Line {
-    std::size_t number;            ///< 0 for the arguments
-    std::variant<Job, Error> job;  ///< a job may ask nothing
+    std::size_t number;                 ///< 0 for the arguments
+    std::variant<BoundJob, Error> job;  ///< a job may ask nothing
   };
   std::optional<Line> next();
 
@@ -23,7 +23,7 @@ class Script {
   [[nodiscard]] std::vector<std::string> unused() const { return scope_.unused(); }
 
  private:
-  Job read(std::string_view line);
+  BoundJob read(std::string_view line);
 
   LineReader* lines_;
   std::vector<Statement> last_line_;

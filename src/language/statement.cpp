@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "base/limits.hpp"
+#include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
 #include "language/modifiers.hpp"
 #include "language/numeral.hpp"

@@ -6,8 +6,8 @@
 #include <array>
 #include <set>
 
-#include "base/limits.hpp"
 #include "base/number.hpp"
+#include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
 #include "language/modifiers.hpp"
 #include "language/statement.hpp"

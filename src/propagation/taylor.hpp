@@ -48,7 +48,4 @@ class Expander {
   std::vector<double> resolutions_;
 };
 
-/// The probability that the intervals cover.
-double coverage_of(const Options& options);
-
 }  // namespace errprop

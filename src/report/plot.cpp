@@ -1,13 +1,13 @@
-#include "report/plot.hpp"
+#include "errprop/format.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
+#include "errprop/limits.hpp"
 #include "report/gnuplot.hpp"
 #include "report/quote.hpp"
 

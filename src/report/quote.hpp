@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "errprop/format.hpp"
 #include "report/rounding.hpp"
-#include "report/style.hpp"
 
 namespace errprop {
 

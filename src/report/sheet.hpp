@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/style.hpp"
+#include "errprop/format.hpp"
 
 namespace errprop {
 

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
 #include "derivative/derivatives.hpp"
+#include "errprop/limits.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
 #include "rows/inputs.hpp"
@@ -64,6 +66,8 @@ RowMethods row_methods(const Result& result) {
 
 RowJob::RowJob(const Problem& problem, std::vector<std::string> names, const Options& options)
     : names(std::move(names)), options(options) {
+  if (options.samples > limits::draws_per_row)
+    throw Error(fmt::format("a table's row takes at most {} draws", limits::draws_per_row));
   if (!options.samples_wanted() && !problem.probabilities.empty())
     throw Error("a probability needs Monte Carlo", "leave out --method");
   (void)RowInputs(problem, this->names, 1);
@@ -81,6 +85,25 @@ bool RowJob::is_screened() const {
   return models[0].conditions.empty() && !options.all_methods &&
          (options.method == Method::linear ||
           (options.method == Method::automatic && coverage_of(options) < widest_screened_coverage));
+}
+
+std::size_t RowJob::rows_a_task() const {
+  constexpr std::uint64_t draws_a_task = 1 << 20;  // about a millisecond's worth
+  constexpr std::size_t screened_rows = 16 * simd::block;
+  const auto has_result = [](const Model& model) { return !model.results.empty(); };
+  if (is_screened() && options.samples <= draws_a_row && std::ranges::all_of(models, has_result))
+    return screened_rows;
+  return std::max<std::uint64_t>(draws_a_task / options.samples.value_or(draws_a_row), 1);
+}
+
+std::vector<ResultColumn> RowJob::empty_columns() const {
+  std::vector<ResultColumn> columns;
+  for (const Model& model : models) {
+    const Problem::Output& output =
+        model.results.empty() ? model.probabilities[0] : model.results[0];
+    columns.push_back({output.name, output.unit, model.results.empty()});
+  }
+  return columns;
 }
 
 /// The rows of one result or probability.
@@ -199,14 +222,9 @@ class RowEngine::Part {
   std::vector<double> shape_;     ///< the most that inputs which aren't normal move it by, 2σ out
 };
 
-RowEngine::RowEngine(const RowJob& job, std::size_t most_rows) {
+RowEngine::RowEngine(const RowJob& job, std::size_t most_rows) : columns_(job.empty_columns()) {
   const std::size_t width = width_for(job, most_rows);
-  for (const Model& model : job.models) {
-    parts_.push_back(std::make_unique<Part>(job, model, width));
-    const Problem::Output& output =
-        model.results.empty() ? model.probabilities[0] : model.results[0];
-    columns_.push_back({output.name, output.unit, model.results.empty()});
-  }
+  for (const Model& model : job.models) parts_.push_back(std::make_unique<Part>(job, model, width));
 }
 
 RowEngine::~RowEngine() = default;

@@ -16,6 +16,10 @@ struct RowJob {
 
   /// Whether the linear method and the screen are enough for those rows that pass.
   [[nodiscard]] bool is_screened() const;
+  /// Slow rows are shared out a few at a time, so that even a short table keeps every core busy.
+  [[nodiscard]] std::size_t rows_a_task() const;
+  /// One for each model, with no rows yet.
+  [[nodiscard]] std::vector<ResultColumn> empty_columns() const;
 
   /// One for each result and probability, so that a row which lacks what one needs still gives the
   /// others.

@@ -7,54 +7,26 @@
 
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
-#include "language/make_problem.hpp"
+#include "columns/pairing.hpp"
+#include "columns/row_problem.hpp"
 #include "model/joint.hpp"
 #include "propagation/taylor.hpp"
+#include "report/quote.hpp"
 #include "rows/engine.hpp"
 #include "rows/inputs.hpp"
 #include "table/block.hpp"
 #include "table/cells.hpp"
-#include "table/pairing.hpp"
 
 namespace errprop {
 namespace {
 
-/// Bytes of a table in one task. Slow rows come in small chunks, so that even a short table keeps
-/// every core busy; quick ones in chunks of some blocks of rows.
-std::size_t chunk_bytes(const RowJob& job, const Options& options, std::size_t columns) {
+std::size_t bytes_a_task(const RowJob& job, std::size_t columns) {
   constexpr std::size_t bytes_a_cell = 8;
-  constexpr std::uint64_t many_draws = 1 << 16;
-  const auto has_result = [](const Model& model) { return !model.results.empty(); };
-  if (job.is_screened() && !options.samples && std::ranges::all_of(job.models, has_result))
-    return std::clamp<std::size_t>(simd::block * bytes_a_cell * columns, 1 << 17, 1 << 22);
-  return options.samples > many_draws ? 1 << 8 : 1 << 13;
+  constexpr std::size_t most = 1 << 20;  // so that a wide table takes little memory too
+  return std::min(job.rows_a_task() * bytes_a_cell * columns, most);
 }
 
-/// The job, with an input for each column that it names.
-Job job_over(Table& table, std::vector<Statement> statements, std::vector<std::string>& notes) {
-  const std::vector<std::string> names = free_names(statements);
-  for (const Statement& statement : statements) {
-    const bool hides =
-        statement.kind == Statement::Kind::input && !statement.quantity.has_columns() &&
-        std::ranges::count(table.layout().columns, statement.name, &Column::name) != 0;
-    if (hides) notes.push_back(*statement.text + ", and not the column");
-  }
-  for (const std::string& name : names) {
-    if (const auto column = find_column(table, name, names)) {
-      statements.push_back(column_input(table, name, *column, true));
-    } else if (!may_be_constant(name)) {
-      refuse_missing_column(table, name);
-    }
-  }
-  for (Statement& statement : statements) {
-    if (std::string phrase = bind_columns(statement, table); !phrase.empty())
-      notes.push_back(std::move(phrase));
-  }
-  table.settle_decimal();
-  return make_job(std::move(statements));
-}
-
-std::vector<ResultCells> cells_of(const RowJob& job, const Table& table) {
+std::vector<ResultCells> cells_of(const RowJob& job, const FileSource& table) {
   std::vector<ResultCells> cells;
   cells.reserve(job.models.size());
   for (const Model& model : job.models)
@@ -63,10 +35,10 @@ std::vector<ResultCells> cells_of(const RowJob& job, const Table& table) {
 }
 
 /// All that stands above the rows, with the results' names added.
-std::string header_of(const Table& table, const RowJob& job, std::vector<std::string>& notes) {
+std::string header_of(const FileSource& table, const RowJob& job, std::vector<Note>& notes) {
   const Layout& layout = table.layout();
   std::set<std::string> taken;
-  for (const Column& column : layout.columns) taken.insert(column.name);
+  for (const Heading& column : layout.columns) taken.insert(column.name);
   std::string names;
   std::string units;
   for (const Model& model : job.models) {
@@ -74,7 +46,8 @@ std::string header_of(const Table& table, const RowJob& job, std::vector<std::st
         model.results.empty() ? model.probabilities[0] : model.results[0];
     const ResultCells cells(job.options, model.results.empty(), layout.dialect);
     if (!layout.header && !output.unit.empty())
-      notes.push_back(fmt::format("{} is in {}", output.name, output.unit));
+      notes.push_back(
+          {NoteCode::result_unit, fmt::format("{} is in {}", output.name, output.unit)});
     for (const std::string& name : cells.names(output.name)) {
       if (!taken.insert(name).second) {
         throw Error(fmt::format("the output would have two columns named {}", name),
@@ -94,6 +67,21 @@ std::string header_of(const Table& table, const RowJob& job, std::vector<std::st
   return text;
 }
 
+std::string summary_of(const RowCounts& counts, Method method) {
+  std::string text = fmt::format("{} row{}: ", counts.rows(), counts.rows() == 1 ? "" : "s");
+  if (method == Method::automatic) {
+    text += fmt::format("{} linear, {} sampled", counts.linear, counts.other_method);
+  } else {
+    text +=
+        fmt::format("{} {} ({} with a warning in the flag)", counts.linear + counts.other_method,
+                    method == Method::monte_carlo ? "sampled" : method_name(method), counts.warned);
+  }
+  text += fmt::format(", {} failed", counts.failed);
+  return counts.comments == 0
+             ? text
+             : fmt::format("{}; {} starting with # passed through", text, counts.comments);
+}
+
 struct Piece {
   std::string text;
   std::size_t lines = 0;
@@ -102,7 +90,7 @@ struct Piece {
 
 class Worker {
  public:
-  Worker(const Table& table, const Problem& whole, const RowJob& job)
+  Worker(const FileSource& table, const Problem& whole, const RowJob& job)
       : newline_(table.layout().dialect.newline),
         cells_(cells_of(job, table)),
         reader_(table, slots_taking_quantities(whole, job.names.size())),
@@ -158,22 +146,18 @@ class Worker {
 
 }  // namespace
 
-RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& request,
-                         const Options& options) {
-  if (statements.empty())
-    throw Error("there is nothing to calculate",
-                "give a formula, as in: errprop z=x/y --csv data.csv");
-  Table table(request.path, column_names(statements), request.dialect);
-  std::vector<std::string> notes;
-  const Problem whole = make_problem(job_over(table, std::move(statements), notes));
+RowCounts apply_to_table(std::vector<Statement> statements, const TableFile& file,
+                         const TableOutput& output, const Options& options) {
+  FileSource table(file, column_names(statements));
+  std::vector<Note> notes;
+  const Problem whole = row_problem(table, std::move(statements), notes);
+  table.settle_decimal();
   const RowJob job(whole, table.slot_names(), options);
   const std::string header = header_of(table, job, notes);
-  for (const std::string& name : whole.unused_inputs)
-    notes.push_back(fmt::format("warning: no formula uses {} [unused_input]", name));
-  std::ranges::for_each(notes, request.notify);
-  if (request.write_header) request.write(header, 0, 0);
+  std::ranges::for_each(notes, options.notify);
+  if (output.with_header) output.write(header, 0, 0);
 
-  const std::size_t bytes = chunk_bytes(job, options, table.layout().columns.size());
+  const std::size_t bytes = bytes_a_task(job, table.layout().columns.size());
   RowCounts total;
   std::size_t lines = table.lines_before_rows();
   run_in_order(
@@ -193,8 +177,9 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableRequest& 
           total.*count += more.*count;
         }
         lines += piece.lines;
-        request.write(piece.text, total.rows(), table.fraction_read());
+        output.write(piece.text, total.rows(), table.fraction_read());
       });
+  options.notify({NoteCode::row_counts, summary_of(total, options.method)});
   return total;
 }
 

@@ -21,7 +21,7 @@ std::string excerpt(const std::string& text) {
 
 }  // namespace
 
-BlockReader::BlockReader(const Table& table, std::vector<bool> takes_quantities)
+BlockReader::BlockReader(const FileSource& table, std::vector<bool> takes_quantities)
     : table_(&table),
       takes_quantities_(std::move(takes_quantities)),
       slot_of_column_(table.layout().columns.size(), no_slot),

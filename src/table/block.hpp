@@ -4,7 +4,7 @@
 
 #include "rows/columns.hpp"
 #include "simd/buffer.hpp"
-#include "table/table.hpp"
+#include "table/file_source.hpp"
 
 namespace errprop {
 
@@ -14,7 +14,7 @@ class BlockReader {
  public:
   /// `takes_quantities` says for each of the table's slots whether a cell may hold a whole
   /// quantity.
-  BlockReader(const Table& table, std::vector<bool> takes_quantities);
+  BlockReader(const FileSource& table, std::vector<bool> takes_quantities);
 
   struct Line {
     Record record;
@@ -34,7 +34,7 @@ class BlockReader {
   void read_row(Line& line);
   void read_cell(std::size_t slot, std::string_view cell, CellNumber::Kind kind);
 
-  const Table* table_;
+  const FileSource* table_;
   std::vector<bool> takes_quantities_;
   std::vector<std::size_t> slot_of_column_;
   std::vector<Line> lines_;

@@ -17,12 +17,6 @@ struct Dialect {
   bool is_decimal_given = false;  ///< so that the other mark surely groups thousands
 };
 
-/// What the user has said, and needn't be detected.
-struct DialectHints {
-  std::optional<char> separator;
-  std::optional<char> decimal;
-};
-
 /// A line, or several where a quoted cell runs on.
 struct Record {
   std::string_view text;

@@ -31,22 +31,6 @@ bool is_numeric(std::string_view cell) {
           text.ends_with(')'));
 }
 
-/// `d (cm)` and `t [s]`, but not `u(x)`.
-Column column_of(const std::string& title) {
-  if (title.ends_with(')') || title.ends_with(']')) {
-    int depth = 0;
-    for (std::size_t i = title.size(); i-- > 1;) {
-      depth += static_cast<int>(title[i] == ')' || title[i] == ']') -
-               static_cast<int>(title[i] == '(' || title[i] == '[');
-      if (depth != 0) continue;
-      if (fold_case(title.substr(0, i + 1)) == "u(") break;
-      return {std::string(trim(title.substr(0, i))),
-              std::string(trim(title.substr(i + 1, title.size() - i - 2)))};
-    }
-  }
-  return {title};
-}
-
 struct Line {
   Record record;
   bool is_comment;
@@ -118,7 +102,7 @@ class Reading {
     if (header_) {
       const Line& header = lines_[*header_];
       layout.header = header.record;
-      for (const std::string& title : header.cells) layout.columns.push_back(column_of(title));
+      for (const std::string& title : header.cells) layout.columns.push_back(heading_of(title));
       if (next < lines_.size() && read_units(lines_[next], layout.columns))
         layout.units = lines_[next++].record;
     }
@@ -145,7 +129,7 @@ class Reading {
       const Line& line = lines_[i];
       std::set<std::string> found;
       for (const std::string& cell : line.cells) {
-        for (const std::string& name : {fold_case(column_of(cell).name), fold_case(cell)}) {
+        for (const std::string& name : {fold_case(heading_of(cell).name), fold_case(cell)}) {
           if (names.contains(name)) found.insert(name);
         }
       }
@@ -174,7 +158,7 @@ class Reading {
       if (line.numbers > 0 && (line.cells.size() == width_ || line.texts == 0)) break;
       const bool has_gaps =
           line.texts + std::ranges::count(line.cells, "") < line.cells.size();  // NA and the like
-      std::vector<Column> unused(line.cells.size());
+      std::vector<Heading> unused(line.cells.size());
       if (header_ && *header_ + 1 == first_row_ && read_units(line, unused)) continue;
       if (has_gaps && line.cells.size() == width_) break;
       header_ = line.numbers == 0 && line.texts > 0 && fits(line) ? std::optional(first_row_)
@@ -183,11 +167,11 @@ class Reading {
     if (header_) first_row_ = *header_ + 1;
   }
 
-  static bool read_units(const Line& line, std::vector<Column>& columns) {
+  static bool read_units(const Line& line, std::vector<Heading>& columns) {
     std::vector<std::string> units;
     for (const std::string& cell : line.cells) {
       const bool is_bracketed = cell.size() > 1 && contains("([", cell.substr(0, 1));
-      units.push_back(is_bracketed ? column_of("_" + cell).unit
+      units.push_back(is_bracketed ? heading_of("_" + cell).unit
                       : cell_number(cell).kind == CellNumber::Kind::missing ? ""
                                                                             : cell);
     }

@@ -1,13 +1,9 @@
 #pragma once
 
+#include "columns/source.hpp"
 #include "table/dialect.hpp"
 
 namespace errprop {
-
-struct Column {
-  std::string name;  ///< "@3" in a table without a header
-  std::string unit;  ///< what stands in brackets after the name, or beneath it
-};
 
 /// How a table is written, as its first part shows. The views are into that.
 struct Layout {
@@ -16,7 +12,7 @@ struct Layout {
   std::optional<Record> header;
   std::optional<Record> units;  ///< a row of them beneath the header
   std::string_view rows;
-  std::vector<Column> columns;
+  std::vector<Heading> columns;
 };
 
 /// Find the separator and the header. `names` are those that the job may be looking for: the line

@@ -1,4 +1,4 @@
-#include "table/load.hpp"
+// Reading whole columns of a file, for a fit or for readings.
 
 #include <fmt/format.h>
 
@@ -7,8 +7,6 @@
 
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
-#include "language/binder.hpp"
-#include "language/make_problem.hpp"
 #include "table/block.hpp"
 
 namespace errprop {
@@ -78,30 +76,24 @@ void append(Series& series, const Series& more, double fraction_read) {
 
 }  // namespace
 
-std::vector<Series> load_series(Table& table, const std::vector<Statement>& inputs,
-                                unsigned threads, const Notify& notify) {
-  table.settle_decimal();
-  Problem problem;
-  for (const Defined& input : bind_names(inputs, nullptr, 0))
-    problem.inputs.push_back(quantity_of(input));
-  std::vector<Series> all(inputs.size());
-  std::size_t lines = table.lines_before_rows();
+std::vector<Series> FileSource::load(const Problem& problem, const Options& options) {
+  settle_decimal();
+  std::vector<Series> all(problem.inputs.size());
+  std::size_t lines = lines_before_rows();
   std::size_t left_out = 0;
   std::size_t comments = 0;
   std::string first_left_out;
   const auto make_worker = [&] {
     return
-        [&,
-         reader = BlockReader(table, slots_taking_quantities(problem, table.used_columns().size())),
-         rows = RowInputs(problem, table.slot_names(), simd::block)](
-            const std::string& chunk) mutable {
-          return read_piece(reader, rows, inputs.size(), chunk, table.layout().dialect);
+        [&, reader = BlockReader(*this, slots_taking_quantities(problem, used_columns().size())),
+         rows = RowInputs(problem, slot_names(), simd::block)](const std::string& chunk) mutable {
+          return read_piece(reader, rows, problem.inputs.size(), chunk, layout().dialect);
         };
   };
   const auto use = [&](const Piece& piece) {
     if (piece.line != 0 && !piece.fault.is_missing) {
       Error error(piece.fault.cause, "mend the row, or start it with # to leave it out");
-      error.place = fmt::format("{}:{}", table.name(), lines + piece.line);
+      error.place = fmt::format("{}:{}", name(), lines + piece.line);
       throw Error(error);
     }
     if (left_out == 0)
@@ -109,20 +101,18 @@ std::vector<Series> load_series(Table& table, const std::vector<Statement>& inpu
     left_out += piece.left_out;
     comments += piece.comments;
     lines += piece.lines;
-    for (std::size_t i = 0; i < all.size(); ++i)
-      append(all[i], piece.series[i], table.fraction_read());
+    for (std::size_t i = 0; i < all.size(); ++i) append(all[i], piece.series[i], fraction_read());
   };
-  const bool is_small = table.fraction_read() >= 1;
+  const bool is_small = fraction_read() >= 1;
   run_in_order(
-      is_small ? 1 : thread_count(threads), [&] { return table.next_chunk(1 << 17); }, make_worker,
-      use);
-  if (comments != 0)
-    notify(fmt::format("lines that start with # are left out: {} among the rows of {}", comments,
-                       table.name()));
-  if (left_out != 0) {
-    notify(fmt::format("warning: {} incomplete row{} of {} left out ({})", left_out,
-                       left_out == 1 ? "" : "s", table.name(), first_left_out));
+      is_small ? 1 : thread_count(options.threads), [&] { return next_chunk(1 << 17); },
+      make_worker, use);
+  if (comments != 0) {
+    options.notify({NoteCode::comment_lines,
+                    fmt::format("lines that start with # are left out: {} among the rows of {}",
+                                comments, name())});
   }
+  if (left_out != 0) options.notify(incomplete_rows(left_out, first_left_out));
   return all;
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/limits.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "errprop/limits.hpp"
 #include "units/table.hpp"
 #include "units/unit.hpp"
 

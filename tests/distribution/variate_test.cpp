@@ -68,7 +68,7 @@ TEST(Variate, DrawsFollowBoostsDistributionFunctionsFarIntoTheTails) {
        })},
   };
   for (const auto& [text, tail] : laws) {
-    const Variate variate = make_joint(make_problem(make_job({parse_statement("x=" + text)})))
+    const Variate variate = make_joint(make_problem(bind_job({parse_statement("x=" + text)})))
                                 .inputs[0]
                                 .components[0]
                                 .variate;

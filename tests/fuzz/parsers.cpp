@@ -4,13 +4,11 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
-#include "fit/fitting.hpp"
+#include "errprop/errprop.hpp"
 #include "language/make_problem.hpp"
 #include "language/script.hpp"
 #include "language/words.hpp"
 #include "propagation/propagate.hpp"
-#include "report/formats.hpp"
-#include "table/apply.hpp"
 
 namespace errprop::test {
 namespace {
@@ -23,16 +21,17 @@ std::string file_holding(std::string_view text) {
 }
 
 void render(const Report& report) {
-  for (const Format& format : formats())
-    (void)format.render(report, {.budget = true, .histogram = true});
+  for (std::size_t i = 0; i < format_names().size(); ++i)
+    (void)Printer{static_cast<Format>(i), {.budget = true, .histogram = true}}.print(report);
 }
 
 void run_lines(std::string_view text, const Options& options, bool answers) {
   LineReader lines(file_holding(text));
   Script script(lines, {});
   while (auto line = script.next()) {
-    if (const Error* error = std::get_if<Error>(&line->job)) (void)render_error(*error, "", {});
-    if (Job* job = std::get_if<Job>(&line->job); answers && job != nullptr && !job->asks_nothing())
+    if (const Error* error = std::get_if<Error>(&line->job)) (void)Printer{}.print(*error);
+    if (BoundJob* job = std::get_if<BoundJob>(&line->job);
+        answers && job != nullptr && !job->asks_nothing())
       render(propagate(make_problem(std::move(*job)), options));
   }
 }
@@ -48,25 +47,21 @@ void exercise(const std::string& bytes) {
                         .density = true,
                         .samples = 1024,
                         .threads = 1};
-  const Notify ignore = [](const std::string&) {};
+
   try {
     if (bytes[0] == 'u') {
       const std::string typed = as_typed(text);
       (void)parse_unit({typed, typed});
     } else if (bytes[0] == 't' || bytes[0] == 'l') {
-      const TableRequest request{.path = file_holding(table),
-                                 .notify = ignore,
-                                 .write = [](std::string_view, std::size_t, double) {}};
-      apply_to_table(parse_statements(statements_of_arguments({std::string(job)})), request,
-                     options);
+      Job({std::string(job)}, options)
+          .rows(TableFile{file_holding(table)}, {[](std::string_view, std::size_t, double) {}});
     } else if (bytes[0] == 'f') {
-      render(fit_and_propagate(parse_statements(statements_of_line(job, {})),
-                               {.path = file_holding(table), .notify = ignore}, options));
+      render(Job(statements_of_line(job, {}), options).fit(TableFile{file_holding(table)}));
     } else {
       run_lines(text, options, bytes[0] == 'b');
     }
   } catch (const Error& error) {
-    (void)render_error(error, "", {});
+    (void)Printer{}.print(error);
   }
 }
 

@@ -112,7 +112,7 @@ Model model_of(const std::string& formula, std::size_t inputs) {
   std::vector<std::string> statements;
   for (std::size_t i = 0; i < inputs; ++i) statements.push_back(fmt::format("x{}=1±1", i));
   statements.push_back(formula);
-  return Model(make_problem(make_job(parse_statements(statements))));
+  return Model(make_problem(bind_job(parse_statements(statements))));
 }
 
 }  // namespace errprop::test

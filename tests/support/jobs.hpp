@@ -17,6 +17,11 @@ Result result_of(std::string_view job, const Options& options = {});
 /// The cause and the hint; empty where the job is answered.
 std::string refusal_of(const std::vector<std::string>& statements);
 
+/// Matches a function that throws an `Error` whose cause holds these words.
+inline auto is_refused(const std::string& words) {
+  return testing::ThrowsMessage<Error>(testing::HasSubstr(words));
+}
+
 std::vector<std::string> codes(const std::vector<Warning>& warnings);
 std::vector<std::string> split(std::string_view text, char separator);
 

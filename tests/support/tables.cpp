@@ -1,8 +1,6 @@
 #include "support/tables.hpp"
 
-#include "fit/fitting.hpp"
 #include "support/shell.hpp"
-#include "table/apply.hpp"
 
 namespace errprop::test {
 namespace {
@@ -12,23 +10,18 @@ std::string saved(const std::string& table) {
   return shell.write("table.csv", table);
 }
 
-void ignore(const std::string& /*note*/) {}
-
 }  // namespace
 
 std::string applied(std::string_view job, const std::string& table, const Options& options) {
   std::string output;
-  const TableRequest request{
-      .path = saved(table),
-      .notify = ignore,
-      .write = [&](std::string_view text, std::size_t, double) { output += text; }};
-  apply_to_table(parse_statements(split(job, ' ')), request, options);
+  Job(split(job, ' '), options)
+      .rows(TableFile{saved(table)},
+            {[&](std::string_view text, std::size_t, double) { output += text; }});
   return output;
 }
 
 Report fitted(std::string_view job, const std::string& table, const Options& options) {
-  return fit_and_propagate(parse_statements(split(job, ' ')),
-                           {.path = saved(table), .notify = ignore}, options);
+  return Job(split(job, ' '), options).fit(TableFile{saved(table)});
 }
 
 }  // namespace errprop::test

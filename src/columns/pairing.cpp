@@ -1,4 +1,4 @@
-#include "table/pairing.hpp"
+#include "columns/pairing.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +8,8 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "language/binder.hpp"
+#include "language/make_problem.hpp"
 
 namespace errprop {
 namespace {
@@ -30,22 +32,22 @@ constexpr Affixes upper[] = {{"", "_err_plus"},   {"", "err1"},    {"", "_err1"}
 constexpr Affixes doubtful[] = {{"d", ""},   {"u_", ""},  {"", "_sd"}, {"", "_std"},
                                 {"", "_se"}, {"sd_", ""}, {"d_", ""},  {"delta_", ""}};
 
-std::string reference_to(const Table& table, std::size_t column) {
-  const std::string& name = table.layout().columns[column].name;
+std::string reference_to(const Source& table, std::size_t column) {
+  const std::string& name = table.headings()[column].name;
   return name.starts_with('@') ? name : is_name(name) ? "@" + name : fmt::format("@\"{}\"", name);
 }
 
-std::vector<std::string> names_of(const Table& table, const std::vector<std::size_t>& columns) {
+std::vector<std::string> names_of(const Source& table, const std::vector<std::size_t>& columns) {
   std::vector<std::string> names;
   names.reserve(columns.size());
-  for (const std::size_t column : columns) names.push_back(table.layout().columns[column].name);
+  for (const std::size_t column : columns) names.push_back(table.headings()[column].name);
   return names;
 }
 
 /// The columns named `stem` between one of the affixes: those that match in case, if any do.
-std::vector<std::size_t> matches(const Table& table, std::string_view stem,
+std::vector<std::size_t> matches(const Source& table, std::string_view stem,
                                  std::span<const Affixes> affixes) {
-  const std::vector<Column>& columns = table.layout().columns;
+  const std::vector<Heading>& columns = table.headings();
   std::array<std::vector<std::size_t>, 3> found;  // exactly, in the stem, and not in case
   for (const auto& [before, after] : affixes) {
     const std::string wanted = fmt::format("{}{}{}", before, stem, after);
@@ -56,7 +58,7 @@ std::vector<std::size_t> matches(const Table& table, std::string_view stem,
       const std::string own_stem = name.substr(before.size(), stem.size());
       // B_err belongs to B, and not to b, where the table has both.
       const bool is_anothers = own_stem != stem && own_stem != name &&
-                               std::ranges::count(columns, own_stem, &Column::name) != 0;
+                               std::ranges::count(columns, own_stem, &Heading::name) != 0;
       std::vector<std::size_t>& list = found[name == wanted ? 0 : own_stem == stem ? 1 : 2];
       if (!is_anothers && std::ranges::count(list, i) == 0) list.push_back(i);
     }
@@ -64,13 +66,13 @@ std::vector<std::size_t> matches(const Table& table, std::string_view stem,
   return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
 }
 
-Number number_in(const Table& table, std::size_t column) {
-  return {0, ColumnReference{table.layout().columns[column].name, column + 1}};
+Number number_in(const Source& table, std::size_t column) {
+  return {0, ColumnReference{table.headings()[column].name, column + 1}};
 }
 
 std::size_t column_of(const ColumnReference& reference, const Statement& statement,
-                      const Table& table) {
-  const std::vector<Column>& columns = table.layout().columns;
+                      const Source& table) {
+  const std::vector<Heading>& columns = table.headings();
   if (const auto position = reference.position) {
     if (position >= 1 && position <= columns.size()) return *position - 1;
     throw Error(statement.spot(*statement.text),
@@ -88,8 +90,8 @@ std::size_t column_of(const ColumnReference& reference, const Statement& stateme
 }
 
 /// The error for a header that has no known unit in its brackets.
-void require_unit(const Table& table, const std::string& name, std::size_t column) {
-  const Column& header = table.layout().columns[column];
+void require_unit(const Source& table, const std::string& name, std::size_t column) {
+  const Heading& header = table.headings()[column];
   if (header.unit.empty() || header.unit == "1" || header.unit == "-") return;
   const std::string title = fmt::format("{} ({})", header.name, header.unit);
   try {
@@ -102,9 +104,9 @@ void require_unit(const Table& table, const std::string& name, std::size_t colum
   }
 }
 
-std::optional<Uncertainty> error_columns(const Table& table, const std::string& name,
+std::optional<Uncertainty> error_columns(const Source& table, const std::string& name,
                                          std::size_t column) {
-  const std::string& stem = table.layout().columns[column].name;
+  const std::string& stem = table.headings()[column].name;
   const std::string written = fmt::format("{}={}", name, reference_to(table, column));
   const auto even = matches(table, stem, symmetric);
   const auto below = matches(table, stem, lower);
@@ -130,8 +132,8 @@ std::optional<Uncertainty> error_columns(const Table& table, const std::string& 
     return Uncertainty{number_in(table, even[0])};
   }
   std::vector<std::size_t> maybe = matches(table, stem, doubtful);
-  for (std::size_t i = 0; i < table.layout().columns.size(); ++i) {
-    const std::string& other = table.layout().columns[i].name;
+  for (std::size_t i = 0; i < table.headings().size(); ++i) {
+    const std::string& other = table.headings()[i].name;
     if (other.starts_with(stem + "_err")) maybe.push_back(i);
   }
   if (!maybe.empty()) {
@@ -143,24 +145,8 @@ std::optional<Uncertainty> error_columns(const Table& table, const std::string& 
   return std::nullopt;
 }
 
-/// Whether the first rows have quantities such as 10±1 in this column.
-bool holds_quantities(const Table& table, std::size_t column) {
-  std::vector<std::string_view> cells;
-  std::string_view rest = table.layout().rows;
-  for (int rows = 0; rows < 20; ++rows) {
-    const auto record = take_record(rest, table.layout().dialect);
-    if (!record) break;
-    split_cells(record->text, table.layout().dialect.separator, cells);
-    if (is_comment(record->text) || column >= cells.size()) continue;
-    if (cells[column].find_first_of("+(\xB1") != std::string_view::npos &&
-        cell_number(cells[column]).kind == CellNumber::Kind::text)
-      return true;
-  }
-  return false;
-}
-
 /// Take the units of a quantity's columns from the header.
-void adopt_units(WrittenQuantity& quantity, const Statement& statement, const Table& table) {
+void adopt_units(WrittenQuantity& quantity, const Statement& statement, const Source& table) {
   const auto unit_of = [&](const Number& number) {
     const std::string& text =
         number.is_column() ? table.column_in(number.slot).unit : std::string();
@@ -204,10 +190,10 @@ void adopt_units(WrittenQuantity& quantity, const Statement& statement, const Ta
   }
 }
 
-std::string described(const Statement& statement, const Table& table, std::string_view if_bare) {
+std::string described(const Statement& statement, const Source& table, std::string_view if_bare) {
   const auto text_of = [&](const Number& number) {
     if (!number.is_column()) return fmt::to_string(number.value);
-    const Column& column = table.column_in(number.slot);
+    const Heading& column = table.column_in(number.slot);
     if (column.unit.empty()) return column.name;
     const auto unit = try_unit(column.unit);
     const bool is_scaled = unit && unit->dimension.is_number() && unit->factor != 1;
@@ -229,7 +215,7 @@ std::string described(const Statement& statement, const Table& table, std::strin
   }
   if (!quantity.is_bare()) return phrase;
   return phrase + (quantity.value.is_column() &&
-                           holds_quantities(table, table.used_columns()[quantity.value.slot])
+                           table.holds_quantities(table.used_columns()[quantity.value.slot])
                        ? ", with the uncertainty in its cells (a plain number is exact)"
                        : fmt::format(", {}", if_bare));
 }
@@ -246,12 +232,12 @@ std::vector<std::string> column_names(const std::vector<Statement>& statements) 
   return names;
 }
 
-std::optional<std::size_t> find_column(const Table& table, std::string_view name,
+std::optional<std::size_t> find_column(const Source& table, std::string_view name,
                                        const std::vector<std::string>& rivals) {
   const bool is_constant = may_be_constant(name);
   std::vector<std::size_t> found = matches(table, name, std::array{Affixes{}});
   std::erase_if(found, [&](std::size_t i) {
-    const std::string& own = table.layout().columns[i].name;
+    const std::string& own = table.headings()[i].name;
     return own != name && (is_constant || std::ranges::count(rivals, own) != 0);
   });
   if (found.size() < 2) return found.empty() ? std::nullopt : std::optional(found[0]);
@@ -260,7 +246,7 @@ std::optional<std::size_t> find_column(const Table& table, std::string_view name
               fmt::format("say which, as in {}=@{}±@…", name, found[0] + 1));
 }
 
-Statement column_input(const Table& table, const std::string& name, std::size_t column,
+Statement column_input(const Source& table, const std::string& name, std::size_t column,
                        bool with_errors) {
   require_unit(table, name, column);
   Quantity quantity{.value = number_in(table, column)};
@@ -269,7 +255,7 @@ Statement column_input(const Table& table, const std::string& name, std::size_t 
   return input_statement(name, std::move(quantity));
 }
 
-std::string bind_columns(Statement& statement, Table& table, std::string_view if_bare) {
+std::string bind_columns(Statement& statement, Source& table, std::string_view if_bare) {
   const std::vector<Number*> numbers = statement.columns();
   if (numbers.empty()) return {};
   for (Number* number : numbers)
@@ -278,15 +264,22 @@ std::string bind_columns(Statement& statement, Table& table, std::string_view if
   return described(statement, table, if_bare);
 }
 
-void refuse_missing_column(const Table& table, std::string_view name) {
-  const Layout& layout = table.layout();
+std::vector<Series> load_series(Source& table, const std::vector<Statement>& inputs,
+                                const Options& options) {
+  Problem problem;
+  for (const Defined& input : bind_names(inputs, nullptr, 0))
+    problem.inputs.push_back(quantity_of(input));
+  return table.load(problem, options);
+}
+
+void refuse_missing_column(const Source& table, std::string_view name) {
   std::vector<std::string> names;
-  names.reserve(layout.columns.size());
-  for (const Column& column : layout.columns) names.push_back(column.name);
+  names.reserve(table.headings().size());
+  for (const Heading& column : table.headings()) names.push_back(column.name);
   const std::string near = nearest(name, names);
   throw Error(
       fmt::format("'{}' is not defined, and {} has no such column", name, table.name()),
-      !layout.header
+      !table.has_header()
           ? fmt::format("it has no header, so name its columns by position, as in {}=@1±@2", name)
       : near.empty() ? "its columns are " + listed(names)
                      : fmt::format("did you mean {}? Its columns are {}", near, listed(names)));

@@ -1,18 +1,20 @@
-#include "table/table.hpp"
+#include "table/file_source.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"
+#include "errprop/limits.hpp"
 
 namespace errprop {
 namespace {
 
+/// The start of a file, from which its layout is judged.
 constexpr std::size_t bytes_to_see = 1 << 18;
+constexpr int rows_to_see = 20;
 
 /// Bytes in the whole records of `text`: about `wanted`, but at least one record.
 std::size_t whole_records(std::string_view text, std::size_t wanted, const Dialect& dialect) {
@@ -25,13 +27,12 @@ std::size_t whole_records(std::string_view text, std::size_t wanted, const Diale
 
 }  // namespace
 
-Table::Table(const std::string& path, const std::vector<std::string>& names,
-             const DialectHints& hints)
-    : file_(path), decimal_(hints.decimal) {
+FileSource::FileSource(const TableFile& file, const std::vector<std::string>& names)
+    : file_(file.path), decimal_(file.decimal) {
   fill(bytes_to_see);
   if (std::ranges::count(waiting_, '\n') < 8) fill(4 * limits::line_bytes);  // very wide rows
   start_ = std::exchange(waiting_, {});
-  layout_ = detect_layout(start_, names, hints.separator);
+  layout_ = detect_layout(start_, names, file.separator);
   if (layout_.columns.empty()) {
     throw Error(fmt::format("{} holds no table", name()),
                 "it needs a header with rows of numbers beneath it");
@@ -39,7 +40,7 @@ Table::Table(const std::string& path, const std::vector<std::string>& names,
   waiting_ = layout_.rows;
 }
 
-void Table::fill(std::size_t size) {
+void FileSource::fill(std::size_t size) {
   if (has_ended_ || file_.fill(waiting_, size)) return;
   has_ended_ = true;
   const std::string_view seen = start_.empty() ? waiting_ : start_;
@@ -47,29 +48,31 @@ void Table::fill(std::size_t size) {
   if (!waiting_.empty() && !waiting_.ends_with(std::string_view(ending).back())) waiting_ += ending;
 }
 
-std::size_t Table::lines_before_rows() const {
+std::size_t FileSource::lines_before_rows() const {
   return std::count(start_.data(), layout_.rows.data(), layout_.dialect.newline);
 }
 
-std::size_t Table::slot_of(std::size_t column) {
-  const auto slot = static_cast<std::size_t>(std::ranges::find(used_, column) - used_.begin());
-  if (slot == used_.size()) used_.push_back(column);
-  return slot;
+bool FileSource::holds_quantities(std::size_t column) const {
+  std::vector<std::string_view> cells;
+  std::string_view rest = layout_.rows;
+  for (int rows = 0; rows < rows_to_see; ++rows) {
+    const auto record = take_record(rest, layout_.dialect);
+    if (!record) break;
+    split_cells(record->text, layout_.dialect.separator, cells);
+    if (is_comment(record->text) || column >= cells.size()) continue;
+    if (cells[column].find_first_of("+(\xB1") != std::string_view::npos &&
+        cell_number(cells[column]).kind == CellNumber::Kind::text)
+      return true;
+  }
+  return false;
 }
 
-std::vector<std::string> Table::slot_names() const {
-  std::vector<std::string> names;
-  names.reserve(used_.size());
-  for (const std::size_t column : used_) names.push_back(layout_.columns[column].name);
-  return names;
-}
-
-void Table::settle_decimal() {
+void FileSource::settle_decimal() {
   layout_.dialect.is_decimal_given = decimal_.has_value();
-  layout_.dialect.decimal = decimal_ ? *decimal_ : detect_decimal(layout_, used_);
+  layout_.dialect.decimal = decimal_ ? *decimal_ : detect_decimal(layout_, used_columns());
 }
 
-std::optional<std::string> Table::next_chunk(std::size_t bytes) {
+std::optional<std::string> FileSource::next_chunk(std::size_t bytes) {
   fill(bytes);
   std::size_t length = whole_records(waiting_, bytes, layout_.dialect);
   if (length == 0) {

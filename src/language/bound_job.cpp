@@ -1,11 +1,11 @@
-#include "language/job.hpp"
+#include "language/bound_job.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "errprop/limits.hpp"
 #include "language/binder.hpp"
 
 namespace errprop {
@@ -22,8 +22,8 @@ const Statement* defining(const std::vector<Statement>& statements, std::string_
 
 }  // namespace
 
-Job sorted_into_job(const std::vector<Defined>& definitions) {
-  Job job;
+BoundJob sorted_into_job(const std::vector<Defined>& definitions) {
+  BoundJob job;
   for (const Defined& definition : definitions) {
     switch (definition->statement.kind) {
       case Kind::input:
@@ -46,9 +46,9 @@ Job sorted_into_job(const std::vector<Defined>& definitions) {
   return job;
 }
 
-Job make_job(std::vector<Statement> statements) {
+BoundJob bind_job(std::vector<Statement> statements) {
   const std::vector<Defined> definitions = bind_names(std::move(statements), nullptr, 0);
-  Job job = sorted_into_job(definitions);
+  BoundJob job = sorted_into_job(definitions);
   if (!job.asks_nothing()) return job;
   std::ranges::copy_if(definitions, std::back_inserter(job.results), [](const Defined& definition) {
     return definition->is_constant && !is_hidden(definition);
@@ -75,7 +75,7 @@ Scope::Scope(std::vector<Statement> pinned) {
   }
 }
 
-Job Scope::read_line(std::vector<Statement> statements) {
+BoundJob Scope::read_line(std::vector<Statement> statements) {
   const bool asks = std::ranges::any_of(statements, [](const Statement& s) {
     return (s.kind == Kind::formula && !is_value(s)) || s.kind == Kind::probability;
   });
@@ -87,7 +87,7 @@ Job Scope::read_line(std::vector<Statement> statements) {
   const std::vector<Defined> definitions = bind_names(std::move(statements), this, order_);
   order_ += definitions.size();
 
-  Job job = sorted_into_job(definitions);
+  BoundJob job = sorted_into_job(definitions);
   // Beside nothing but constants, inputs are as shared as on a line of their own.
   const bool is_shared =
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {

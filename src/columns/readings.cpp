@@ -1,19 +1,17 @@
-#include "table/readings.hpp"
+#include "columns/readings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "base/limits.hpp"
+#include "columns/pairing.hpp"
+#include "errprop/limits.hpp"
 #include "model/readings.hpp"
-#include "table/load.hpp"
-#include "table/pairing.hpp"
 
 namespace errprop {
 
-std::vector<Statement> read_readings(const std::string& path, const std::vector<std::string>& names,
-                                     const DialectHints& hints, const Notify& notify) {
-  Table table(path, names, hints);
+std::vector<Statement> read_readings(Source& table, const std::vector<std::string>& names,
+                                     const Options& options) {
   std::vector<Statement> statements;
   for (const std::string& name : names) {
     const auto column = find_column(table, name, names);
@@ -23,17 +21,18 @@ std::vector<Statement> read_readings(const std::string& path, const std::vector<
   for (const Statement& input : statements) {
     if (const std::string errors = fmt::format("{}_err", input.name);
         find_column(table, errors, names) && std::ranges::count(names, errors) == 0) {
-      notify(
-          fmt::format("warning: {} is not used: the uncertainty of readings comes from their "
-                      "scatter. To weigh them, use --fit with {}=mean",
-                      errors, input.name));
+      options.notify({NoteCode::ignored_errors,
+                      fmt::format("{} is not used: the uncertainty of readings comes from their "
+                                  "scatter. To weigh them, use --fit with {}=mean",
+                                  errors, input.name),
+                      Severity::warning});
     }
   }
   if (statements.empty()) {
     if (names.empty())
       throw Error(fmt::format("the job names no column of {}", table.name()),
                   "name one in a formula; @ is for --csv and --fit");
-    if (!table.layout().header)
+    if (!table.has_header())
       throw Error(fmt::format("{} has no header", table.name()),
                   "name its columns in a first line");
     refuse_missing_column(table, names[0]);
@@ -42,7 +41,7 @@ std::vector<Statement> read_readings(const std::string& path, const std::vector<
     throw Error(fmt::format("the job uses too many columns of readings: the limit is {}",
                             limits::reading_columns));
   }
-  std::vector<Series> series = load_series(table, statements, 1, notify);
+  std::vector<Series> series = load_series(table, statements, options);
   if (series[0].values.size() < 2) {
     throw Error(fmt::format(
         "{} has fewer than two complete rows, which it takes to estimate an uncertainty",

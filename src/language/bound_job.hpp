@@ -12,7 +12,7 @@
 
 namespace errprop {
 
-struct Job {
+struct BoundJob {
   std::vector<Defined> results;  ///< those to report
   std::vector<Defined> probabilities;
   std::vector<Defined> inputs;    ///< those written in the job itself
@@ -23,10 +23,10 @@ struct Job {
 };
 
 /// Named constants and hidden formulas are left out of the results, so it may ask nothing.
-Job sorted_into_job(const std::vector<Defined>& definitions);
+BoundJob sorted_into_job(const std::vector<Defined>& definitions);
 
 /// The job that a set of statements makes, whatever their order.
-Job make_job(std::vector<Statement> statements);
+BoundJob bind_job(std::vector<Statement> statements);
 
 /// What the lines of a batch file have defined so far.
 class Scope {
@@ -35,7 +35,7 @@ class Scope {
   explicit Scope(std::vector<Statement> pinned = {});
 
   /// The job of the next line, whose definitions then hold for later ones.
-  Job read_line(std::vector<Statement> statements);
+  BoundJob read_line(std::vector<Statement> statements);
   /// Forget a name whose new definition failed, so that later lines can't use the old one.
   void forget(std::string_view name);
 

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "columns/source.hpp"
+#include "errprop/table.hpp"
+
+namespace errprop {
+
+/// Columns that the caller holds, and that outlive this.
+class MemorySource : public Source {
+ public:
+  /// Throws unless they are all of one length.
+  explicit MemorySource(Columns columns);
+
+  [[nodiscard]] std::string name() const override { return "the table"; }
+  [[nodiscard]] const std::vector<Heading>& headings() const override { return headings_; }
+  std::vector<Series> load(const Problem& problem, const Options& options) override;
+
+  [[nodiscard]] std::size_t rows() const {
+    return columns_.empty() ? 0 : columns_[0].numbers.size();
+  }
+  /// Up to `most` rows of the columns that have slots.
+  [[nodiscard]] ColumnBlock block(std::size_t first, std::size_t most) const;
+
+ private:
+  Columns columns_;
+  std::vector<Heading> headings_;
+};
+
+}  // namespace errprop
