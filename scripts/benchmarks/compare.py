@@ -106,6 +106,29 @@ def one_liners() -> None:
     )
 
 
+def many_inputs() -> None:
+    for job, count in {"shares": 200, "norm": 1000, "chain": 400}.items():
+        arguments, values = jobs.many_inputs(job, count)
+        command = [ERRPROP, *arguments, "-p"]
+        name = f"{job} of {count:,} inputs"
+        theirs = seconds(rival("uncertainties_many", job, *values))
+        speed(f"{name}, linear", seconds([*command, "--method", "linear"]), "uncertainties", theirs, 5)
+        last = json.loads(output([*command, "--json"]).splitlines()[-1])
+        n = last["results"][0]["monte_carlo"]["samples"]
+        theirs = seconds(rival("numpy_many", job, n, *values))
+        speed("the same, all methods", seconds(command), f"NumPy script, {n:,} draws", theirs, 2)
+    for job, count, slopes in [("shares", 300, 9), ("norm", 300, 3), ("chain", 300, 9)]:
+        small, large = (
+            seconds([ERRPROP, *jobs.many_inputs(job, n)[0], "-p", "--method", "linear"], 0.5)
+            for n in [count, 3 * count]
+        )
+        cost(f"{job} of {3 * count}, with {slopes}× the slopes", large, str(count), small, slopes)
+    names = [f"x{i}" for i in range(100)]
+    jobs.write_table(Path("wide.csv"), names, 10_000)
+    wide = seconds([ERRPROP, f"z={jobs.wide_job(100)[0]}", "--csv", "wide.csv"])
+    row("a table's row of 100 inputs", shown(wide / 10_000), "", "", "", "")
+
+
 def draws() -> None:
     for name, text in (jobs.DRAWS | jobs.GUM).items():
         job = text.split()
@@ -239,24 +262,16 @@ def growth() -> None:
 
 def library() -> None:
     job = jobs.RATIO.split()
-    ours = {
-        method: float(output([str(BUILD / "library_benchmark"), method, *job]))
-        for method in ["linear", "auto"]
-    }
-    speed(
-        "library call, linear",
-        ours["linear"],
-        "uncertainties, in process",
-        float(output(rival("uncertainties_call", *job))),
-        2,
-    )
-    speed(
-        "library call, all methods",
-        ours["auto"],
-        "NumPy, 65,536 draws",
-        float(output(rival("numpy_draws", 65536, *job))),
-        10,
-    )
+
+    def call(*how: str) -> float:
+        return float(output([str(BUILD / "library_benchmark"), *how]))
+
+    theirs = float(output(rival("uncertainties_ratio")))
+    speed("compiled call, linear", call("compiled", "linear"), "uncertainties, in process", theirs, 10)
+    theirs = float(output(rival("uncertainties_call", *job)))
+    speed("call from text, linear", call("typed", "linear"), "the same, from text", theirs, None)
+    theirs = float(output(rival("numpy_draws", 65536, *job)))
+    speed("call from text, all methods", call("typed", "auto"), "NumPy, 65,536 draws", theirs, 10)
 
 
 def main() -> None:
@@ -264,7 +279,7 @@ def main() -> None:
     print("|---|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for section in [one_liners, draws, batches, tables, fits, library, growth]:
+        for section in [one_liners, many_inputs, draws, batches, tables, fits, library, growth]:
             if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
                 section()
     if not CONDA_PYTHON:

@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Sequence
 from pathlib import Path
 
 RATIO = "x/y x=10±1 y=2±0.1"
@@ -60,6 +61,20 @@ def wide_job(count: int) -> list[str]:
     return [f"sqrt({squares})", *(f"x{i}={1 + i % 7}±0.05" for i in range(count))]
 
 
+def many_inputs(job: str, count: int) -> tuple[list[str], list[str]]:
+    """The arguments of shares x/Σx, a norm or a chain of products, and their inputs' values."""
+    values = [f"{1 + i % 7 / 1000}±0.001" for i in range(count)]
+    inputs = [f"x{i}={value}" for i, value in enumerate(values)]
+    if job == "shares":
+        total = "_S=" + "+".join(f"x{i}" for i in range(count))
+        return [*inputs, total, *(f"y{i}=x{i}/_S" for i in range(count))], values
+    if job == "norm":
+        return [*inputs, wide_job(count)[0]], values
+    lines = [f"s0={values[0]}", *(f"s{i}=s{i - 1}*x{i} {inputs[i]}" for i in range(1, count))]
+    Path(f"chain{count}").write_text("\n".join(lines), encoding="utf-8")
+    return ["-f", f"chain{count}"], values
+
+
 def write_lines(path: Path, count: int, formulas: int) -> None:
     rng = random.Random(1)
     terms = ["{}", "{}^2", "sqrt({})", "exp({}/9)", "log({}+1)", "cos({}/9)", "{}^1.5"]
@@ -79,7 +94,7 @@ def write_lines(path: Path, count: int, formulas: int) -> None:
             print(text, *inputs, file=file)
 
 
-def write_table(path: Path, names: str, rows: int) -> None:
+def write_table(path: Path, names: Sequence[str], rows: int) -> None:
     rng = random.Random(2)
     pool = [
         f"{x:.5f},{x * rng.uniform(0.002, 0.03):.5f}"

@@ -3,9 +3,11 @@
 `rivals.py NAME ARGUMENT...` runs one. Those timed without their imports print their seconds.
 """
 
+import itertools
+import operator
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 FUNCTIONS = ["sqrt", "exp", "log", "sin", "cos", "tan", "hypot"]
@@ -132,6 +134,36 @@ def uncertainties_lines(path: str) -> None:
 def uncertainties_call(formula: str, *inputs: str) -> None:
     scope = uncertainties_scope()
     print_seconds(lambda: linear_answer(compiled(formula), list(inputs), scope).s, 1000)
+
+
+def uncertainties_ratio() -> None:
+    from uncertainties import ufloat
+
+    print_seconds(lambda: (ufloat(10.0, 1.0) / ufloat(2.0, 0.1)).s, 1000)
+
+
+def many_results(job: str, x: list[Any], sqrt: Callable[[Any], Any]) -> Iterable[Any]:
+    if job == "shares":
+        total = sum(x)
+        return (part / total for part in x)
+    if job == "norm":
+        return [sqrt(sum(part**2 for part in x))]
+    return itertools.islice(itertools.accumulate(x, operator.mul), 1, None)
+
+
+def uncertainties_many(job: str, *inputs: str) -> None:
+    scope = uncertainties_scope()
+    x = [scope["ufloat"](*map(float, text.split("±"))) for text in inputs]
+    for y in many_results(job, x, scope["sqrt"]):
+        print(y.n, y.s)
+
+
+def numpy_many(job: str, n: str, *inputs: str) -> None:
+    import numpy as np
+
+    rng = np.random.default_rng(1)
+    for y in many_results(job, [draw(rng, text, int(n)) for text in inputs], np.sqrt):
+        print(y.mean(), y.std(), np.quantile(y, QUANTILES))
 
 
 def polars_table(path: str, formula: str, error: str) -> None:

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 
+#include <malloc.h>
 #include "help.hpp"
 #include "modes.hpp"
 #include "output.hpp"
@@ -45,5 +46,10 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace errprop
 
 int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
+  // Each line of a batch frees what the next one needs. Handing that back to the system between
+  // them would take longer than the arithmetic.
+  constexpr int kept_bytes = 1 << 22;
+  mallopt(M_TRIM_THRESHOLD, kept_bytes);
+  mallopt(M_MMAP_THRESHOLD, kept_bytes);
   return errprop::run({words + 1, words + count});
 }

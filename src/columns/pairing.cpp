@@ -268,7 +268,7 @@ std::vector<Series> load_series(Source& table, const std::vector<Statement>& inp
                                 const Options& options) {
   Problem problem;
   for (const Defined& input : bind_names(inputs, nullptr, 0))
-    problem.inputs.push_back(quantity_of(input));
+    problem.inputs.push_back(quantity_of(*input, input));
   return table.load(problem, options);
 }
 

@@ -6,16 +6,45 @@
 #include <bit>
 #include <cmath>
 
+#include <limits>
 #include "base/number.hpp"
 #include "simd/kernels.hpp"
 
 namespace errprop {
 
+namespace {
+
+constexpr NodeId vacant = std::numeric_limits<NodeId>::max();
+
+std::array<std::uint64_t, 3> identity_of(const Node& node) {
+  const auto pair = [](std::uint64_t high, std::uint64_t low) { return high << 32U | low; };
+  return {pair(node.operands[0], node.operands[1]),
+          pair(node.operands[2], static_cast<NodeId>(node.op)),
+          std::bit_cast<std::uint64_t>(node.value)};
+}
+
+}  // namespace
+
+NodeId& Graph::place_of(const Node& node) {
+  const auto identity = identity_of(node);
+  for (auto hash = simd::splitmix(identity[0] ^ identity[2], identity[1]);; ++hash) {
+    NodeId& id = table_[hash & (table_.size() - 1)];
+    if (id == vacant || identity_of(nodes_[id]) == identity) return id;
+  }
+}
+
 NodeId Graph::add(const Node& node) {
-  const auto [place, is_new] = known_.try_emplace(
-      {node.op, node.operands, std::bit_cast<std::uint64_t>(node.value)}, nodes_.size());
-  if (is_new) nodes_.push_back(node);
-  return place->second;
+  if (2 * nodes_.size() >= table_.size()) {
+    table_.assign(std::max<std::size_t>(4 * table_.size(), 16), vacant);
+    nodes_.reserve(table_.size() / 2);
+    for (NodeId id = 0; id < nodes_.size(); ++id) place_of(nodes_[id]) = id;
+  }
+  NodeId& id = place_of(node);
+  if (id == vacant) {
+    id = static_cast<NodeId>(nodes_.size());
+    nodes_.push_back(node);
+  }
+  return id;
 }
 
 NodeId Graph::input(std::size_t index) { return add({Op::input, {static_cast<NodeId>(index)}}); }

@@ -3,9 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 #include "errprop/error.hpp"
@@ -39,10 +37,12 @@ class Graph {
 
  private:
   NodeId add(const Node& node);
+  NodeId& place_of(const Node& node);
   NodeId whole_power(NodeId base, int exponent, Spot spot);
 
   std::vector<Node> nodes_;
-  std::map<std::tuple<Op, std::array<NodeId, 3>, std::uint64_t>, NodeId> known_;
+  /// A hash table of the nodes, with open addressing. It is at most half full.
+  std::vector<NodeId> table_;
 };
 
 /// A graph that holds one formula.

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <memory_resource>
 #include "formula/graph.hpp"
 #include "language/definition.hpp"
 
@@ -125,7 +126,8 @@ class DimensionWalk {
   Graph* graph_;
   Rules* rules_;
   std::vector<Value> stack_;
-  std::unordered_map<const Definition*, Value> done_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Definition*, Value> done_{&arena_};
 };
 
 }  // namespace errprop

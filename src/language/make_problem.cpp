@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
-#include <unordered_set>
 
+#include <memory_resource>
 #include "errprop/limits.hpp"
 #include "language/lowering.hpp"
 
@@ -21,86 +21,96 @@ class Reach {
  public:
   explicit Reach(BoundJob& job) : job_(job) {
     for (const auto* list : {&job.results, &job.probabilities}) {
-      for (const Defined& definition : *list) visit(definition);
+      for (const Defined& definition : *list) visit(definition.get());
     }
     // NOLINTNEXTLINE(modernize-loop-convert): it grows
     for (std::size_t i = 0; i < job.relations.size(); ++i) {
-      if (job.relations[i]->statement.kind == Kind::condition) visit(Defined(job.relations[i]));
+      if (job.relations[i]->statement.kind == Kind::condition) visit(job.relations[i].get());
     }
-    used_ = seen_;
-    // A bound on an input that is only correlated with the job's still moves them.
-    for (const Defined& input : job.inputs) visit(input);
+    is_using_ = false;
+    add_partners();
+    std::ranges::stable_sort(definitions, {}, &Definition::order);
+  }
+
+  struct Entry {
+    bool is_used;                      ///< by a result or a condition
+    std::optional<std::size_t> input;  ///< its place among the problem's
+  };
+  Entry& operator[](const Definition* definition) { return seen_.at(definition); }
+
+  std::vector<const Definition*> definitions;
+
+ private:
+  /// A bound on an input that is only correlated with the job's still moves them.
+  void add_partners() {
+    for (const Defined& input : job_.inputs) visit(input.get());
     const auto is_seen = [&](const Defined& d) { return seen_.contains(d.get()); };
     const auto matters = [&](const Defined& d) {
       return is_seen(d) || d->statement.quantity.has_bounds();
     };
     for (std::size_t known = 0; known != seen_.size();) {
       known = seen_.size();
-      for (const Defined& relation : job.relations) {
+      for (const Defined& relation : job_.relations) {
         if (std::ranges::any_of(relation->operands, is_seen) &&
             std::ranges::all_of(relation->operands, matters))
-          visit(relation);
+          visit(relation.get());
       }
     }
-    for (const Defined& input : job.supplied) {
-      const auto shares_block = [&](const Defined& d) {
+    for (const Defined& input : job_.supplied) {
+      const auto shares_block = [&](const Definition* d) {
         return d->statement.quantity.block == input->statement.quantity.block;
       };
-      if (matters(input) && std::ranges::any_of(definitions, shares_block)) visit(input);
+      if (matters(input) && std::ranges::any_of(definitions, shares_block)) visit(input.get());
     }
-    std::ranges::sort(definitions, {}, &Definition::order);
   }
 
-  [[nodiscard]] bool uses(const Defined& definition) const {
-    return used_.contains(definition.get());
-  }
-
-  std::vector<Defined> definitions;
-
- private:
-  void visit(const Defined& definition) {
-    if (!definition || !seen_.insert(definition.get()).second) return;
+  void visit(const Definition* definition) {
+    if (definition == nullptr || !seen_.try_emplace(definition, Entry{is_using_}).second) return;
+    for (const Defined& operand : definition->operands) visit(operand.get());
     definitions.push_back(definition);
-    for (const Defined& operand : definition->operands) visit(operand);
     if (!definition->relations) return;
     job_.relations.insert(job_.relations.end(), definition->relations->begin(),
                           definition->relations->end());
   }
 
   BoundJob& job_;
-  std::unordered_set<const Definition*> seen_;
-  std::unordered_set<const Definition*> used_;
+  bool is_using_ = true;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Definition*, Entry> seen_{&arena_};
 };
 
-using InputIndex = std::unordered_map<const Definition*, std::size_t>;
+std::size_t index_of(const Defined& input, Reach& reach) {
+  return reach[input.get()].input.value();
+}
 
-InputIndex list_inputs(const Reach& reach, Problem& problem) {
-  InputIndex index;
+void list_inputs(Reach& reach, Problem& problem) {
   std::size_t uncertain = 0;
-  const auto note = [&](const Defined& definition) {
-    if (!definition || definition->statement.kind != Kind::input) return;
-    if (!index.try_emplace(definition.get(), problem.inputs.size()).second) return;
-    problem.inputs.push_back(quantity_of(definition));
+  const auto note = [&](const Definition* definition) {
+    if (definition == nullptr || definition->statement.kind != Kind::input) return;
+    std::optional<std::size_t>& index = reach[definition].input;
+    if (index) return;
+    index = problem.inputs.size();
+    problem.inputs.push_back(quantity_of(*definition, problem.source));
     uncertain += std::max<std::size_t>(definition->statement.quantity.uncertainties.size(), 1);
   };
-  for (const Defined& definition : reach.definitions) {
+  problem.inputs.reserve(reach.definitions.size());
+  for (const Definition* definition : reach.definitions) {
     note(definition);
-    std::ranges::for_each(definition->operands, note);
+    for (const Defined& operand : definition->operands) note(operand.get());
   }
   if (uncertain > limits::inputs) {
     throw Error(fmt::format("the job has {} inputs and components; the limit is {}", uncertain,
                             limits::inputs));
   }
-  return index;
 }
 
 /// Of two for one pair, a later line's replaces an earlier line's.
-void list_correlations(const Reach& reach, const InputIndex& index, Problem& problem) {
+void list_correlations(Reach& reach, Problem& problem) {
   std::map<std::pair<std::size_t, std::size_t>, const Statement*> pairs;
-  for (const Defined& definition : reach.definitions) {
+  for (const Definition* definition : reach.definitions) {
     if (definition->statement.kind != Kind::correlation) continue;
-    pairs[std::minmax(index.at(definition->operands[0].get()),
-                      index.at(definition->operands[1].get()))] = &definition->statement;
+    pairs[std::minmax(index_of(definition->operands[0], reach),
+                      index_of(definition->operands[1], reach))] = &definition->statement;
   }
   for (const auto& [pair, statement] : pairs) {
     const Statement::Correlation& given = statement->correlation;
@@ -141,36 +151,39 @@ Formula log_density_of(const Definition& input) {
 
 }  // namespace
 
-NamedQuantity quantity_of(const Defined& input) {
-  const Statement& statement = input->statement;
+NamedQuantity quantity_of(const Definition& input, const std::shared_ptr<const void>& owner) {
+  const Statement& statement = input.statement;
   if (statement.quantity.log_density_terms.empty())
-    return {std::string(statement.name), {input, &statement.quantity}};
-  const auto compiled = std::make_shared<std::pair<Defined, Quantity>>(input, statement.quantity);
-  compiled->second.log_density = std::make_shared<const Formula>(log_density_of(*input));
+    return {std::string(statement.name), {owner, &statement.quantity}};
+  const auto compiled =
+      std::make_shared<std::pair<std::shared_ptr<const void>, Quantity>>(owner, statement.quantity);
+  compiled->second.log_density = std::make_shared<const Formula>(log_density_of(input));
   return {std::string(statement.name), {compiled, &compiled->second}};
 }
 
-Problem make_problem(BoundJob job) {
-  Problem problem;
-  const Reach reach(job);
-  const InputIndex index = list_inputs(reach, problem);
-  list_correlations(reach, index, problem);
+Problem make_problem(BoundJob bound) {
+  const auto kept = std::make_shared<BoundJob>(std::move(bound));
+  const BoundJob& job = *kept;
+  Problem problem{.source = kept};
+  Reach reach(*kept);
+  list_inputs(reach, problem);
+  list_correlations(reach, problem);
   for (const Defined& input : job.inputs) {
-    if (!reach.uses(input)) problem.unused_inputs.emplace_back(input->statement.name);
+    if (!reach[input.get()].is_used) problem.unused_inputs.emplace_back(input->statement.name);
   }
 
   Graph& graph = problem.graph;
   Lowering lowering(graph, [&](const Defined& input) {
     const Quantity& quantity = input->statement.quantity;
     return quantity.is_exact() ? graph.constant(quantity.value.value)
-                               : graph.input(index.at(input.get()));
+                               : graph.input(index_of(input, reach));
   });
   for (const Defined& result : job.results) problem.results.push_back(output_of(result, lowering));
   for (const Defined& probability : job.probabilities)
     problem.probabilities.push_back(output_of(probability, lowering));
-  for (const Defined& definition : reach.definitions) {
+  for (const Definition* definition : reach.definitions) {
     if (definition->statement.kind != Kind::condition) continue;
-    const NodeId node = lowering.lower(definition).node;
+    const NodeId node = lowering.lower_terms(*definition).node;
     problem.all_conditions =
         problem.all_conditions ? graph.apply(Op::both, {*problem.all_conditions, node}) : node;
     problem.conditions.emplace_back(definition->statement.body);
@@ -178,7 +191,7 @@ Problem make_problem(BoundJob job) {
   for (auto* outputs : {&problem.results, &problem.probabilities}) {
     for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
   }
-  problem.source = std::make_shared<const BoundJob>(std::move(job));
+
   return problem;
 }
 

@@ -9,6 +9,6 @@ namespace errprop {
 Problem make_problem(BoundJob job);
 
 /// An input of a job on its own, with its log density compiled if it has one.
-NamedQuantity quantity_of(const Defined& input);
+NamedQuantity quantity_of(const Definition& input, const std::shared_ptr<const void>& owner);
 
 }  // namespace errprop

@@ -34,7 +34,7 @@ class InputMaker {
     input_.warnings.insert(input_.warnings.end(), quantity_.warnings.begin(),
                            quantity_.warnings.end());
     if (quantity_.has_bounds() || quantity_.log_prior) constrain(is_correlated);
-    summary.reading = fmt::to_string(fmt::join(phrases_, "; "));
+    if (!phrases_.empty()) summary.reading = fmt::to_string(fmt::join(phrases_, "; "));
     return std::move(input_);
   }
 
@@ -171,7 +171,8 @@ class InputMaker {
   void combine() {
     InputSummary& summary = input_.summary;
     const auto& components = input_.components;
-    for (const Component& component : components) summary.u = std::hypot(summary.u, component.u);
+    for (const Component& component : components)
+      summary.u = summary.u == 0 ? component.u : std::hypot(summary.u, component.u);
     if (components.size() == 1) summary.dof = components[0].dof;
     if (components.size() > 1) {
       double sum = 0;  // Welch–Satterthwaite
