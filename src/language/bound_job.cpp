@@ -117,6 +117,7 @@ BoundJob Scope::read_line(std::vector<Statement> statements) {
   }
   if (is_shared) {
     for (const Defined& relation : job.relations) relations_.add(relation);
+    if (relations_.is_due(shared_.size())) collect_relations();
   } else {
     std::ranges::move(relations_.bearing_on(definitions), std::back_inserter(job.relations));
   }
@@ -159,6 +160,13 @@ void Scope::renew_relations(std::vector<Statement>& statements) const {
       if (std::ranges::none_of(statements, repeats)) statements.push_back(shared);
     }
   }
+}
+
+void Scope::collect_relations() {
+  std::vector<Defined> live;
+  live.reserve(shared_.size());
+  for (const auto& [name, definition] : shared_) live.push_back(definition);
+  relations_.collect(live);
 }
 
 void Scope::share(const Defined& definition) {

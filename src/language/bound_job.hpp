@@ -48,6 +48,7 @@ class Scope {
  private:
   void add_pinned_relations(std::vector<Statement>& statements);
   void renew_relations(std::vector<Statement>& statements) const;
+  void collect_relations();
   void share(const Defined& definition);
 
   std::map<std::string, Defined, std::less<>> shared_;

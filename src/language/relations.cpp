@@ -21,6 +21,11 @@ struct Inputs {
   std::vector<const Definition*> found;
 };
 
+/// Whether a relation brings its operand into a job that uses only its others.
+bool draws_in(const Definition& relation, const Definition& operand) {
+  return relation.statement.kind == Kind::condition || operand.statement.quantity.has_bounds();
+}
+
 }  // namespace
 
 std::vector<std::string_view> names_in(const Statement& relation) {
@@ -52,6 +57,26 @@ void SharedRelations::add(const Defined& relation) {
   Inputs inputs;
   inputs.visit(relation);
   for (const Definition* input : inputs.found) put(by_input_[input]);
+  ++added_;
+}
+
+void SharedRelations::collect(const std::vector<Defined>& live) {
+  Inputs inputs;
+  for (const Defined& definition : live) inputs.visit(definition);
+  decltype(by_input_) kept;
+  for (std::size_t i = 0; i < inputs.found.size(); ++i) {
+    const auto known = by_input_.find(inputs.found[i]);
+    if (known == by_input_.end()) continue;
+    for (const Defined& relation : known->second) {
+      for (const Defined& operand : relation->operands) {
+        if (draws_in(*relation, *operand)) inputs.visit(operand);
+      }
+    }
+    kept.insert(by_input_.extract(known));
+  }
+  by_input_ = std::move(kept);
+  added_ = 0;
+  kept_ = inputs.seen.size();
 }
 
 Relations SharedRelations::bearing_on(const std::vector<Defined>& definitions) const {
@@ -73,7 +98,7 @@ Relations SharedRelations::bearing_on(const std::vector<Defined>& definitions) c
         continue;
       bearing.push_back(relation);
       for (const Defined& operand : relation->operands) {
-        if (is_condition || operand->statement.quantity.has_bounds()) inputs.visit(operand);
+        if (draws_in(*relation, *operand)) inputs.visit(operand);
       }
     }
   }

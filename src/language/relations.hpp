@@ -20,7 +20,14 @@ class SharedRelations {
   /// Those that bear on what `definitions` draw on, but for the conditions that they renew.
   [[nodiscard]] Relations bearing_on(const std::vector<Defined>& definitions) const;
 
+  /// Whether enough have been added since the last `collect` to pay for another.
+  [[nodiscard]] bool is_due(std::size_t names) const { return added_ > names + kept_; }
+  /// Drop those that bear on no input which the `live` definitions can reach.
+  void collect(const std::vector<Defined>& live);
+
  private:
+  std::size_t added_ = 0;
+  std::size_t kept_ = 0;  ///< the definitions that the last `collect` reached
   std::map<std::string, Relations, std::less<>> by_name_;
   std::unordered_map<const Definition*, Relations> by_input_;
 };
