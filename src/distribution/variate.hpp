@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include <span>
 #include "distribution/families.hpp"
 #include "distribution/pdf.hpp"
 #include "simd/kernels.hpp"
@@ -19,6 +20,7 @@ class QuantileCurve {
 
   double operator()(double z) const;
   [[nodiscard]] simd::Cubics cubics() const;
+  [[nodiscard]] std::span<const double> coefficients() const { return coefficients_; }
 
  private:
   std::vector<double> coefficients_;

@@ -20,22 +20,33 @@ std::size_t largest_group(const Population& population) {
 }  // namespace
 
 Drawer::Drawer(const Program& program, bool conditional, const Population& population,
-               const Stream& stream)
+               const Stream& stream, const Memo* memo)
     : population_(&population),
+      memo_(memo),
       stream_(stream),
       conditional_(conditional),
       selects_(conditional || !population.cuts.empty()),
-      evaluator_(program),
+      evaluator_(memo != nullptr ? memo->rest() : program),
       scratch_(normals + largest_group(population)),
       selected_(selects_ ? program.outputs.size() : 0) {
   evaluator_.centre_on(population.stated);
+  std::vector<bool> is_needed(population.stated.size());
+  for (const std::size_t i : evaluator_.program().used_inputs) is_needed[i] = true;
+  for (const Population::Cut& cut : population.cuts) is_needed[cut.input] = true;
+  std::size_t dimension = 0;
+  for (const Population::Group& group : population.groups) {
+    if (std::ranges::any_of(group.sources,
+                            [&](const auto& source) { return is_needed[source.input]; }))
+      groups_.push_back({&group, dimension});
+    dimension += group.dimensions();
+  }
 }
 
 void Drawer::draw(std::size_t replicate, std::uint64_t index) {
   const simd::Kernels& kernels = simd::kernels();
-  std::size_t dimension = 0;
   std::size_t last_input = population_->stated.size();  // an input's sources come together
-  for (const Population::Group& group : population_->groups) {
+  for (const auto& [needed, dimension] : groups_) {
+    const Population::Group& group = *needed;
     const bool mixed = !group.factor.empty();
     if (mixed) mix(group, dimension, replicate, index);
     const std::size_t count = group.sources.size();
@@ -44,7 +55,7 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index) {
       double* total = evaluator_.input(input);
       double* x = input == last_input ? scratch_[spare] : total;
       if (!mixed) {
-        kernels.place_normals(x, normal_block(stream_, dimension++, replicate, index),
+        kernels.place_normals(x, normal_block(stream_, dimension + i, replicate, index),
                               variate.curve ? simd::Placement{} : variate.placement);
       } else if (group.common_scale) {
         kernels.combine(scratch_[product], scratch_[normals], &group.factor[i * count], count);
@@ -59,11 +70,13 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index) {
       last_input = input;
     }
   }
+  if (memo_ != nullptr) memo_->recall(evaluator_, replicate, index);
   evaluator_.run(block);
+  if (memo_ != nullptr) memo_->record(evaluator_, replicate, index);
   if (selects_) select();
 }
 
-void Drawer::mix(const Population::Group& group, std::size_t& dimension, std::size_t replicate,
+void Drawer::mix(const Population::Group& group, std::size_t dimension, std::size_t replicate,
                  std::uint64_t index) {
   const simd::Kernels& kernels = simd::kernels();
   const auto next_normals = [&](double* row) {

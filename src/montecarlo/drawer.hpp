@@ -4,42 +4,20 @@
 #include <cstdint>
 #include <vector>
 
-#include "distribution/variate.hpp"
 #include "formula/evaluator.hpp"
+#include "montecarlo/memo.hpp"
 #include "montecarlo/points.hpp"
+#include "montecarlo/population.hpp"
 
 namespace errprop {
-
-/// The joint distribution of a job's inputs, as a recipe from independent standard normals.
-struct Population {
-  /// An input is the sum of its sources.
-  struct Source {
-    std::size_t input;
-    Variate variate;
-  };
-  /// Sources whose normals are mixed; an independent source is a group of one with no factor.
-  struct Group {
-    std::vector<Source> sources;
-    std::vector<double> factor;  ///< F, by rows, with F·Fᵀ their correlation matrix
-    Curve common_scale;          ///< makes the group a multivariate t
-    Curve first_cut;             ///< replaces the first normal with one that is cut at bounds
-  };
-  /// Draws of an input outside its bounds are dropped.
-  struct Cut {
-    std::size_t input;
-    Interval bounds;
-  };
-  std::vector<double> stated;  ///< each input's value
-  std::vector<Group> groups;
-  std::vector<Cut> cuts;
-};
 
 /// Draws a block of inputs and evaluates the program on it. Each thread needs its own.
 class Drawer {
  public:
-  /// If `conditional`, the program's last output says which draws to keep.
+  /// If `conditional`, the program's last output says which draws to keep. A `memo` of
+  /// the program must hold all the blocks that are drawn.
   Drawer(const Program& program, bool conditional, const Population& population,
-         const Stream& stream);
+         const Stream& stream, const Memo* memo = nullptr);
 
   void draw(std::size_t replicate, std::uint64_t index);
 
@@ -50,11 +28,19 @@ class Drawer {
   }
 
  private:
-  void mix(const Population::Group& group, std::size_t& dimension, std::size_t replicate,
+  void mix(const Population::Group& group, std::size_t dimension, std::size_t replicate,
            std::uint64_t index);
   void select();
 
+  /// A group that is needed, and the first of its dimensions.
+  struct Placed {
+    const Population::Group* group;
+    std::size_t dimension;
+  };
+
   const Population* population_;
+  const Memo* memo_;
+  std::vector<Placed> groups_;
   Stream stream_;
   bool conditional_;
   bool selects_;

@@ -75,11 +75,12 @@ thread_local KeptVariates kept;
 
 }  // namespace
 
-void begin_job(const Stream& stream) {
+bool begin_job(const Stream& stream) {
   kept.in_use = kept.stream == stream;
-  if (kept.in_use) return;
+  if (kept.in_use) return true;
   kept.stream = stream;
   for (KeptVariates::Axis& axis : kept.axes) axis.known.reset();
+  return false;
 }
 
 const float* normal_block(const Stream& stream, std::size_t dimension, std::size_t replicate,

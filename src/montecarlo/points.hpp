@@ -19,7 +19,8 @@ struct Stream {
 
 /// Tell this thread that a job starts. From its second job on it keeps the first variates of each
 /// dimension, which are the same for every line of a batch and every row of a table.
-void begin_job(const Stream& stream);
+/// Returns whether that is so.
+bool begin_job(const Stream& stream);
 
 /// One block of standard normal variates, which depends on the arguments alone. It is good until
 /// the thread's next call.

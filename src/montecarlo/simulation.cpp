@@ -21,7 +21,8 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
     : plan_(plan),
       population_(&population),
       options_(&options),
-      drawer_(*plan.program, plan.conditional, population, plan.stream) {
+      drawer_(*plan.program, plan.conditional, population, plan.stream),
+      follows_a_job_(begin_job(plan.stream)) {
   const std::size_t outputs = plan.program->outputs.size() - (plan.conditional ? 1 : 0);
   tallies_.assign(outputs, std::vector<Tally>(plan.stream.replicates));
   cost_ =
@@ -32,7 +33,7 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
     cost_ +=
         static_cast<double>(group.sources.size()) + static_cast<double>(group.factor.size()) / 16;
   }
-  begin_job(plan.stream);
+
   choose_bins();
 }
 
@@ -83,10 +84,17 @@ void Simulation::extend_to(std::uint64_t draws) {
     if (options_->progress) options_->progress(done, end * replicates * block);
   };
 
+  std::optional<Memo> memo;
+  if (first == 0 && follows_a_job_ && replicates > 1 && Memo::is_worthwhile(*plan_.program, draws))
+    memo.emplace(*plan_.program, *population_, plan_.stream, end);
+  const auto make_drawer = [&] {
+    return Drawer(*plan_.program, plan_.conditional, *population_, plan_.stream,
+                  memo ? &*memo : nullptr);
+  };
   const double work = static_cast<double>((end - first) * replicates * block) * cost_;
   const unsigned threads =
       work < worth_threads ? 1 : std::min<std::uint64_t>(thread_count(options_->threads), tasks);
-  if (threads == 1) {
+  if (threads == 1 && !memo) {
     for (std::uint64_t task = 0; task < tasks; ++task) {
       Stretch stretch = stretch_of(task);
       run(stretch, drawer_);
@@ -94,8 +102,7 @@ void Simulation::extend_to(std::uint64_t draws) {
     }
   } else {
     const auto make_worker = [&] {
-      return [&, drawer = Drawer(*plan_.program, plan_.conditional, *population_, plan_.stream)](
-                 std::size_t task) mutable {
+      return [&, drawer = make_drawer()](std::size_t task) mutable {
         Stretch stretch = stretch_of(task);
         run(stretch, drawer);
         return stretch;
@@ -103,6 +110,7 @@ void Simulation::extend_to(std::uint64_t draws) {
     };
     run_in_order(threads, counting_to(tasks), make_worker, merge);
   }
+  if (memo) memo->keep();
   blocks_ = end;
 }
 

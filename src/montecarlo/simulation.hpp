@@ -63,6 +63,7 @@ class Simulation {
   const Population* population_;
   const Options* options_;
   Drawer drawer_;
+  bool follows_a_job_;  ///< on this thread, and so more may follow it
   double cost_ = 1;
   std::uint64_t blocks_ = 0;  ///< of each replicate
   std::vector<Bins> bins_;

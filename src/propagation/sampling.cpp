@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/number.hpp"
-#include "model/population.hpp"
+#include "model/make_population.hpp"
 #include "montecarlo/simulation.hpp"
 
 namespace errprop {

@@ -118,6 +118,8 @@ inline constexpr Operation operations[] = {
 #undef X
 };
 
+inline constexpr Op identity = Op::kelvin;
+
 /// The operations between these are called by name.
 inline constexpr Op first_function = Op::sqrt;
 inline constexpr auto functions_end = static_cast<std::size_t>(Op::quick_log);

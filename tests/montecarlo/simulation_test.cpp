@@ -1,3 +1,4 @@
+#include <future>
 #include "report/formats.hpp"
 #include "support/jobs.hpp"
 
@@ -83,6 +84,23 @@ TEST(Simulation, ConditionsAndProbabilitiesMatchClosedForms) {
   EXPECT_NEAR(report.probabilities[0].value, 0.75, 4 * report.probabilities[0].error);
   const Probability never = report_of("prob(x>9) x=0±1", {.samples = 65536}).probabilities[0];
   EXPECT_NEAR(never.limit, -std::log(0.05) / 65536, 1e-7);
+}
+
+TEST(Simulation, AJobThatBuildsOnTheLastGetsTheSameDrawsAsAlone) {
+  const Printer json{Format::json};
+  Dice dice(4);
+  std::vector<std::string> job{"", "a=1±0.1,min=0.9", "b=2±0.1", "corr(a,b)=0.5", "_s0=a*b"};
+  for (int i = 1; i < 30; ++i) {
+    const char* shape = std::array{"", ",rect", ",dof=5", "±0.01,tri"}[dice.below(4)];
+    job.push_back(fmt::format("x{}=1±0.01{}", i, shape));
+    job.push_back(fmt::format("_s{0}=_s{1}{2}x{0}", i, i - 1, "+*/^"[dice.below(4)]));
+    job[0] = fmt::format("_s{}", i);
+    if (i == 25) job[2] = "b=2±0.11";  // and now nothing that is remembered holds
+    const std::string after = json.print(evaluate(job)).output;
+    EXPECT_EQ(after, std::async(std::launch::async, [&] {
+                       return json.print(evaluate(job)).output;
+                     }).get());
+  }
 }
 
 }  // namespace

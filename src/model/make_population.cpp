@@ -1,4 +1,4 @@
-#include "model/population.hpp"
+#include "model/make_population.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/joint.hpp"
-#include "montecarlo/drawer.hpp"
+#include "montecarlo/population.hpp"
 
 namespace errprop {
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+#include "distribution/variate.hpp"
+
+namespace errprop {
+
+/// The joint distribution of a job's inputs, as a recipe from independent standard normals.
+struct Population {
+  /// An input is the sum of its sources.
+  struct Source {
+    std::size_t input;
+    Variate variate;
+  };
+  /// Sources whose normals are mixed; an independent source is a group of one with no factor.
+  struct Group {
+    std::vector<Source> sources;
+    std::vector<double> factor;  ///< F, by rows, with F·Fᵀ their correlation matrix
+    Curve common_scale;          ///< makes the group a multivariate t
+    Curve first_cut;             ///< replaces the first normal with one that is cut at bounds
+
+    /// How many standard normals it takes.
+    [[nodiscard]] std::size_t dimensions() const { return sources.size() + (common_scale ? 1 : 0); }
+  };
+  /// Draws of an input outside its bounds are dropped.
+  struct Cut {
+    std::size_t input;
+    Interval bounds;
+  };
+  std::vector<double> stated;  ///< each input's value
+  std::vector<Group> groups;
+  std::vector<Cut> cuts;
+};
+
+}  // namespace errprop
