@@ -20,7 +20,7 @@ include(GNUInstallDirs)
 
 # No -ffast-math: NaN marks a draw outside the domain. No -march=native: see the kernels below.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errno
-                    -fno-trapping-math -fno-semantic-interposition
+                    -fno-trapping-math -ffp-contract=off -fno-semantic-interposition
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${ERRPROP_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

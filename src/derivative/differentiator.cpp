@@ -38,7 +38,9 @@ Differentiator::Differentiator(const Graph& graph, std::span<const NodeId> outpu
                                std::size_t width)
     : graph_(&graph),
       steps_(graph.size()),
-      fields_(graph.size() * field_count, width),
+      fields_(graph.size() * field_count,
+              width == 1 ? 1 : width + simd::lanes),  // lest all share one cache set
+
       stencil_(width) {
   for (const NodeId output : outputs) steps_[output].is_needed = true;
   for (NodeId id = graph.size(); id-- > 0;) {
@@ -54,7 +56,7 @@ void Differentiator::fill(NodeId id, std::size_t field, double value) {
 
 double Differentiator::too_large() const { return wanted_.any_size ? HUGE_VAL : largest_value; }
 
-void Differentiator::run(const Points& points, Wanted wanted) {
+ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted) {
   points_ = points;
   wanted_ = wanted;
   for (NodeId id = 0; id < steps_.size(); ++id) {
@@ -198,20 +200,20 @@ void Differentiator::track_motion(NodeId id) {
   const double is_product = node.op == Op::multiply ? 1 : 0;
   const double limit = too_large();
   const double taken_only = is_select ? 0 : rough;  // which equals no slope
-
+  ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < n; ++k) {
     // A value that has overflowed stays put, as exp(800) does in 1/(1+exp(x)).
-    const bool is_stuck = std::abs(values[k]) == HUGE_VAL;
-    const double a = (in_a[k] == taken_only) | is_stuck ? 0 : motion_a[k];
-    const double b = (in_b[k] == taken_only) | is_stuck ? 0 : has_b * motion_b[k];
-    const double slope_a = a == 0 ? 0 : in_a[k];
-    const double slope_b = b == 0 ? 0 : in_b[k];
-    const double any = a + b != 0 ? 1 : 0;
-    const double flat = any * moves_when_flat + is_product * a * b;
-    const double unless_rough = std::abs(values[k]) + std::abs(slope_a) + std::abs(slope_b) > limit
-                                    ? rough
-                                    : 0 * (a + b + slope_a + slope_b);
-    moves[k] = ((slope_a != 0) | (slope_b != 0) ? 1 : flat) + unless_rough;
+    const double size = std::abs(values[k]);
+    const std::array motions{motion_a[k], has_b * motion_b[k]};
+    const std::array slopes{in_a[k], in_b[k]};
+    const double a = (slopes[0] == taken_only) | (size == HUGE_VAL) ? 0 : motions[0];
+    const double b = (slopes[1] == taken_only) | (size == HUGE_VAL) ? 0 : motions[1];
+    const double slope_a = a == 0 ? 0 : slopes[0];
+    const double slope_b = b == 0 ? 0 : slopes[1];
+    const double steepness = std::abs(slope_a) + std::abs(slope_b);
+    const double flat = (a + b != 0 ? moves_when_flat : 0) + is_product * a * b;
+    const double unless_rough = (size + steepness > limit ? rough : 0) + 0 * (a + b + steepness);
+    moves[k] = (steepness != 0 ? 1 : flat) + unless_rough;
     in_a[k] = unless_rough == 0 ? slope_a : 0;
     in_b[k] = unless_rough == 0 ? slope_b : 0;
   }
@@ -258,7 +260,7 @@ void Differentiator::track_noise(NodeId id) {
         std::max(capped(bound[k], sample[k]), finite_or_zero(half_ulp * std::abs(values[k])));
 }
 
-void Differentiator::differentiate(NodeId output) {
+ERRPROP_VECTORISED void Differentiator::differentiate(NodeId output) {
   const std::size_t n = points_.size;
   const auto reach = [&](NodeId id, double start) {
     if (std::exchange(steps_[id].is_reached, true)) return;
@@ -285,6 +287,7 @@ void Differentiator::differentiate(NodeId output) {
       const double* sample_above = at(id, adjoint_error + 1);
       double* __restrict bound = field(operand, adjoint_error);
       double* __restrict sample = field(operand, adjoint_error + 1);
+      ERRPROP_INDEPENDENT
       for (std::size_t k = 0; k < n; ++k) {
         const double own =
             std::abs(above[k]) * (finite_or_zero(errors[k]) + epsilon * std::abs(slopes[k]));
@@ -295,7 +298,7 @@ void Differentiator::differentiate(NodeId output) {
   }
 }
 
-void Differentiator::scaled_slopes(double* slopes, double* errors) const {
+ERRPROP_VECTORISED void Differentiator::scaled_slopes(double* slopes, double* errors) const {
   for (const NodeId id : reached_) {
     if ((*graph_)[id].op != Op::input) continue;
     const std::size_t offset = (*graph_)[id].operands[0] * points_.stride;

@@ -13,7 +13,7 @@ namespace errprop {
 /// differences: ln(a) at 0.001 takes a step far below 0.001, whatever the uncertainty of a.
 ///
 /// It is 0 where the operation has no derivative.
-inline double radius(Op op, bool of_b, double a, double b) {
+[[gnu::always_inline]] inline double radius(Op op, bool of_b, double a, double b) {
   const double size = std::abs(a);
   const auto to_integer = [](double x) { return std::abs(x - std::round(x)); };
   const auto to_pole_of_gamma = [&] { return a > 0 ? a : to_integer(a); };

@@ -31,32 +31,45 @@ double step_for(double x, double radius) {
   return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
 }
 
+/// One for each operation, so that the choice of its radius is made outside the loop.
+template <Op op>
+void find_steps(const Stencil::Operation& operation, std::size_t operand, double* steps) {
+  const auto [a, b] = operation.operands;
+  const double* x = operation.operands[operand];
+  for (std::size_t k = 0, size = operation.size; k < size; ++k)
+    steps[k] = step_for(x[k], radius(op, operand == 1, a[k], b[k]));
+}
+
+#define X(name, ...) find_steps<Op::name>,
+constexpr std::array step_finders{ERRPROP_OPERATIONS(X)};
+#undef X
+
 /// The changes of the value at 1, 2, 3 and 4 steps, as sums and differences of the two sides.
 struct Changes {
-  Changes(const double* changes, std::size_t size) {
-    for (std::size_t j = 0; j < 4; ++j) {
-      const double up = changes[2 * j * size];
-      const double down = changes[(2 * j + 1) * size];
-      odd[j] = up - down;
-      even[j] = up + down;
-    }
+  Changes(const double* changes, std::size_t size) : at(changes), stride(size) {}
+
+  [[nodiscard]] double odd(std::size_t j) const {
+    return at[2 * j * stride] - at[(2 * j + 1) * stride];
+  }
+  [[nodiscard]] double even(std::size_t j) const {
+    return at[2 * j * stride] + at[(2 * j + 1) * stride];
   }
 
   [[nodiscard]] double first() const {
-    return (672 * odd[0] - 168 * odd[1] + 32 * odd[2] - 3 * odd[3]) / 840;
+    return (672 * odd(0) - 168 * odd(1) + 32 * odd(2) - 3 * odd(3)) / 840;
   }
   [[nodiscard]] double coarser_first() const {
-    return (45 * odd[0] - 9 * odd[1] + odd[2]) * (1.0 / 60);
+    return (45 * odd(0) - 9 * odd(1) + odd(2)) * (1.0 / 60);
   }
   [[nodiscard]] double second() const {
-    return (8064 * even[0] - 1008 * even[1] + 128 * even[2] - 9 * even[3]) * (1.0 / 5040);
+    return (8064 * even(0) - 1008 * even(1) + 128 * even(2) - 9 * even(3)) * (1.0 / 5040);
   }
   [[nodiscard]] double coarser_second() const {
-    return (270 * even[0] - 27 * even[1] + 2 * even[2]) * (1.0 / 180);
+    return (270 * even(0) - 27 * even(1) + 2 * even(2)) * (1.0 / 180);
   }
 
-  std::array<double, 4> odd;
-  std::array<double, 4> even;
+  const double* at;
+  std::size_t stride;
 };
 
 }  // namespace
@@ -65,8 +78,8 @@ void Stencil::place(const Operation& operation, std::size_t operand, bool moves)
   const auto& [op, operands, value, size] = operation;
   const double* x = operands[operand];
   double* __restrict step = rows_[steps + operand];
-  for (std::size_t k = 0; k < size; ++k)
-    step[k] = moves ? step_for(x[k], radius(op, operand == 1, operands[0][k], operands[1][k])) : 0;
+  moves ? step_finders[static_cast<std::size_t>(op)](operation, operand, step)
+        : (void)std::fill_n(step, size, 0.0);
   for (std::size_t j = 0; j < points; ++j) {
     const double multiple = std::array{1, -1, 2, -2, 3, -3, 4, -4}[j];
     double* __restrict point = rows_[moved + operand] + j * size;
@@ -87,8 +100,9 @@ void Stencil::evaluate(const Operation& operation) {
     change[i] = std::remainder(change[i], 2 * std::numbers::pi);
 }
 
-void Stencil::difference(const Operation& operation, std::size_t operand, const Derivatives& out) {
-  const auto& [op, operands, value, size] = operation;
+ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::size_t operand,
+                                            const Derivatives& out) {
+  const auto [op, operands, value, size] = operation;
   for (std::size_t i = 0; i < about(op).operands; ++i) place(operation, i, i == operand);
   evaluate(operation);
   const double* step = rows_[steps + operand];
@@ -99,6 +113,7 @@ void Stencil::difference(const Operation& operation, std::size_t operand, const 
   double* __restrict first_error = out.first_error;
   double* __restrict second = out.second;
   double* __restrict second_error = out.second_error;
+  ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < size; ++k) {
     const Changes changes(change + k, size);
     const double per_step = 1 / step[k];

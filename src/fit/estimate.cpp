@@ -122,8 +122,8 @@ class Estimator {
   /// The answer to an easier fit. With very many points, it takes a small part of them. It leaves
   /// out errors in x, which give χ² false minima at steep slopes.
   [[nodiscard]] Point warm_start(const Point& start) const {
-    constexpr std::size_t part = 1 << 15;
-    const std::size_t stride = residuals_.count() < 4 * part ? 1 : residuals_.count() / part;
+    constexpr std::size_t part = 1 << 14;
+    const std::size_t stride = residuals_.count() < 8 * part ? 1 : residuals_.count() / part;
     if (stride == 1 && !residuals_.has_x_errors()) return start;
     std::vector<Series> few(residuals_.series_count());
     for (std::size_t i = 0; i < few.size(); ++i) {

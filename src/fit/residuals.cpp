@@ -81,6 +81,7 @@ class Residuals::Block {
       : whole_(whole), model_(whole.model()), with_slopes_(with_slopes) {
     with_slopes || whole.has_x_errors() ? (void)jacobian_.emplace(model_)
                                         : (void)evaluator_.emplace(model_.program());
+    simd::kernels().fill(rows_[ones], 1, block);
     for (std::size_t i = 0; i < parameters.size(); ++i)
       simd::kernels().fill(input(model_.parameters[i].input), parameters[i], block);
   }
@@ -148,7 +149,7 @@ class Residuals::Block {
   std::size_t lanes = 0;  ///< that, rounded up for the kernels
 
  private:
-  enum Array : std::size_t { response, weight, array_count };
+  enum Array : std::size_t { response, weight, ones, array_count };
 
   double* input(std::size_t index) {
     return jacobian_ ? jacobian_->input(index) : evaluator_->input(index);
@@ -168,7 +169,7 @@ class Residuals::Block {
       for (std::size_t i = 0; i < lanes; ++i)
         w[i] = std::sqrt(square(w[i]) + square(jacobian_->slopes(variable.input)[i]));
     }
-    for (std::size_t i = 0; i < lanes; ++i) w[i] = 1 / w[i];
+    simd::kernels().apply[static_cast<std::size_t>(Op::divide)](w, rows_[ones], w, nullptr, lanes);
     std::fill(w + size, w + lanes, 0.0);
   }
 
@@ -227,7 +228,12 @@ Residuals::Sums Residuals::pass(const Point& parameters, bool with_slopes) const
 }
 
 double Residuals::chi2(const Point& parameters) const {
-  return square(pass(parameters, false).triangle[0]);
+  if (std::ranges::any_of(parameters, [](double x) { return std::isnan(x); })) return undefined;
+  Point key = parameters;
+  key.push_back(scatter);
+  const auto [known, is_new] = chi2_.try_emplace(std::move(key));
+  if (is_new) known->second = square(pass(parameters, false).triangle[0]);
+  return known->second;
 }
 
 Residuals::Linearised Residuals::linearise(const Point& parameters) const {
@@ -247,8 +253,10 @@ void Residuals::for_each(const Point& parameters,
   simd::Rows r(1);
   for (std::size_t first = 0; first < count(); first += block) {
     rows.find_residuals(first, r[0]);
-    for (std::size_t i = 0; i < rows.size; ++i)
-      visit(first + i, -r[0][i] / rows.weights()[i], 1 / rows.weights()[i]);
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      const double sigma = 1 / rows.weights()[i];
+      visit(first + i, -r[0][i] * sigma, sigma);
+    }
   }
 }
 

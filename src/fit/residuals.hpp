@@ -3,6 +3,7 @@
 // A model's weighted residuals over all the data, a block at a time. The Jacobian is never stored:
 // each block is folded into a triangle R with RᵀR = [r J]ᵀ[r J], which is all that a solver needs.
 
+#include <map>
 #include "fit/fit_model.hpp"
 #include "rows/series.hpp"
 
@@ -47,6 +48,8 @@ class Residuals {
   const std::vector<Series>* data_;
   unsigned threads_;
   bool has_x_errors_;
+  /// By parameters and scatter. The solver and its checks each ask for the same points.
+  mutable std::map<Point, double> chi2_;
 };
 
 }  // namespace errprop

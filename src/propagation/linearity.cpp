@@ -62,6 +62,7 @@ std::size_t Screen::plan_probes(const Model& model, std::size_t width) {
   for (std::size_t i = 0; i < is_axis.size(); ++i) {
     if (is_axis[i]) axes_.push_back(i);
   }
+  even_weight_ = 1 / std::sqrt(static_cast<double>(axes_.size()));
   for (std::size_t result = 0; result < results_; ++result) {
     for (const double t : interval_ends) gradient_probes_.push_back({result, t});
     for (const double t : {inner_point, near_tail, far_tail}) {
@@ -85,8 +86,9 @@ std::size_t Screen::plan_probes(const Model& model, std::size_t width) {
   return std::max<std::size_t>(std::min(most, lanes_a_run / (2 * width)), 1);
 }
 
-void Screen::run(const StatedInputs& stated, std::span<const Tangent* const> tangents,
-                 std::span<const double> resolutions) {
+ERRPROP_VECTORISED void Screen::run(const StatedInputs& stated,
+                                    std::span<const Tangent* const> tangents,
+                                    std::span<const double> resolutions) {
   stated_ = &stated;
   tangents_ = tangents;
   resolutions_ = resolutions;
@@ -194,6 +196,7 @@ void Screen::find_residuals(std::size_t result, const double* rates, double t, s
   double* __restrict is_invalid = sums(result, invalid);
   double* __restrict widest = sums(result, spread);
   const double per_square = 1 / (t * t);
+  ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < size; ++k) {
     const double rise = f[k] - value[k] - t * rates[k];
     const double fall = f[size + k] - value[k] + t * rates[k];
@@ -257,12 +260,11 @@ void Screen::probe_gradients() {
   const auto place = [&](const Probe& probe, std::size_t offset) {
     const Tangent& tangent = *tangents_[probe.direction];
     const double* per_unit = sums(probe.direction, unit);
-    const double even_weight =
-        1 / std::sqrt(static_cast<double>(axes_.size()));  // where there is no gradient
+
     if (probe.t == interval_ends[0]) {
       aim([&](std::size_t i, std::size_t k) {
         return tangent.gradient[axes_[i] * stated_->width + k] * per_unit[k] +
-               (tangent.u[k] > 0 ? 0 : even_weight);
+               (tangent.u[k] > 0 ? 0 : even_weight_);
       });
     }
     for (const std::size_t i : watched_.program.used_inputs)

@@ -108,6 +108,7 @@ class Screen {
   Reach reach_;
   Watched watched_;
   std::vector<std::size_t> axes_;  ///< by the index of their inputs
+  double even_weight_ = 0;         ///< of each axis in a probe, where there is no gradient
   std::vector<Probe> axis_probes_;
   std::vector<Probe> gradient_probes_;
   std::vector<Probe> diagonal_probes_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include "simd/buffer.hpp"
 
 namespace errprop {
 namespace {
@@ -15,7 +16,7 @@ constexpr Interval safe_lengths{1e-140, 1e140};
 
 }  // namespace
 
-void Tangent::combine(const StatedInputs& stated) {
+ERRPROP_VECTORISED void Tangent::combine(const StatedInputs& stated) {
   const std::size_t width = stated.width;
   const std::size_t size = stated.size;
   gradient = slopes;

@@ -31,7 +31,7 @@ constexpr double safe_roundings = 64 * fewest_roundings;
 constexpr double far_from_normal = 0.6;
 
 /// Nodes times rows that are differentiated at once. At some 200 bytes each, they stay in cache.
-constexpr std::size_t working_set = 1 << 13;
+constexpr std::size_t working_set = 1 << 12;
 
 std::size_t width_for(const RowJob& job, std::size_t most_rows) {
   std::size_t size = 1;
@@ -42,7 +42,7 @@ std::size_t width_for(const RowJob& job, std::size_t most_rows) {
   }
   const std::size_t width =
       std::min({simd::block, most_rows, std::max(working_set / size, 4 * simd::lanes)});
-  return most_rows == 1 || size > 4 * working_set ? 1 : simd::round_up(width);
+  return most_rows == 1 || size > 8 * working_set ? 1 : simd::round_up(width);
 }
 
 RowResult row_result(const Result& result) {
@@ -89,7 +89,7 @@ bool RowJob::is_screened() const {
 
 std::size_t RowJob::rows_a_task() const {
   constexpr std::uint64_t draws_a_task = 1 << 20;  // about a millisecond's worth
-  constexpr std::size_t screened_rows = 16 * simd::block;
+  constexpr std::size_t screened_rows = 8 * simd::block;
   const auto has_result = [](const Model& model) { return !model.results.empty(); };
   if (is_screened() && options.samples <= draws_a_row && std::ranges::all_of(models, has_result))
     return screened_rows;
@@ -148,17 +148,17 @@ class RowEngine::Part {
     std::ranges::fill(tangent_.slopes, 0.0);
     differentiator_->scaled_slopes(tangent_.slopes.data(), tangent_.errors.data());
     std::copy_n(differentiator_->at(node, Differentiator::value), stated.size,
-                tangent_.value.begin());
+                tangent_.value.data());
     tangent_.combine(stated);
     screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
 
-    std::copy_n(differentiator_->at(node, Differentiator::noise), stated.size, rounding_.begin());
-    std::fill_n(shape_.begin(), stated.size, 0.0);
+    std::copy_n(differentiator_->at(node, Differentiator::noise), stated.size, rounding_.data());
+    std::fill_n(shape_.data(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
   }
 
   /// Add what an input's own rounding, and its departure from a normal, may do to the result.
-  void add_input(std::size_t input) {
+  ERRPROP_VECTORISED void add_input(std::size_t input) {
     const StatedInputs& stated = inputs_.stated();
     const double* values = &stated.values[input * stated.width];
     const double* sigmas = &stated.sigmas[input * stated.width];
@@ -193,6 +193,7 @@ class RowEngine::Part {
     row = {value, u, u, u, Method::linear, true};
     if (options_.method != Method::linear)
       return !probed.leaves_domain && probed.miss + shape_miss <= surely_linear;
+    if (probed.is_plain() && shape_miss == 0) return true;
     if (probed.leaves_domain) row.warnings.add(WarningCode::outside_domain);
     if (const auto warning = curvature_warning(u, probed)) row.warnings.add(*warning);
     return shape_miss == 0 || (row.warnings.empty() && shape_miss <= linearity_tolerance);

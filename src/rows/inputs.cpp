@@ -23,6 +23,13 @@ bool is_plain(const Quantity& quantity) {
          });
 }
 
+/// The commonest of those, `x` beside `x_err`.
+bool is_two_columns(const Quantity& quantity) {
+  const auto& all = quantity.uncertainties;
+  return quantity.value.is_column() && all.size() == 1 && all[0].plus.is_column() &&
+         !all[0].minus && !all[0].relative;
+}
+
 }  // namespace
 
 std::vector<bool> slots_taking_quantities(const Problem& problem, std::size_t slots) {
@@ -109,6 +116,17 @@ void RowInputs::load_plain(std::size_t input, std::size_t size) {
   double* __restrict values = &stated_.values[input * stated_.width];
   double* __restrict sigmas = &stated_.sigmas[input * stated_.width];
   double* __restrict departures = &departures_[input * stated_.width];
+  const auto column = [&](const Number& number) { return block_->columns[number.slot] + first_; };
+  if (is_two_columns(quantity)) {
+    const double* value = column(quantity.value);
+    const double* u = column(quantity.uncertainties[0].plus);
+    const double factor = quantity.uncertainties[0].factor;
+    for (std::size_t k = 0; k < size; ++k) {
+      values[k] = value[k];
+      sigmas[k] = u[k] < 0 ? undefined : u[k] * factor;
+    }
+    return;
+  }
   for (std::size_t k = 0; k < size; ++k) {
     const Row row = block_->row(first_ + k);
     values[k] = row[quantity.value];

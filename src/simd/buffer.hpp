@@ -6,6 +6,22 @@
 
 #include "simd/kernels.hpp"
 
+// Marks the definition of a function whose plain loops over many points are worth compiling for
+// each instruction set, with all that it calls. The loader chooses among them, which it can't do
+// before a sanitizer has started.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define ERRPROP_VECTORISED [[gnu::flatten, gnu::target_clones("avx512f", "avx2", "default")]]
+#else
+#define ERRPROP_VECTORISED
+#endif
+
+// Marks a loop whose arrays don't overlap, where they are too many for the compiler to check.
+#ifdef __clang__
+#define ERRPROP_INDEPENDENT
+#else
+#define ERRPROP_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace errprop::simd {
 
 constexpr std::size_t round_up(std::size_t n, std::size_t multiple = lanes) {
