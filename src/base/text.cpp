@@ -90,6 +90,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Nearly all text is, and then needs none of the slow tables.
+bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c < 0x7F; });
+}
+
 }  // namespace
 
 std::size_t count_of(std::string_view text, char byte) {
@@ -134,6 +139,7 @@ std::string take_superscript(std::string_view& text) {
 }
 
 std::string as_typed(std::string_view text) {
+  if (is_plain_ascii(text)) return std::string(text);
   bool beyond_latin1 = false;
   std::string result = mapped(text, [&](char32_t c, std::string_view as_is) -> std::string_view {
     if (c >= ' ' && c < 0x7F) return as_is;
@@ -157,7 +163,12 @@ std::string as_typed(std::string_view text) {
   return beyond_latin1 ? normalized(result, 0) : result;
 }
 
-std::string fold_case(std::string_view text) { return normalized(text, UTF8PROC_CASEFOLD); }
+std::string fold_case(std::string_view text) {
+  if (!is_plain_ascii(text)) return normalized(text, UTF8PROC_CASEFOLD);
+  std::string folded(text);
+  for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return folded;
+}
 
 std::string to_ascii(std::string_view text) {
   static constexpr std::array<std::pair<char32_t, std::string_view>, 16> spelled{{{U'—', "-"},

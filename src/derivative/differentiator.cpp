@@ -50,8 +50,8 @@ Differentiator::Differentiator(const Graph& graph, std::span<const NodeId> outpu
   }
 }
 
-void Differentiator::fill(NodeId id, std::size_t field, double value) {
-  std::fill_n(this->field(id, field), points_.size, value);
+void Differentiator::fill(auto n, NodeId id, std::size_t field, double value) {
+  std::fill_n(this->field(id, field), n, value);
 }
 
 double Differentiator::too_large() const { return wanted_.any_size ? HUGE_VAL : largest_value; }
@@ -59,25 +59,26 @@ double Differentiator::too_large() const { return wanted_.any_size ? HUGE_VAL : 
 ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted) {
   points_ = points;
   wanted_ = wanted;
-  for (NodeId id = 0; id < steps_.size(); ++id) {
-    Step& step = steps_[id];
-    if (!step.is_needed) continue;
-    step.operands = {id, id};
-    step.is_active = false;
-    is_leaf((*graph_)[id].op) ? load(id) : evaluate(id);
-    if (!step.is_active) fill(id, motion, 0);
-    if (step.is_active && !is_leaf((*graph_)[id].op)) {
-      difference(id);
-      track_motion(id);
+  simd::with_size(points.size, [&](auto n) {
+    for (NodeId id = 0; id < steps_.size(); ++id) {
+      Step& step = steps_[id];
+      if (!step.is_needed) continue;
+      step.operands = {id, id};
+      step.is_active = false;
+      is_leaf((*graph_)[id].op) ? load(n, id) : evaluate(n, id);
+      if (!step.is_active) fill(n, id, motion, 0);
+      if (step.is_active && !is_leaf((*graph_)[id].op)) {
+        difference(n, id);
+        track_motion(n, id);
+      }
+      if (wanted.errors) track_noise(n, id);
     }
-    if (wanted.errors) track_noise(id);
-  }
+  });
 }
 
-void Differentiator::load(NodeId id) {
+void Differentiator::load(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
-  const std::size_t n = points_.size;
-  if (node.op == Op::constant) return fill(id, value, node.value);
+  if (node.op == Op::constant) return fill(n, id, value, node.value);
   if (node.op == Op::anchor)
     return (void)std::copy_n(at(node.operands[0], value), n, field(id, value));
   std::copy_n(points_.values + node.operands[0] * points_.stride, n, field(id, value));
@@ -90,17 +91,17 @@ void Differentiator::load(NodeId id) {
     moves[k] = sigma[k] == 0 ? 0 : std::abs(values[k]) > limit ? rough : 1;
 }
 
-void Differentiator::evaluate(NodeId id) {
+void Differentiator::evaluate(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
   const std::size_t count = about(node.op).operands;
   const auto values = [&](std::size_t i) {
     return at(node.operands[std::min(i, count - 1)], value);
   };
-  if (points_.size == 1) {
+  if (n == 1) {
     *field(id, value) = apply_once(node.op, {*values(0), *values(1), *values(2)});
   } else {
     simd::kernels().apply[static_cast<std::size_t>(node.op)](field(id, value), values(0), values(1),
-                                                             values(2), points_.size);
+                                                             values(2), n);
   }
   Step& step = steps_[id];
   const std::size_t first = node.op == Op::select ? 1 : 0;  // its condition has no slope
@@ -111,23 +112,22 @@ void Differentiator::evaluate(NodeId id) {
   }
 }
 
-void Differentiator::difference(NodeId id) {
+void Differentiator::difference(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
-  const std::size_t n = points_.size;
   const double* a = at(node.operands[0], value);
   const double* b = at(node.operands[about(node.op).operands > 1 ? 1 : 0], value);
   double* __restrict in_a = field(id, slope);
   double* __restrict in_b = field(id, slope + 1);
-  for (std::size_t i = 0; wanted_.errors && i < 2; ++i) fill(id, slope_error + i, 0);
-  for (std::size_t i = curvature; wanted_.curvature && i < field_count; ++i) fill(id, i, 0);
+  for (std::size_t i = 0; wanted_.errors && i < 2; ++i) fill(n, id, slope_error + i, 0);
+  for (std::size_t i = curvature; wanted_.curvature && i < field_count; ++i) fill(n, id, i, 0);
 
   if (about(node.op).form == Form::linear) {
-    fill(id, slope, node.op == Op::negate ? -1 : 1);
-    fill(id, slope + 1, node.op == Op::subtract ? -1 : node.op == Op::add ? 1 : 0);
+    fill(n, id, slope, node.op == Op::negate ? -1 : 1);
+    fill(n, id, slope + 1, node.op == Op::subtract ? -1 : node.op == Op::add ? 1 : 0);
   } else if (node.op == Op::multiply) {
     std::copy_n(b, n, in_a);
     std::copy_n(a, n, in_b);
-    if (wanted_.curvature) fill(id, curvature + 1, 1);
+    if (wanted_.curvature) fill(n, id, curvature + 1, 1);
     for (std::size_t i = 0; wanted_.errors && i < 2; ++i)
       std::copy_n(at(node.operands[1 - i], noise), n, field(id, slope_error + i));
   } else if (node.op == Op::select) {
@@ -141,13 +141,12 @@ void Differentiator::difference(NodeId id) {
       in_b[k] = radius(node.op, true, a[k], b[k]) > 0 ? 0 : rough;
     }
   } else {
-    difference_curved(id);
+    difference_curved(n, id);
   }
 }
 
-void Differentiator::difference_curved(NodeId id) {
+void Differentiator::difference_curved(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
-  const std::size_t n = points_.size;
   const std::array operands{node.operands[0], node.operands[about(node.op).operands - 1]};
   const Stencil::Operation operation{
       node.op, {at(operands[0], value), at(operands[1], value)}, at(id, value), n};
@@ -156,7 +155,7 @@ void Differentiator::difference_curved(NodeId id) {
     double* __restrict error = field(id, slope_error + i);
     const double* noises = at(operands[i], noise);
     if (steps_[id].operands[i] == id) {
-      fill(id, slope + i, 0);
+      fill(n, id, slope + i, 0);
     } else if (node.op == Op::divide && i == 0) {  // which is straight in its numerator
       for (std::size_t k = 0; k < n; ++k) first[k] = 1 / operation.operands[1][k];
       for (std::size_t k = 0; wanted_.errors && k < n; ++k)
@@ -181,9 +180,8 @@ void Differentiator::difference_curved(NodeId id) {
 
 /// Also clears each derivative in an operand that stays put, or that is missing: sqrt(a*x) has a
 /// slope in a at x = 0, and the branch that ?: doesn't take may have none.
-void Differentiator::track_motion(NodeId id) {
+void Differentiator::track_motion(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
-  const std::size_t n = points_.size;
   const bool is_select = node.op == Op::select;
   const std::size_t count = about(node.op).operands;
   const double* motion_a = at(node.operands[is_select ? 1 : 0], motion);
@@ -201,7 +199,7 @@ void Differentiator::track_motion(NodeId id) {
   const double limit = too_large();
   const double taken_only = is_select ? 0 : rough;  // which equals no slope
   ERRPROP_INDEPENDENT
-  for (std::size_t k = 0; k < n; ++k) {
+  for (std::size_t k = 0, end = n; k < end; ++k) {
     // A value that has overflowed stays put, as exp(800) does in 1/(1+exp(x)).
     const double size = std::abs(values[k]);
     const std::array motions{motion_a[k], has_b * motion_b[k]};
@@ -232,8 +230,7 @@ void Differentiator::track_motion(NodeId id) {
   }
 }
 
-void Differentiator::track_noise(NodeId id) {
-  const std::size_t n = points_.size;
+void Differentiator::track_noise(auto n, NodeId id) {
   double* __restrict bound = field(id, noise);
   double* __restrict sample = field(id, noise + 1);
   const double* values = at(id, value);
@@ -261,11 +258,14 @@ void Differentiator::track_noise(NodeId id) {
 }
 
 ERRPROP_VECTORISED void Differentiator::differentiate(NodeId output) {
-  const std::size_t n = points_.size;
+  simd::with_size(points_.size, [&](auto n) { sweep_back(n, output); });
+}
+
+void Differentiator::sweep_back(auto n, NodeId output) {
   const auto reach = [&](NodeId id, double start) {
     if (std::exchange(steps_[id].is_reached, true)) return;
-    fill(id, adjoint, start);
-    for (std::size_t i = 0; wanted_.errors && i < 2; ++i) fill(id, adjoint_error + i, 0);
+    fill(n, id, adjoint, start);
+    for (std::size_t i = 0; wanted_.errors && i < 2; ++i) fill(n, id, adjoint_error + i, 0);
   };
   reached_.clear();
   reach(output, 1);
@@ -288,7 +288,7 @@ ERRPROP_VECTORISED void Differentiator::differentiate(NodeId output) {
       double* __restrict bound = field(operand, adjoint_error);
       double* __restrict sample = field(operand, adjoint_error + 1);
       ERRPROP_INDEPENDENT
-      for (std::size_t k = 0; k < n; ++k) {
+      for (std::size_t k = 0, end = n; k < end; ++k) {
         const double own =
             std::abs(above[k]) * (finite_or_zero(errors[k]) + epsilon * std::abs(slopes[k]));
         bound[k] += bound_above[k] * std::abs(slopes[k]) + own;

@@ -97,13 +97,14 @@ class Differentiator {
 
   double* field(NodeId node, std::size_t field) { return fields_[node * field_count + field]; }
   [[nodiscard]] double too_large() const;
-  void load(NodeId id);
-  void evaluate(NodeId id);
-  void difference(NodeId id);
-  void difference_curved(NodeId id);
-  void track_motion(NodeId id);
-  void track_noise(NodeId id);
-  void fill(NodeId id, std::size_t field, double value);
+  void sweep_back(auto n, NodeId output);
+  void load(auto n, NodeId id);
+  void evaluate(auto n, NodeId id);
+  void difference(auto n, NodeId id);
+  void difference_curved(auto n, NodeId id);
+  void track_motion(auto n, NodeId id);
+  void track_noise(auto n, NodeId id);
+  void fill(auto n, NodeId id, std::size_t field, double value);
 
   const Graph* graph_;
   std::vector<Step> steps_;

@@ -16,7 +16,7 @@ using simd::block;
 
 constexpr std::size_t rows_a_task = 128 * block;
 /// Errors are measured in one block of this many.
-constexpr std::size_t sparse = 8;
+constexpr std::size_t sparse = 32;
 constexpr double half_ulp = 0x1p-53;
 /// A column whose square is below this has underflowed, and has no direction.
 constexpr double least_square = 1e-290;
@@ -88,7 +88,7 @@ class Residuals::Block {
 
   /// out = (model − data)/σ, for the rows from `first`. Rows past the end repeat that one, with no
   /// weight.
-  void find_residuals(std::size_t first, double* out, bool with_errors = false) {
+  ERRPROP_VECTORISED void find_residuals(std::size_t first, double* out, bool with_errors = false) {
     first_ = first;
     size = std::min(block, whole_.count() - first);
     lanes = simd::round_up(size);
@@ -104,15 +104,15 @@ class Residuals::Block {
       evaluator_->run(lanes);
     }
     weigh();
-    copy(whole_.series(model_.response).values, rows_[response]);
+    y_ = view(whole_.series(model_.response).values, response);
     const double* f = jacobian_ ? jacobian_->values() : evaluator_->output();
-    const double* y = rows_[response];
+
     const double* w = rows_[weight];
-    for (std::size_t i = 0; i < lanes; ++i) out[i] = (f[i] - y[i]) * w[i];
+    for (std::size_t i = 0; i < lanes; ++i) out[i] = (f[i] - y_[i]) * w[i];
   }
 
   /// The slopes of those residuals, which are `columns[0]`, in the columns that follow.
-  void find_slopes(simd::Rows& columns) {
+  ERRPROP_VECTORISED void find_slopes(simd::Rows& columns) {
     if (whole_.has_x_errors()) jacobian_->differentiate_variance();
     const double* r = columns[0];
     const double* w = rows_[weight];
@@ -134,8 +134,7 @@ class Residuals::Block {
     const double* w = rows_[weight];
     const double share = static_cast<double>(rows) / static_cast<double>(size);
     for (std::size_t i = 0; i < size; ++i) {
-      sums.rounding +=
-          share * square((jacobian_->noise()[i] + half_ulp * std::abs(rows_[response][i])) * w[i]);
+      sums.rounding += share * square((jacobian_->noise()[i] + half_ulp * std::abs(y_[i])) * w[i]);
       for (std::size_t j = 0; j < model_.parameters.size(); ++j) {
         sums.slopes[j] += square(jacobian_->slopes(model_.parameters[j].input)[i] * w[i]);
         sums.errors[j] += square(jacobian_->errors(model_.parameters[j].input)[i] * w[i]);
@@ -159,17 +158,27 @@ class Residuals::Block {
     std::fill(std::copy_n(&from[first_], size, to), to + lanes, from[first_]);
   }
 
+  /// Whole vectors of data are read where they lie.
+  const double* view(const std::vector<double>& data, Array spare) {
+    if (size == lanes) return &data[first_];
+    copy(data, rows_[spare]);
+    return rows_[spare];
+  }
+
   /// With errors in x, by the effective variance: σ² + Σ (∂f/∂x σₓ)².
   void weigh() {
     double* w = rows_[weight];
-    whole_.has_errors() ? copy(whole_.series(model_.response).sigmas, w)
-                        : simd::kernels().fill(w, whole_.scatter, lanes);
+    if (!whole_.has_errors()) simd::kernels().fill(w, whole_.scatter, lanes);
+    const double* sigma =
+        whole_.has_errors() ? view(whole_.series(model_.response).sigmas, weight) : w;
     for (const FitModel::Variable& variable : model_.variables) {
       if (whole_.series(variable.series).sigmas.empty()) continue;
       for (std::size_t i = 0; i < lanes; ++i)
-        w[i] = std::sqrt(square(w[i]) + square(jacobian_->slopes(variable.input)[i]));
+        w[i] = std::sqrt(square(sigma[i]) + square(jacobian_->slopes(variable.input)[i]));
+      sigma = w;
     }
-    simd::kernels().apply[static_cast<std::size_t>(Op::divide)](w, rows_[ones], w, nullptr, lanes);
+    simd::kernels().apply[static_cast<std::size_t>(Op::divide)](w, rows_[ones], sigma, nullptr,
+                                                                lanes);
     std::fill(w + size, w + lanes, 0.0);
   }
 
@@ -180,6 +189,7 @@ class Residuals::Block {
   std::optional<Jacobian> jacobian_;
   simd::Rows rows_{array_count};
   std::size_t first_ = 0;
+  const double* y_ = nullptr;
 };
 
 Residuals::Residuals(const FitModel& model, const std::vector<Series>& data, unsigned threads)

@@ -92,22 +92,23 @@ ERRPROP_VECTORISED void Screen::run(const StatedInputs& stated,
   stated_ = &stated;
   tangents_ = tangents;
   resolutions_ = resolutions;
-  for (std::size_t result = 0; result < results_; ++result) {
-    std::fill(sums(result, along), sums(result, unit), 0.0);
-    const double* u = tangents[result]->u.data();
-    std::copy_n(u, stated.size, sums(result, linear_u));
-    double* __restrict per_unit = sums(result, unit);
-    for (std::size_t k = 0; k < stated.size; ++k) per_unit[k] = 1 / (u[k] > 0 ? u[k] : 1);
-  }
-  std::fill_n(scratch_[swing], stated.size, 0.0);
-  centre();
-  probe_axes();
-  probe_gradients();
-  probe_diagonals();
+  simd::with_size(stated.size, [&](auto size) {
+    for (std::size_t result = 0; result < results_; ++result) {
+      std::fill(sums(result, along), sums(result, unit), 0.0);
+      const double* u = tangents[result]->u.data();
+      std::copy_n(u, size, sums(result, linear_u));
+      double* __restrict per_unit = sums(result, unit);
+      for (std::size_t k = 0; k < size; ++k) per_unit[k] = 1 / (u[k] > 0 ? u[k] : 1);
+    }
+    std::fill_n(scratch_[swing], size, 0.0);
+    centre(size);
+    probe_axes(size);
+    probe_gradients(size);
+    probe_diagonals(size);
+  });
 }
 
-void Screen::centre() {
-  const std::size_t size = stated_->size;
+void Screen::centre(auto size) {
   const std::size_t lanes = simd::round_up(2 * probes_at_once_ * size);
   for (const std::size_t i : watched_.program.used_inputs) {
     const double* values = &stated_->values[i * stated_->width];
@@ -123,14 +124,14 @@ void Screen::centre() {
 }
 
 template <typename Place, typename Use>
-void Screen::evaluate(const std::vector<Probe>& probes, Place place, Use use) {
-  const std::size_t pair = 2 * stated_->size;
+void Screen::evaluate(auto size, const std::vector<Probe>& probes, Place place, Use use) {
+  const std::size_t pair = 2 * size;
   for (std::size_t first = 0; first < probes.size(); first += probes_at_once_) {
     const std::size_t count = std::min(probes_at_once_, probes.size() - first);
     for (std::size_t p = 0; p < count; ++p) place(probes[first + p], p * pair);
     evaluator_.run(simd::round_up(count * pair));
     for (std::size_t p = 0; p < count; ++p) {
-      if (probes[first + p].t == far_tail) watch(p * pair);
+      if (probes[first + p].t == far_tail) watch(size, p * pair);
       use(probes[first + p], p * pair);
     }
   }
@@ -139,13 +140,13 @@ void Screen::evaluate(const std::vector<Probe>& probes, Place place, Use use) {
 /// Set the direction of the inputs from its weight on each axis, `weight(place among the axes,
 /// point)`.
 template <typename Weight>
-void Screen::aim(Weight weight) {
-  const auto& [width, size, values, sigmas, clusters, is_correlated] = *stated_;
+void Screen::aim(auto size, Weight weight) {
+  const std::size_t width = stated_->width;
   for (std::size_t i = 0; i < axes_.size(); ++i) {
     double* __restrict direction = directions_[axes_[i]];
     for (std::size_t k = 0; k < size; ++k) direction[k] = weight(i, k);
   }
-  for (const Cluster& cluster : clusters) {
+  for (const Cluster& cluster : stated_->clusters) {
     const std::size_t n = cluster.inputs.size();
     for (std::size_t i = n; i-- > 0;) {  // downwards, since each needs those before it
       double* __restrict direction = directions_[cluster.inputs[i]];
@@ -161,8 +162,8 @@ void Screen::aim(Weight weight) {
 }
 
 /// Put an input t·σ·weights to each side of its value.
-void Screen::move(std::size_t input, const double* weights, double t, std::size_t offset) {
-  const std::size_t size = stated_->size;
+void Screen::move(auto size, std::size_t input, const double* weights, double t,
+                  std::size_t offset) {
   const double* values = &stated_->values[input * stated_->width];
   const double* sigmas = &stated_->sigmas[input * stated_->width];
   double* __restrict above = evaluator_.input(input) + offset;
@@ -174,19 +175,19 @@ void Screen::move(std::size_t input, const double* weights, double t, std::size_
   }
 }
 
-void Screen::move_along_axis(std::size_t axis, double t, std::size_t offset) {
-  if (!stated_->is_correlated[axis]) return move(axis, nullptr, t, offset);
+void Screen::move_along_axis(auto size, std::size_t axis, double t, std::size_t offset) {
+  if (!stated_->is_correlated[axis]) return move(size, axis, nullptr, t, offset);
   for (const Cluster& cluster : stated_->clusters) {
     const std::size_t n = cluster.inputs.size();
     const std::size_t j = std::ranges::lower_bound(cluster.inputs, axis) - cluster.inputs.begin();
     for (std::size_t i = j; i < n && cluster.inputs[j] == axis; ++i)
-      move(cluster.inputs[i], &cluster.factor[(i * n + j) * stated_->width], t, offset);
+      move(size, cluster.inputs[i], &cluster.factor[(i * n + j) * stated_->width], t, offset);
   }
 }
 
 /// `rates` are the tangent's slopes along the probe. What has no value counts only as invalid.
-void Screen::find_residuals(std::size_t result, const double* rates, double t, std::size_t offset) {
-  const std::size_t size = stated_->size;
+void Screen::find_residuals(auto size, std::size_t result, const double* rates, double t,
+                            std::size_t offset) {
   const double rounding = resolutions_.empty() ? 0 : fewest_roundings * resolutions_[result];
   const double* f = evaluator_.output(result) + offset;
   const double* value = tangents_[result]->value.data();
@@ -197,7 +198,7 @@ void Screen::find_residuals(std::size_t result, const double* rates, double t, s
   double* __restrict widest = sums(result, spread);
   const double per_square = 1 / (t * t);
   ERRPROP_INDEPENDENT
-  for (std::size_t k = 0; k < size; ++k) {
+  for (std::size_t k = 0, end = size; k < end; ++k) {
     const double rise = f[k] - value[k] - t * rates[k];
     const double fall = f[size + k] - value[k] + t * rates[k];
     is_invalid[k] = std::isnan(rise + fall) ? 1 : is_invalid[k];
@@ -207,8 +208,7 @@ void Screen::find_residuals(std::size_t result, const double* rates, double t, s
   }
 }
 
-void Screen::watch(std::size_t offset) {
-  const std::size_t size = stated_->size;
+void Screen::watch(auto size, std::size_t offset) {
   double* __restrict widest = scratch_[swing];
   for (std::size_t i = 0; i < watched_.parts.size(); ++i) {
     const auto [fixed, relative] = watched_.parts[i];
@@ -222,18 +222,17 @@ void Screen::watch(std::size_t offset) {
   }
 }
 
-void Screen::probe_axes() {
-  const std::size_t size = stated_->size;
+void Screen::probe_axes(auto size) {
   const auto use = [&](const Probe& probe, std::size_t offset) {
     const auto [axis, t] = probe;
-    move_along_axis(axis, 0, offset);
+    move_along_axis(size, axis, 0, offset);
     // A parabola with the curvature h has the residual h·t²/2. It adds h/2 to the mean, and h²/2 to
     // the variance.
     const double to_curvature = 2 * weight_at(t) / z95;
     const double to_mean = t == z95 ? 1 / (2 * t * t) : 0;
     const double to_variance = reach_ == Reach::tails ? 0.25 : 0.5;  // two probes share an axis
     for (std::size_t result = 0; result < results_; ++result) {
-      find_residuals(result, &tangents_[result]->gradient[axis * stated_->width], t, offset);
+      find_residuals(size, result, &tangents_[result]->gradient[axis * stated_->width], t, offset);
       const double* above = scratch_[up];
       const double* below = scratch_[down];
       double* __restrict shift = sums(result, mean);
@@ -248,31 +247,30 @@ void Screen::probe_axes() {
     }
   };
   evaluate(
-      axis_probes_,
+      size, axis_probes_,
       [&](const Probe& probe, std::size_t offset) {
-        move_along_axis(probe.direction, probe.t, offset);
+        move_along_axis(size, probe.direction, probe.t, offset);
       },
       use);
 }
 
-void Screen::probe_gradients() {
-  const std::size_t size = stated_->size;
+void Screen::probe_gradients(auto size) {
   const auto place = [&](const Probe& probe, std::size_t offset) {
     const Tangent& tangent = *tangents_[probe.direction];
     const double* per_unit = sums(probe.direction, unit);
 
     if (probe.t == interval_ends[0]) {
-      aim([&](std::size_t i, std::size_t k) {
+      aim(size, [&](std::size_t i, std::size_t k) {
         return tangent.gradient[axes_[i] * stated_->width + k] * per_unit[k] +
                (tangent.u[k] > 0 ? 0 : even_weight_);
       });
     }
     for (const std::size_t i : watched_.program.used_inputs)
-      move(i, directions_[i], probe.t, offset);
+      move(size, i, directions_[i], probe.t, offset);
   };
   const auto use = [&](const Probe& probe, std::size_t offset) {
     const auto [result, t] = probe;
-    find_residuals(result, tangents_[result]->u.data(), t, offset);
+    find_residuals(size, result, tangents_[result]->u.data(), t, offset);
     const double* above = scratch_[up];
     const double* below = scratch_[down];
     double* __restrict worst = sums(result, along);
@@ -284,15 +282,14 @@ void Screen::probe_gradients() {
       shift[k] += (above[k] + below[k]) * to_mean;
     }
   };
-  evaluate(gradient_probes_, place, use);
+  evaluate(size, gradient_probes_, place, use);
 }
 
-void Screen::probe_diagonals() {
-  const std::size_t size = stated_->size;
+void Screen::probe_diagonals(auto size) {
   const auto place = [&](const Probe& probe, std::size_t offset) {
-    aim([&](std::size_t i, std::size_t) { return sign_on_diagonal(i, probe.direction); });
+    aim(size, [&](std::size_t i, std::size_t) { return sign_on_diagonal(i, probe.direction); });
     for (const std::size_t i : watched_.program.used_inputs)
-      move(i, directions_[i], probe.t, offset);
+      move(size, i, directions_[i], probe.t, offset);
   };
   const auto use = [&](const Probe& probe, std::size_t offset) {
     const auto [diagonal, t] = probe;
@@ -304,7 +301,7 @@ void Screen::probe_diagonals() {
         const double* gradient = &tangents_[result]->gradient[axes_[i] * stated_->width];
         for (std::size_t k = 0; k < size; ++k) rates[k] += sign * gradient[k];
       }
-      find_residuals(result, rates, t, offset);
+      find_residuals(size, result, rates, t, offset);
       const double* above = scratch_[up];
       const double* below = scratch_[down];
       const double* shift = sums(result, mean);
@@ -320,7 +317,7 @@ void Screen::probe_diagonals() {
       }
     }
   };
-  evaluate(diagonal_probes_, place, use);
+  evaluate(size, diagonal_probes_, place, use);
 }
 
 Nonlinearity Screen::of(std::size_t result, std::size_t point) const {

@@ -88,19 +88,20 @@ class Screen {
   /// Evaluate probes, as many at a time as fit. `place` sets the inputs of one at an offset in the
   /// evaluator, and `use` takes its outputs from there.
   template <typename Place, typename Use>
-  void evaluate(const std::vector<Probe>& probes, Place place, Use use);
+  void evaluate(auto size, const std::vector<Probe>& probes, Place place, Use use);
   template <typename Weight>
-  void aim(Weight weight);
-  void move(std::size_t input, const double* weights, double t, std::size_t offset);
-  void move_along_axis(std::size_t axis, double t, std::size_t offset);
-  void find_residuals(std::size_t result, const double* rates, double t, std::size_t offset);
-  void watch(std::size_t offset);
+  void aim(auto size, Weight weight);
+  void move(auto size, std::size_t input, const double* weights, double t, std::size_t offset);
+  void move_along_axis(auto size, std::size_t axis, double t, std::size_t offset);
+  void find_residuals(auto size, std::size_t result, const double* rates, double t,
+                      std::size_t offset);
+  void watch(auto size, std::size_t offset);
 
   std::size_t plan_probes(const Model& model, std::size_t width);
-  void centre();
-  void probe_axes();
-  void probe_gradients();
-  void probe_diagonals();
+  void centre(auto size);
+  void probe_axes(auto size);
+  void probe_gradients(auto size);
+  void probe_diagonals(auto size);
 
   double* sums(std::size_t result, Sum sum) { return sums_[result * sum_count + sum]; }
 

@@ -8,7 +8,6 @@
 #include <array>
 #include <cmath>
 
-#include <bit>
 #include "base/text.hpp"
 #include "errprop/errprop.hpp"
 #include "report/formats.hpp"
@@ -76,46 +75,11 @@ void add_budget(Lines& lines, const Report& report, const Result& result) {
   total("draws", result.monte_carlo ? static_cast<double>(result.monte_carlo->samples) : 0.0);
 }
 
-/// The ASCII digits of a number below 10⁸, from the lowest byte up. Each step splits every field of
-/// the word in two, dividing by a multiplication.
-std::uint64_t eight_digits(std::uint64_t number) {
-  static_assert(std::endian::native == std::endian::little);
-  const std::uint64_t fours = number / 10000 | (number % 10000) << 32U;
-  const std::uint64_t hundreds = (fours * 10486 >> 20U) & 0x0000007F0000007FU;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16U;
-  const std::uint64_t tens = (twos * 103 >> 10U) & 0x000F000F000F000FU;
-  return (tens | (twos - 10 * tens) << 8U) + 0x3030303030303030U;
-}
-
 }  // namespace
 
-void append_decimal(std::string& line, bool is_negative, std::uint64_t whole,
-                    std::size_t decimals) {
-  // Every step has a fixed size, since a branch on the number of digits is never foreseen.
-  constexpr std::size_t width = 24;
-  constexpr std::uint64_t part = 100'000'000;
-  const std::array<std::uint64_t, 6> digits{eight_digits(whole / part / part),
-                                            eight_digits(whole / part % part),
-                                            eight_digits(whole % part)};
-  const char* end = reinterpret_cast<const char*>(digits.data()) + width;
-  const std::size_t before =
-      std::max<std::size_t>(fmt::detail::count_digits(whole), decimals + 1) - decimals;
-  std::array<char, 2 + 2 * width> text;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  text[0] = '-';
-  char* point = std::copy_n(end - decimals - before, width, text.data() + (is_negative ? 1 : 0)) -
-                width + before;
-  *point = '.';
-  std::copy_n(end - decimals, width, point + 1);
-  line.append(text.data(), point - text.data() + decimals + (decimals > 0 ? 1 : 0));
-}
-
 void append_number(std::string& line, double x) {
-  // fmt finds the digits in less time than it takes to lay them out.
-  if (const double size = std::abs(x); size >= 1e-4 && size < 1e15) {
-    const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(size);
-    if (exponent <= 0) return append_decimal(line, x < 0, significand, -exponent);
-  }
-  fmt::format_to(std::back_inserter(line), FMT_COMPILE("{}"), x + 0.0);
+  std::array<char, 32> digits;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  line.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), x + 0.0));
 }
 
 std::string text_cell(std::string_view text, char separator) {

@@ -111,7 +111,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
   return size;
 }
 
-void RowInputs::load_plain(std::size_t input, std::size_t size) {
+ERRPROP_VECTORISED void RowInputs::load_plain(std::size_t input, std::size_t size) {
   const Quantity& quantity = *problem_->inputs[input].quantity;
   double* __restrict values = &stated_.values[input * stated_.width];
   double* __restrict sigmas = &stated_.sigmas[input * stated_.width];

@@ -4,6 +4,7 @@
 #include <memory>
 #include <new>
 
+#include <type_traits>
 #include "simd/kernels.hpp"
 
 // Marks the definition of a function whose plain loops over many points are worth compiling for
@@ -26,6 +27,13 @@ namespace errprop::simd {
 
 constexpr std::size_t round_up(std::size_t n, std::size_t multiple = lanes) {
   return (n + multiple - 1) / multiple * multiple;
+}
+
+/// Calls `work(size)`, with the size as a constant where it is 1. The loops of a single point then
+/// vanish, which halves its time.
+template <typename Work>
+void with_size(std::size_t size, Work work) {
+  size == 1 ? work(std::integral_constant<std::size_t, 1>()) : work(size);
 }
 
 /// Rows of doubles that start on cache lines, where the kernels are fastest. Not initialised.

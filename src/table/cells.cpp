@@ -22,7 +22,12 @@ void append_uncertainty(std::string& line, double u) {
   auto decimals = static_cast<std::size_t>(9 - ((exponent * 1233) >> 12));  // log₁₀2 ≈ 1233/4096
   auto whole = static_cast<std::uint64_t>(std::llrint(u * powers[decimals]));
   for (; decimals > 0 && whole % 10 == 0; whole /= 10) --decimals;
-  append_decimal(line, false, whole, decimals);
+  const fmt::format_int digits(whole);
+  const std::size_t after = std::min(decimals, digits.size());
+  line.append(digits.data(), digits.size() - after);
+  if (after == digits.size()) line += '0';
+  if (decimals > 0)
+    line.append(".0000", 1 + decimals - after).append(digits.data() + digits.size() - after, after);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <set>
 #include <tuple>
 
+#include <utility>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"
@@ -80,8 +81,10 @@ class Reading {
       width_ =
           std::ranges::max_element(widths, {}, [](const auto& pair) { return pair.second; })->first;
     find_named_header(names);
-    if (std::get<1>(match_) == 0) find_first_row();
+    if (names_found() == 0) find_first_row();
   }
+
+  [[nodiscard]] std::size_t names_found() const { return std::get<1>(match_); }
 
   /// Higher for the likelier separator.
   [[nodiscard]] auto merit() const {
@@ -212,13 +215,19 @@ Layout detect_layout(std::string_view start, const std::vector<std::string>& nam
   const char newline = contains(text, "\n") ? '\n' : '\r';
 
   std::optional<Reading> best;
-  for (const char candidate : {'\t', ';', ',', ' '}) {
-    // A table of one column reads the same with any separator that it lacks.
-    if (separator ? candidate != separator
-                  : candidate != ';' && text.find(candidate) == std::string_view::npos)
-      continue;
+  const auto consider = [&](char candidate) {
     Reading reading(text, {candidate, '.', newline}, folded);
     if (!best || reading.merit() > best->merit()) best = std::move(reading);
+  };
+  for (const char candidate : {'\t', ';', ',', ' '}) {
+    if (separator ? candidate == separator : text.find(candidate) != std::string_view::npos)
+      consider(candidate);
+  }
+  // A table of one column reads the same with any separator that it lacks.
+  if (!separator && !contains(text, ";") && (!best || best->names_found() < 2)) {
+    const std::optional<Reading> other = std::exchange(best, std::nullopt);
+    consider(';');
+    if (other && other->merit() > best.value().merit()) best = other;
   }
   Layout layout = best.value().layout();
   layout.preamble = spanning(start, layout.preamble);

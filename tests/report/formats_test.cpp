@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "report/gnuplot.hpp"
-#include "report/separated.hpp"
 #include "support/jobs.hpp"
 #include "support/shell.hpp"
 
@@ -50,17 +49,6 @@ TEST(Plot, DrawsAwkwardResultsWithoutComplaint) {
     const auto [output, status] = shell.run(
         fmt::format("rm -f p.svg; errprop {} --plot p.svg >/dev/null && tail -2 p.svg", job));
     EXPECT_THAT(output, testing::HasSubstr("</svg>")) << job;
-  }
-}
-
-TEST(Formats, ANumberHasTheFewestDigitsThatReadBack) {
-  Dice dice(5);
-  for (int trial = 0; trial < trials(20000); ++trial) {
-    const double x = std::stod(
-        fmt::format("{:.{}e}", dice.normal() * dice.power_of_ten(-7, 18), dice.below(18)));
-    std::string text;
-    append_number(text, x);
-    ASSERT_EQ(text, fmt::to_string(x));
   }
 }
 
