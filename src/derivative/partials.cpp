@@ -16,9 +16,20 @@ constexpr int width = 32;
 constexpr int levels_below_sigma = 12;
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
+/// That of a mixed derivative starts this far below the steps that suited its two axes.
+constexpr int levels_below_axes = 6;
+/// At zero, which has no ulp, the finest step is this far below σ, and never subnormal by much.
+constexpr int levels_to_zero = 72;
+constexpr int least_level = -1070;
+/// Errors that are not worth wider steps, beside the formula's rounding and beside its slopes.
+constexpr double negligible_of_noise = 1e-12;
+constexpr double negligible_of_slope = 1e-10;
+
 /// The level of two ulps; at zero, which has none, one far below σ.
 int lowest_level(double x, double sigma) {
-  return std::max(x == 0 ? std::ilogb(sigma) - 72 : std::ilogb(x) - 51, -1070);
+  return std::max(
+      x == 0 ? std::ilogb(sigma) - levels_to_zero : std::ilogb(x) + std::ilogb(2 * epsilon),
+      least_level);
 }
 
 /// The step near 2^level that really separates x from a double on each side.
@@ -103,11 +114,12 @@ class WholeFormula {
 
     const int natural = std::ilogb(sigma);
     Ladder ladder{std::cref(slope), natural - levels_below_sigma, lowest_level(x, sigma), natural,
-                  1e-12 * noise_};
+                  negligible_of_noise * noise_};
     loaded_.reset();
     axis.first = extrapolate(ladder);
     ladder.quotient = std::cref(curvature);
-    ladder.negligible = std::max(ladder.negligible, 1e-10 * std::abs(axis.first.value));
+    ladder.negligible =
+        std::max(ladder.negligible, negligible_of_slope * std::abs(axis.first.value));
     axis.second = extrapolate(ladder);
     restore(i);
 
@@ -158,8 +170,9 @@ class WholeFormula {
                                 lowest_level(x_[j], sigma_[j]) - level_j);
     const double slopes = std::abs(axes[i].first.value) + std::abs(axes[j].first.value);
     loaded_.reset();
-    const Estimate estimate = extrapolate(
-        {std::cref(cross_difference), -6, lowest, 0, std::max(1e-9 * noise_, 1e-10 * slopes)});
+    const Estimate estimate =
+        extrapolate({std::cref(cross_difference), -levels_below_axes, lowest, 0,
+                     std::max(negligible_of_noise * noise_, negligible_of_slope * slopes)});
     restore(i);
     restore(j);
     return estimate;

@@ -14,12 +14,19 @@ constexpr int columns = 4;
 constexpr int most_levels_beyond = 64;
 /// Levels to go down by when even the finest step was too coarse.
 constexpr int descent = 10;
-/// Relative errors: the first ends the walk anywhere, the second at σ; the third needs no descent.
+/// Relative errors: the first ends the climb anywhere, the second at σ; the third needs no descent.
 constexpr double full_precision = 1e-14;
 constexpr double ample = 1e-11;
 constexpr double enough = 1e-8;
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
+
+/// A wider step contradicts a finer one where they differ by this many of their errors.
+constexpr double contradiction = 1.5;
+/// Once truncation has grown the error by this factor, no wider step will do better.
+constexpr double past_the_best = 4;
+/// Quotients that agree to this have settled, whatever limits them.
+constexpr double settled = 1e-3;
 
 struct Entry {
   double value = 0;
@@ -58,15 +65,16 @@ Climb climb(const Ladder& ladder, int start) {
     finer = row;
     if (level == start) continue;
 
-    low = std::max(low, candidate.value - 1.5 * candidate.error());
-    high = std::min(high, candidate.value + 1.5 * candidate.error());
+    low = std::max(low, candidate.value - contradiction * candidate.error());
+    high = std::min(high, candidate.value + contradiction * candidate.error());
     if (low > high) break;
     const bool noisy = candidate.truncation <= 2 * candidate.rounding;
     result.met_rounding |= noisy;
     if (candidate.error() < result.best.error()) result.best = candidate;
     const Entry& best = result.best;
     if (level - start < columns - 1) continue;
-    if (best.within(full_precision) || (!noisy && candidate.error() > 4 * best.error())) break;
+    if (best.within(full_precision) || (!noisy && candidate.error() > past_the_best * best.error()))
+      break;
     if (level >= ladder.natural &&
         (!noisy || best.within(ample) || best.error() <= ladder.negligible))
       break;
@@ -84,7 +92,7 @@ Estimate extrapolate(const Ladder& ladder) {
   }
   const Entry& best = result.best;
   if (!std::isfinite(best.error())) return {0, infinite, Estimate::Status::undefined};
-  const bool converged = best.within(1e-3) || best.truncation <= 2 * best.rounding;
+  const bool converged = best.within(settled) || best.truncation <= 2 * best.rounding;
   // What can't be told from zero is zero, so that x*(1/x) has no uncertainty.
   const bool is_zero = std::abs(best.value) <= (converged ? best.error() : 0);
   return {is_zero ? 0 : best.value, is_zero ? best.error() + std::abs(best.value) : best.error(),

@@ -4,11 +4,11 @@
 //
 // A central quotient with step h is off by a·h² + b·h⁴ + … (truncation), and by about noise/h
 // (rounding). No one step suits every case: x² at 1e9 ± 1e-3 needs a step far above σ, and log(x)
-// at 0.001 ± 1 one far below. So steps are powers of two, walked upward from a small one, and
+// at 0.001 ± 1 one far below. So steps are powers of two, climbed from a small one, and
 // Richardson's extrapolation removes the leading truncation terms along the way.
 //
 // Wide steps have little rounding error and so can look precise while they step over the very
-// feature that matters. Finer steps therefore have a veto: the walk ends when a wider step
+// feature that matters. Finer steps therefore have a veto: the climb ends when a wider step
 // contradicts them.
 
 #include <cstdint>

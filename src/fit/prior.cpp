@@ -10,6 +10,12 @@
 namespace errprop {
 namespace {
 
+/// As shares of the prior's width: how far inside an open end its range stops, and the steps at
+/// which a first and a second difference each keep over six digits.
+constexpr double inset = 1e-9;
+constexpr double slope_step = 1e-4;
+constexpr double curvature_step = 1e-3;
+
 Pdf pdf_of(const Input& input) {
   const bool is_normal = std::ranges::all_of(
       input.components, [](const Component& c) { return c.variate.is_normal(); });
@@ -30,8 +36,8 @@ Prior::Prior(const Input& input) : pdf_(pdf_of(input)), range_(pdf_.support) {
   log_mass_ = cumulative.log_mass();
   top_ = centre_ = cumulative.quantile(0.5, false).x;
   width_ = cumulative.quantile(0.16, true).x - cumulative.quantile(0.16, false).x;
-  if (!std::isfinite(log_density(range_.low))) range_.low += 1e-9 * width_;
-  if (!std::isfinite(log_density(range_.high))) range_.high -= 1e-9 * width_;
+  if (!std::isfinite(log_density(range_.low))) range_.low += inset * width_;
+  if (!std::isfinite(log_density(range_.high))) range_.high -= inset * width_;
   std::vector<double> candidates = pdf_.landmarks;
   candidates.insert(candidates.end(), {range_.low, range_.high});
   for (const double candidate : candidates) {
@@ -52,13 +58,13 @@ double Prior::residual(double x) const {
 }
 
 double Prior::residual_slope(double x) const {
-  const double low = std::max(x - 1e-4 * width_, range_.low);
-  const double high = std::min(x + 1e-4 * width_, range_.high);
+  const double low = std::max(x - slope_step * width_, range_.low);
+  const double high = std::min(x + slope_step * width_, range_.high);
   return (residual(high) - residual(low)) / (high - low);
 }
 
 double Prior::curvature(double x) const {
-  const double step = 1e-3 * width_;
+  const double step = curvature_step * width_;
   x = std::clamp(x, range_.low + step, range_.high - step);
   return std::max(
       0.0, (2 * log_density(x) - log_density(x - step) - log_density(x + step)) / (step * step));

@@ -24,6 +24,23 @@ constexpr double notable_mass = 0.01;
 /// Across its width a normal peak has a curvature near 1. Far below that, its top is flat.
 constexpr double least_curvature = 1e-6;
 
+/// Stands in for the width of an endless range.
+constexpr double widest = 1e30;
+/// The scan steps down by this many octaves: through 15 decades of a range, or from `widest` to its
+/// inverse.
+constexpr double octaves_a_step = 0.4;
+constexpr int steps_in_range = 128;
+constexpr int steps_without_end = 512;
+/// A climb narrows eightfold a round, and ends sooner once the log density is flat to this.
+constexpr int most_rounds = 24;
+constexpr double flat = 1e-9;
+/// From `widest` to its inverse.
+constexpr int halvings = 200;
+/// Newton's method starts from the top, so a step of over this share of u shows a point or a cusp.
+constexpr double longest_step = 0.1;
+/// A mode within this share of its width from a bound lies on it.
+constexpr double touching = 1e-6;
+
 Pdf::LogDensity evaluating(std::shared_ptr<const Program> program) {
   return [program = std::move(program)](std::span<const double> x, std::span<double> out) {
     Evaluator evaluator(*program);
@@ -47,12 +64,12 @@ std::vector<double> values_at(const Pdf& pdf, const std::vector<double>& x) {
 std::vector<double> scan_of(Interval range) {
   std::vector<double> x;
   const double width = range.high - range.low;
-  const double largest = std::isfinite(width) ? width : 1e30;
+  const double largest = std::isfinite(width) ? width : widest;
   for (const double origin : {range.low, 0.0, range.high}) {
     if (!std::isfinite(origin)) continue;
     x.push_back(origin);
-    for (int i = 0; i < (std::isfinite(width) ? 128 : 512); ++i) {
-      const double offset = largest * std::exp2(-0.4 * i);
+    for (int i = 0; i < (std::isfinite(width) ? steps_in_range : steps_without_end); ++i) {
+      const double offset = largest * std::exp2(-octaves_a_step * i);
       x.insert(x.end(), {origin - offset, origin + offset});
     }
   }
@@ -79,20 +96,20 @@ struct Peak {
 Peak climb(const Pdf& pdf, double low, double top, double high) {
   constexpr std::size_t points = 16;
   double height = values_at(pdf, {top})[0];
-  for (int round = 0; round < 24 && height < infinity; ++round) {
+  for (int round = 0; round < most_rounds && height < infinity; ++round) {
     std::vector<double> x;
     for (std::size_t i = 0; i <= points; ++i)
       x.push_back(std::lerp(low, high, static_cast<double>(i) / points));
     const std::vector<double> g = values_at(pdf, x);
     const auto best = static_cast<std::size_t>(std::ranges::max_element(g) - g.begin());
     if (g[best] > height) std::tie(top, height) = std::pair(x[best], g[best]);
-    if (height - *std::ranges::min_element(g) < 1e-9) break;
+    if (height - *std::ranges::min_element(g) < flat) break;
     const double step = (high - low) / points;
     std::tie(low, high) = std::pair(std::max(low, top - step), std::min(high, top + step));
   }
   std::vector<double> x;
-  const double largest = std::min(pdf.support.high - pdf.support.low, 1e30);
-  for (int i = 0; i < 200; ++i) {
+  const double largest = std::min(pdf.support.high - pdf.support.low, widest);
+  for (int i = 0; i < halvings; ++i) {
     for (const int side : {-1, 1})
       x.push_back(
           std::clamp(top + side * std::ldexp(largest, -i), pdf.support.low, pdf.support.high));
@@ -145,7 +162,7 @@ std::optional<Variate::Moments> normal_approximation(const Formula& formula, con
     if (!(second < -least_curvature)) return std::nullopt;
     const double shift = -found.slopes[0] / second * peak.width;
     u = peak.width / std::sqrt(-second);
-    if (std::abs(shift) > 0.1 * u) return std::nullopt;
+    if (std::abs(shift) > longest_step * u) return std::nullopt;
     mode += shift;
   }
   return mode > range.low && mode < range.high ? std::optional(Variate::Moments{mode, u})
@@ -186,7 +203,7 @@ LogPosterior log_posterior(const std::string& name, const Quantity& quantity, In
     return posterior;
   }
   const bool on_bound =
-      std::min(peaks[0].x - range.low, range.high - peaks[0].x) <= 1e-6 * peaks[0].width;
+      std::min(peaks[0].x - range.low, range.high - peaks[0].x) <= touching * peaks[0].width;
   posterior.warnings.push_back(
       {WarningCode::not_normal,
        fmt::format("The mode of {} ({}) {}, so it has no normal approximation. "

@@ -18,6 +18,27 @@ constexpr double heavy_index = 0.3;
 /// The share of the variance that a single draw may hold.
 constexpr double largest_share = 0.1;
 
+/// Among few draws, one this many sd out is no sign of a heavy tail.
+constexpr double unremarkable_sds = 10;
+/// An index this far from the threshold wouldn't cross it with more draws.
+constexpr double clear_of_heavy = 0.1;
+/// A tail is measured from this share of the draws, kept within a range: fewer are noisy, and more
+/// reach into the body. Its second and third quantiles each have an eighth as many beyond them.
+constexpr double tail_share = 1.0 / 512;
+constexpr Interval tail_draws{32, 128};
+constexpr double thinning = 8;
+/// Even a normal tail reaches this much farther at the third quantile than at the second.
+constexpr double least_climb = 1.15;
+/// A tail counts where it is at most this share of the draws, and reaches past this many sd.
+constexpr double most_in_tail = 1.0 / 16;
+constexpr double tail_sds = 2;
+
+/// A picture leaves out the first share of the draws on each side. Where that lies over
+/// `widest_picture` bodies away, it leaves out the second.
+constexpr double unseen_share = 2e-4;
+constexpr double unseen_heavy_share = 2e-3;
+constexpr double widest_picture = 2.5;
+
 }  // namespace
 
 Sample::Sample(std::span<const Tally> replicates, const Bins& bins)
@@ -79,30 +100,39 @@ Figure Sample::sd() const {
           std::max(error / valid_ / (2 * sd), floor_of_errors * sd) * bins_->scale};
 }
 
+Interval Sample::body() const {
+  return {value_at(one_sigma_tail * valid_), value_at((1 - one_sigma_tail) * valid_)};
+}
+
 bool Sample::moments_settle() const { return tail_index() <= heavy_index; }
 
-bool Sample::are_tails_clear() const { return std::abs(tail_index() - heavy_index) > 0.1; }
+bool Sample::are_tails_clear() const {
+  return std::abs(tail_index() - heavy_index) > clear_of_heavy;
+}
 
 double Sample::tail_index() const {
   if (!std::isfinite(variance_)) return infinity;
   const double median = value_at(valid_ / 2);
-  if (value_at(0.16 * valid_) == value_at(0.84 * valid_))
-    return 0;  // there is nothing else to quote
+  if (body().low == body().high) return 0;  // there is nothing else to quote
   const double farthest = std::max(most_ - median, median - least_) * bins_->binning.inverse_scale;
-  if (farthest * farthest > std::max(largest_share * valid_, 100.0) * variance_) return infinity;
+  if (farthest * farthest >
+      std::max(largest_share * valid_, unremarkable_sds * unremarkable_sds) * variance_)
+    return infinity;
 
   // The index from two quantiles of a tail, which hang on the seed far less than its end does.
   // A tail that stops climbing is a far-off lump, whose moments are fine.
-  const double tail = std::clamp(valid_ / 512, 32.0, 128.0);
+  const double tail = std::clamp(tail_share * valid_, tail_draws.low, tail_draws.high);
   double heaviest = 0;
   for (const bool upper : {false, true}) {
     const auto distance = [&](double draws_beyond) {
       return std::abs(value_at(upper ? valid_ - draws_beyond : draws_beyond) - median);
     };
-    const double index = std::log(distance(tail / 8) / distance(tail)) / std::log(8);
-    const bool is_lump = !(distance(tail / 64) > 1.15 * distance(tail / 8));
-    const bool matters = valid_ >= 16 * tail && distance(tail / 8) * bins_->binning.inverse_scale >
-                                                    2 * std::sqrt(variance_);
+    const double index = std::log(distance(tail / thinning) / distance(tail)) / std::log(thinning);
+    const bool is_lump =
+        !(distance(tail / thinning / thinning) > least_climb * distance(tail / thinning));
+    const bool matters =
+        tail <= most_in_tail * valid_ &&
+        distance(tail / thinning) * bins_->binning.inverse_scale > tail_sds * std::sqrt(variance_);
     if (matters && index > 0)
       heaviest = std::max(heaviest, is_lump ? std::min(index, heavy_index) : index);
   }
@@ -155,7 +185,7 @@ Figure Sample::quantile(double p) const {
   });
   const double reach = std::max(in_rank, 0.5);  // scrambles can agree exactly
   const double error = (value_at(rank + reach) - value_at(rank - reach)) / 2;
-  const double floor = floor_of_errors * (value_at(0.84 * valid_) - value_at(0.16 * valid_));
+  const double floor = floor_of_errors * (body().high - body().low);
   return {value_at(rank), std::max(std::hypot(error, binning_error(p)), floor)};
 }
 
@@ -194,17 +224,20 @@ Interval Sample::shortest_interval(double coverage) const {
 
 Density Sample::density(std::size_t bins) const {
   // Nearly all of a light tail, but not so much of a heavy one that the body is lost.
-  const double low = value_at(0.16 * valid_);
-  const double high = value_at(0.84 * valid_);
-  const double reach = high > low ? 2.5 * (high - low) : infinity;
-  const Interval bulk{value_at(2e-4 * valid_), value_at(0.9998 * valid_)};
-  Density density{
-      {bulk.low >= low - reach ? bulk.low : std::max(value_at(0.002 * valid_), low - reach),
-       bulk.high <= high + reach ? bulk.high : std::min(value_at(0.998 * valid_), high + reach)}};
+  const auto [low, high] = body();
+  const double reach = high > low ? widest_picture * (high - low) : infinity;
+  const Interval bulk{value_at(unseen_share * valid_), value_at((1 - unseen_share) * valid_)};
+  Density density{{bulk.low >= low - reach
+                       ? bulk.low
+                       : std::max(value_at(unseen_heavy_share * valid_), low - reach),
+                   bulk.high <= high + reach
+                       ? bulk.high
+                       : std::min(value_at((1 - unseen_heavy_share) * valid_), high + reach)}};
   const double width = (density.range.high - density.range.low) / static_cast<double>(bins);
   if (!(width > 0)) return {};
   // An atom on the lower edge belongs in the first bin.
-  double before = density.range.low == bulk.low ? 2e-4 * valid_ : rank_of(density.range.low);
+  double before =
+      density.range.low == bulk.low ? unseen_share * valid_ : rank_of(density.range.low);
   for (std::size_t i = 1; i <= bins; ++i) {
     const double through = rank_of(i == bins ? density.range.high
                                              : density.range.low + static_cast<double>(i) * width);

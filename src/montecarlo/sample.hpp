@@ -10,6 +10,9 @@
 
 namespace errprop {
 
+/// The probability below −1σ.
+inline constexpr double one_sigma_tail = 0.15865525393145705;
+
 struct Figure {
   double value = undefined;
   double error = undefined;  ///< its standard error; undefined for a single replicate
@@ -40,6 +43,8 @@ class Sample {
   [[nodiscard]] Density density(std::size_t bins) const;
 
  private:
+  /// The central 68%.
+  [[nodiscard]] Interval body() const;
   [[nodiscard]] double tail_index() const;
   [[nodiscard]] std::size_t bin_at(double rank) const;
   [[nodiscard]] double count_in(std::size_t bin) const { return below_[bin + 1] - below_[bin]; }

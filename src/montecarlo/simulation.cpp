@@ -15,6 +15,21 @@ constexpr std::uint64_t stretch_blocks = 1024;
 /// Less work than this, in nanoseconds, is done before another thread would have started.
 constexpr double worth_threads = 6e5;
 
+/// Rough nanoseconds a draw. A variate, a function and a tally each take about 1.
+constexpr double arithmetic_cost = 1.0 / 8;
+constexpr double mixing_cost = 1.0 / 16;
+constexpr double product_cost = 1.0 / 32;
+
+/// The draws that place the bins, and the nanoseconds that may go into finding so many. A condition
+/// or a domain that keeps fewer leaves too few to answer from.
+struct Pilot {
+  std::size_t draws;
+  double most_time;
+};
+constexpr Pilot job_pilot{128, 5e7};
+constexpr Pilot row_pilot{32, 1e6};
+constexpr double least_pilot_blocks = 16;
+
 }  // namespace
 
 Simulation::Simulation(const Plan& plan, const Population& population, const Options& options)
@@ -25,13 +40,13 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
       follows_a_job_(begin_job(plan.stream)) {
   const std::size_t outputs = plan.program->outputs.size() - (plan.conditional ? 1 : 0);
   tallies_.assign(outputs, std::vector<Tally>(plan.stream.replicates));
-  cost_ =
-      static_cast<double>(outputs) + static_cast<double>(plan.correlated * plan.correlated) / 32;
+  cost_ = static_cast<double>(outputs) +
+          static_cast<double>(plan.correlated * plan.correlated) * product_cost;
   for (const Instruction& instruction : plan.program->code)
-    cost_ += instruction.op < first_function ? 0.125 : 1;
+    cost_ += instruction.op < first_function ? arithmetic_cost : 1;
   for (const Population::Group& group : population.groups) {
-    cost_ +=
-        static_cast<double>(group.sources.size()) + static_cast<double>(group.factor.size()) / 16;
+    cost_ += static_cast<double>(group.sources.size()) +
+             static_cast<double>(group.factor.size()) * mixing_cost;
   }
 
   choose_bins();
@@ -45,10 +60,11 @@ std::uint64_t Simulation::kept() const {
 
 void Simulation::choose_bins() {
   const std::size_t replicates = plan_.stream.replicates;
-  const std::size_t wanted = replicates > 1 ? 128 : 32;
-  // A condition or a domain may keep few draws. Past this, they are too few to answer from.
+  const Pilot limits = replicates > 1 ? job_pilot : row_pilot;
+  const std::size_t wanted = limits.draws;
+
   const auto most_blocks =
-      static_cast<std::uint64_t>(std::max((replicates > 1 ? 5e7 : 1e6) / cost_ / block, 16.0));
+      static_cast<std::uint64_t>(std::max(limits.most_time / cost_ / block, least_pilot_blocks));
   std::vector<std::vector<double>> pilots(tallies_.size());
   for (auto& pilot : pilots) pilot.reserve(wanted);
   const auto is_short = [&](const std::vector<double>& pilot) { return pilot.size() < wanted; };

@@ -12,13 +12,21 @@ using simd::block;
 
 constexpr auto one = std::bit_cast<std::int64_t>(1.0);
 
+/// The densest eighth of a normal sample is 0.31σ wide, so four times that is about σ.
+constexpr std::size_t windows = 8;
+constexpr double window_to_scale = 4;
+/// Where the pilot shows no spread, a rare one may still come: the bins start at this share.
+constexpr double unseen_spread = 0x1p-30;
+/// Both a scale and its inverse must be normal doubles.
+constexpr Interval scales{1e-307, 1e307};
+
 }  // namespace
 
 Bins::Bins(std::span<double> pilot, int bits) {
   std::ranges::sort(pilot);
   double centre = pilot.empty() ? 0 : pilot[pilot.size() / 2];
   double narrowest = infinity;
-  const std::size_t window = std::max<std::size_t>(pilot.size() / 8, 1);
+  const std::size_t window = std::max<std::size_t>(pilot.size() / windows, 1);
   for (std::size_t i = 0; i + window < pilot.size(); ++i) {
     const double width = pilot[i + window] - pilot[i];
     if (width > 0 && width < narrowest) {
@@ -30,9 +38,10 @@ Bins::Bins(std::span<double> pilot, int bits) {
     if (pilot[i] == pilot[i - 2] && (atoms.empty() || atoms.back() != pilot[i]))
       atoms.push_back(pilot[i]);
   }
-  // For a normal this is about σ. Where the pilot shows no spread, a rare one may still come.
-  scale = narrowest < infinity ? 4 * narrowest : (centre == 0 ? 1 : std::abs(centre)) * 0x1p-30;
-  scale = std::clamp(scale, 1e-307, 1e307);
+
+  scale = narrowest < infinity ? window_to_scale * narrowest
+                               : (centre == 0 ? 1 : std::abs(centre)) * unseen_spread;
+  scale = std::clamp(scale, scales.low, scales.high);
   binning = {centre, 1 / scale, bits};
   first = index(pilot.empty() ? centre : pilot.front());
   last = index(pilot.empty() ? centre : pilot.back());

@@ -21,6 +21,14 @@ constexpr double blameless_bend = 0.02;
 /// Inputs are named together down to this share of the highest score.
 constexpr double chief_share = 0.4;
 
+/// An edge is sought at √2 to these powers of σ: from σ/2 to 11σ, or from outside the domain, to
+/// a million σ.
+constexpr int nearest_power = -2;
+constexpr int farthest_power_inside = 7;
+constexpr int farthest_power_outside = 40;
+/// An edge within this share of σ from zero is at zero.
+constexpr double at_zero = 1e-9;
+
 }  // namespace
 
 std::vector<double> bending(const Model& model, const Problem::Output& output, const Taylor& taylor,
@@ -101,7 +109,8 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem:
   const auto& used = output.inputs;
   if (used.empty()) return std::nullopt;
   const bool starts_inside = has_value(used[0], joint.values[used[0]]);
-  for (int power = -2; power <= (starts_inside ? 7 : 40); ++power) {
+  for (int power = nearest_power;
+       power <= (starts_inside ? farthest_power_inside : farthest_power_outside); ++power) {
     for (std::size_t trial = 0; trial < 2 * used.size(); ++trial) {
       const std::size_t i = used[trial / 2];
       double inside = joint.values[i];
@@ -114,7 +123,7 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem:
       const Error error = no_value_error(model.graph, output.node, beyond);
       const char* side = outside < inside ? "min" : "max";
       inside = bisect(inside, outside, [&](double x) { return has_value(i, x); });
-      if (std::abs(inside) < 1e-9 * joint.sigmas[i]) inside = 0;
+      if (std::abs(inside) < at_zero * joint.sigmas[i]) inside = 0;
       return DomainEdge{joint.inputs[i].summary.name, fmt::format("{}={:.10g}", side, inside),
                         error.text.substr(error.offset, error.length)};
     }

@@ -10,6 +10,9 @@
 namespace errprop {
 namespace {
 
+/// Shares that add up to within this of 1 leave nothing to correlations but rounding.
+constexpr double share_rounding = 1e-12;
+
 std::string name_of(const Input& input, std::size_t component) {
   const std::string& label = input.components[component].label;
   if (input.components.size() == 1) return input.summary.name;
@@ -47,7 +50,8 @@ void add_budget(Result& result, const Problem::Output& output, const Taylor& tay
       });
     }
   }
-  result.correlation_share = has_shares && std::abs(1 - independent) > 1e-12 ? 1 - independent : 0;
+  result.correlation_share =
+      has_shares && std::abs(1 - independent) > share_rounding ? 1 - independent : 0;
   std::ranges::stable_sort(result.budget, std::greater{}, [](const BudgetRow& row) {
     return std::pair(row.contribution, row.second_order_share);
   });

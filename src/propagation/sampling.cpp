@@ -25,6 +25,31 @@ constexpr std::size_t density_bins = 120;
 /// The sampled correlations cost the square of this.
 constexpr std::size_t most_correlated = 64;
 
+/// A histogram has 2^bits bins in each doubling from its centre. A row's quantiles are needed to
+/// 1%, and a job's to the digits that it quotes; each further bit quarters their error.
+constexpr int row_bits = 5;
+constexpr int job_bits = 7;
+constexpr int more_bits_if_long = 3;
+constexpr int more_bits_if_coarse = 4;
+/// Each result has its own bins, so only this many may have the finer ones.
+constexpr std::size_t most_refined = 16;
+constexpr std::uint64_t long_run = 1 << 20;
+
+/// The most draws, and about the most nanoseconds on one core.
+struct Cap {
+  double draws;
+  double time;
+};
+constexpr Cap usual_cap{0x1p24, 6e8};
+constexpr Cap precise_cap{0x1p28, 6e9};
+
+/// The fast functions are off by some units in the last place, which this many in u hide.
+constexpr double roundings_to_hide = 1e9;
+/// Conditions that keep this much less of the t draws than of the normal ones cut into the tails.
+constexpr double notably_fewer_kept = 0.015;
+/// No number of draws could check a linear interval as wide as this, such as that of -k 6.
+constexpr double widest_checked = 1 - 1e-5;
+
 /// The share of 1s among draws of 0 and 1.
 Probability probability_of(const Problem::Output& output, const Sample& sample) {
   const double n = sample.valid();
@@ -54,7 +79,7 @@ class JobSampler {
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
     const auto hides_rounding = [](const Taylor& taylor) {
-      return taylor.linear && taylor.linear->u > 1e9 * taylor.resolution;
+      return taylor.linear && taylor.linear->u > roundings_to_hide * taylor.resolution;
     };
     program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.program)
                                                                : model.program;
@@ -69,14 +94,17 @@ class JobSampler {
 
     const Population population =
         make_population(joint_, StudentInputs::as_given, sampling_.warnings);
-    const bool is_long = is_precise_ || options_.samples.value_or(0) > 16 * first_draws;
-    const int bits = (is_row_ ? 5 : 7) + (is_long && model_.results.size() <= 16 ? 3 : 0);
+    const bool is_long = is_precise_ || options_.samples.value_or(0) > long_run;
+    const int bits =
+        usual_bits() + (is_long && model_.results.size() <= most_refined ? more_bits_if_long : 0);
     if (!draw(population, bits, !has_student, true))
-      draw(population, bits + 4, !has_student, false);
+      draw(population, bits + more_bits_if_coarse, !has_student, false);
     return std::move(sampling_);
   }
 
  private:
+  [[nodiscard]] int usual_bits() const { return is_row_ ? row_bits : job_bits; }
+
   [[nodiscard]] Simulation::Plan plan(int bits, std::size_t correlated) const {
     return {&program_,
             !model_.conditions.empty(),
@@ -86,9 +114,8 @@ class JobSampler {
   }
 
   [[nodiscard]] bool may_double(const Simulation& simulation) const {
-    // About a third of a second on two cores, or a few seconds where precision was asked for.
-    const double cap = is_precise_ ? std::min(0x1p28, 6e9 / simulation.cost())
-                                   : std::min(0x1p24, 6e8 / simulation.cost());
+    const auto [draws, time] = is_precise_ ? precise_cap : usual_cap;
+    const double cap = std::min(draws, time / simulation.cost());
     return !options_.samples && 2 * static_cast<double>(simulation.draws()) <= cap;
   }
 
@@ -99,8 +126,9 @@ class JobSampler {
     const Population population = make_population(joint_, StudentInputs::as_normal, repeated);
     Options quiet = options_;
     quiet.progress = nullptr;
-    Simulation simulation(plan(is_row_ ? 5 : 7, 0), population, quiet);
-    const std::uint64_t most = options_.samples.value_or(1 << 24);
+    Simulation simulation(plan(usual_bits(), 0), population, quiet);
+    const std::uint64_t most =
+        options_.samples.value_or(static_cast<std::uint64_t>(usual_cap.draws));
     for (std::uint64_t draws = std::min(first_draws, most);; draws *= 2) {
       simulation.extend_to(draws);
       bool is_clear = true;
@@ -139,16 +167,17 @@ class JobSampler {
         Sampling::Outcome& outcome = sampling_.results[i];
         if (judges) outcome.verdict = judge(expansions_[i], sample, coverage_);
         // A condition that cuts only the long tails of t inputs goes unseen by the normals.
-        if (simulation.kept_fraction() < kept_by_normals_ - 0.015)
+        if (simulation.kept_fraction() < kept_by_normals_ - notably_fewer_kept)
           std::tie(outcome.verdict.method, outcome.verdict.linear_miss) =
               std::pair(Method::monte_carlo, undefined);
         outcome.figures = summarise(sample, coverage_);
         if (is_row_) continue;
         const double allowed = allowed_error(outcome, expansions_[i]);
-        if (may_refine && results <= 16 && is_too_coarse(sample, outcome.figures, allowed))
+        if (may_refine && results <= most_refined &&
+            is_too_coarse(sample, outcome.figures, allowed))
           return false;
-        // No number of draws could check a linear interval of -k 6.
-        const bool is_out_of_reach = coverage_ > 1 - 1e-5 &&
+
+        const bool is_out_of_reach = coverage_ > widest_checked &&
                                      outcome.verdict.method != Method::monte_carlo &&
                                      options_.method != Method::monte_carlo;
         outcome.settled = is_out_of_reach || has_settled(sample, outcome.figures, allowed);

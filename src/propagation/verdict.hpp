@@ -5,9 +5,6 @@
 
 namespace errprop {
 
-/// The probability below −1σ.
-inline constexpr double one_sigma_tail = 0.15865525393145705;
-
 /// Which method holds, by comparison with the draws.
 struct Verdict {
   Method method = Method::monte_carlo;
