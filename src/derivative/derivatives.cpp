@@ -15,6 +15,10 @@ using Field = Differentiator::Field;
 /// A derivative that never settled is still good enough below this share of the formula's change.
 constexpr double tolerable_error = 1e-3;
 
+/// Quotients that near zero as slowly as √h, as those of |x|^2.5 do, lie this many of their steps
+/// from it.
+constexpr double slow_approach = 4;
+
 /// Beside a value below this, a slope or a curvature might underflow unseen.
 constexpr double smallest_value = 1e-100;
 
@@ -138,9 +142,11 @@ Derivatives PointDifferentiator::as_one_piece(NodeId output, bool with_curvature
   Partials partials = whole_partials(program, x_, sigmas_, {});
   const double tolerance = tolerable_error * change_of(partials);
   const auto is_usable = [&](Estimate& estimate) {
-    if (estimate.status == Estimate::Status::converged) return true;
-    if (std::abs(estimate.value) <= estimate.error) estimate.value = 0;
-    return estimate.error <= tolerance;
+    const bool has_settled = estimate.status == Estimate::Status::converged;
+    if (std::abs(estimate.value) <=
+        std::max(slow_approach * estimate.error, has_settled ? 0 : tolerance))
+      estimate.value = 0;
+    return has_settled || estimate.error <= tolerance;
   };
 
   Derivatives found{partials.value, true};

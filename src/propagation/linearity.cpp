@@ -29,7 +29,7 @@ constexpr double widening = (1 + z95 * z95 - 3) / 2;
 /// Probes of one point share a run of the program, in about this many lanes.
 constexpr std::size_t lanes_a_run = simd::block;
 
-enum Scratch : std::size_t { up, down, rate, swing, scratch_count };
+enum Scratch : std::size_t { up, down, rate, swing, moving, scratch_count };
 
 /// The sign of the i-th axis on a diagonal. By the bits of i, every two axes move both together and
 /// apart. Of many axes, an arbitrary half are turned round, so that no diagonal lies far out along
@@ -101,6 +101,12 @@ ERRPROP_VECTORISED void Screen::run(const StatedInputs& stated,
       for (std::size_t k = 0; k < size; ++k) per_unit[k] = 1 / (u[k] > 0 ? u[k] : 1);
     }
     std::fill_n(scratch_[swing], size, 0.0);
+    double* __restrict count = scratch_[moving];
+    std::fill_n(count, size, 0.0);
+    for (const std::size_t axis : axes_) {
+      for (std::size_t k = 0; k < size; ++k)
+        count[k] += stated.sigmas[axis * stated.width + k] != 0 ? 1 : 0;
+    }
     centre(size);
     probe_axes(size);
     probe_gradients(size);
@@ -322,14 +328,16 @@ void Screen::probe_diagonals(auto size) {
 
 Nonlinearity Screen::of(std::size_t result, std::size_t point) const {
   const auto sum = [&](Sum which) { return sums_[result * sum_count + which][point]; };
-  const double shift = axes_.size() > 1 ? std::abs(sum(mean) - sum(mean_along)) : 0;
-  const double off = sum(along) + shift + sum(cubic);
-  const double largest = std::max({off, sum(mixed), sum(steepest)});
+  // Where one input alone moves, the probes along the gradient have seen all that there is.
+  const bool has_several = scratch_[moving][point] > 1;
+  const auto across = [&](Sum which) { return has_several ? sum(which) : 0; };
+  const double off = sum(along) + std::abs(across(mean) - across(mean_along)) + across(cubic);
+  const double largest = std::max({off, across(mixed), across(steepest)});
   const double u = sum(linear_u);
   const bool may_hide_peak = scratch_[swing][point] != 0;
   const double miss = may_hide_peak || !(largest < infinity) || (u == 0 && largest > 0)
                           ? infinity
-                          : off + widening * (sum(variance) + sum(mixed) * sum(mixed));
+                          : off + widening * (across(variance) + across(mixed) * across(mixed));
   const double size = u > 0 ? u : 1;
   return {miss, z95 * largest * size, sum(spread) * size, sum(invalid) != 0};
 }
