@@ -81,7 +81,7 @@ struct Linear {
   double dof;
   double k;
   Interval interval;
-  double worst_case;
+  double worst_case;  ///< Σ|sensitivity|·a, with a the ± of each component as it was typed
 };
 
 struct SecondOrder {

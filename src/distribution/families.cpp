@@ -122,16 +122,16 @@ bool is_count(double n) { return n >= 0 && n == std::floor(n); }
 using P = const double*;
 
 constexpr Family family_table[] = {
-    {"normal", "mean,sd", "sd > 0", [](P p) { return p[1] > 0; }, normal},
+    {"normal", "mean,sd", "sd > 0", [](P p) { return p[1] > 0; }, normal, 1},
     {"uniform", "a,b", "a < b", [](P p) { return p[0] < p[1]; },
-     [](P p) { return trapezoid(p[0], p[1], 1); }},
+     [](P p) { return trapezoid(p[0], p[1], 1); }, 2},
     {"triangular", "a,mode,b", "a ≤ mode ≤ b and a < b",
-     [](P p) { return p[0] <= p[1] && p[1] <= p[2] && p[0] < p[2]; }, triangular},
+     [](P p) { return p[0] <= p[1] && p[1] <= p[2] && p[0] < p[2]; }, triangular, 3},
     {"trapezoid", "a,b,beta", "a < b and 0 ≤ beta ≤ 1",
      [](P p) { return p[0] < p[1] && p[2] >= 0 && p[2] <= 1; },
-     [](P p) { return trapezoid(p[0], p[1], p[2]); }},
+     [](P p) { return trapezoid(p[0], p[1], p[2]); }, 2},
     {"ctrap", "a,b,d", "d > 0 and a + d < b - d",
-     [](P p) { return p[2] > 0 && p[0] + p[2] < p[1] - p[2]; }, curvilinear_trapezoid},
+     [](P p) { return p[2] > 0 && p[0] + p[2] < p[1] - p[2]; }, curvilinear_trapezoid, 2},
     {"lognormal", "mu,sigma", "0 < sigma ≤ 10", [](P p) { return p[1] > 0 && p[1] <= 10; },
      lognormal},
     {"exponential", "mean", "mean > 0", [](P p) { return p[0] > 0; },

@@ -23,6 +23,8 @@ struct Family {
   std::string_view requirement;
   bool (*is_valid)(const double* parameters);
   Distribution (*make)(const double* parameters);
+  /// How many of its first parameters are places, which all move if the distribution does.
+  std::size_t locations = 0;
 
   [[nodiscard]] std::size_t parameter_count() const;
 };

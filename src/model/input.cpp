@@ -98,10 +98,15 @@ class InputMaker {
       fail(fmt::format("{}({}) needs {}", family.name, family.parameters, family.requirement));
     }
     phrases_.push_back(fmt::format("{}({})", family.name, fmt::join(parameters, ",")));
-    if (family.name != "normal")
-      return add_distribution(family.name, family.make(parameters.data()));
-    input_.summary.value = parameters[0];
-    add({{parameters[1]}});
+    if (family.name == "normal") {
+      input_.summary.value = parameters[0];
+      return add({{parameters[1]}});
+    }
+    const Distribution made = family.make(parameters.data());
+    add_distribution(family.name, made);
+    if (family.locations < 2) return;
+    const auto [low, high] = made.pdf.support;
+    input_.components.back().tolerance = std::max(made.value - low, high - made.value);
   }
 
   void add_log_posterior() {
@@ -158,6 +163,7 @@ class InputMaker {
         };
     }
     input_.components.back().label = uncertainty.label;
+    input_.components.back().tolerance = std::max(below, above);
     if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
     if (parts.empty() &&
         quantity_.uncertainties.size() + quantity_.readings.size() + quantity_.arguments.size() >

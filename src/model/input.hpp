@@ -23,6 +23,7 @@ struct Component {
   /// For Student's t, the normal that stands in for it when the verdict is judged.
   std::optional<Variate> as_normal;
   std::string label;
+  double tolerance = u;  ///< its ± as typed: a half-width, an expanded uncertainty, the longer side
 };
 
 struct Input {

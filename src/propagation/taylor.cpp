@@ -58,7 +58,7 @@ Linear linear_method(Taylor& taylor, const Joint& joint, const Options& options)
     if (slope == 0) continue;
     taylor.relative_slopes[i] = u > 0 ? slope / u : 0;
     for (const Component& component : joint.inputs[i].components)
-      worst_case += std::abs(slope) * (component.u / joint.sigmas[i]);
+      worst_case += std::abs(slope) * (component.tolerance / joint.sigmas[i]);
   }
   const double dof = effective_dof(taylor, joint);
   const double k =

@@ -43,7 +43,7 @@ void add_totals(Sheet& sheet, const Report& report, const Result& result, const 
       "expanded", fmt::format("U = {} (k = {:.3g}{})", figure(linear.k * linear.u), linear.k,
                               covers ? ", " + coverage_name(report.coverage) : ""));
   sheet.notes.emplace_back("worst case",
-                           figure(linear.worst_case) + ", the sum of the contributions");
+                           figure(linear.worst_case) + ", with each input off by its whole ±");
   if (const auto& check = result.jcgm101) {
     sheet.notes.emplace_back(
         "JCGM 101 check", fmt::format("{}: d_low = {}, d_high = {}, tolerance {}",

@@ -67,5 +67,13 @@ TEST(Taylor, ReadingsGiveTheTextbooksAnswer) {
   EXPECT_NEAR(report.inputs[0].readings->s_error, s * std::sqrt(1 / (c4 * c4) - 1), 1e-12);
 }
 
+TEST(Taylor, TheWorstCaseAddsEachToleranceAsTyped) {
+  const auto worst = [](const char* job) { return result_of(job, linear_only).linear->worst_case; };
+  EXPECT_NEAR(worst("H-a-b-c H=50±0.1,rect a=20±0.05,arcsine b=15±0.05,tri c=14.8±0.05,k=2"), 0.25,
+              1e-12);
+  EXPECT_NEAR(worst("2*a+b a=1+0.1-0.3 b=10±1%±0.2,rect"), 0.9, 1e-12);
+  EXPECT_NEAR(worst("a+b a=uniform(1,2) b=triangular(0,0,3)"), 2.5, 1e-12);
+}
+
 }  // namespace
 }  // namespace errprop::test
