@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
 #include "language/binder.hpp"
+#include "language/reported.hpp"
 
 namespace errprop {
 namespace {
@@ -93,35 +94,44 @@ BoundJob Scope::read_line(std::vector<Statement> statements) {
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {
         return d->statement.kind == Kind::formula && !d->is_constant;
       });
-  const auto carried = is_shared || job.relations.empty()
-                           ? nullptr
-                           : std::make_shared<const Relations>(job.relations);
-  std::size_t depth = 0;
-  for (const Defined& relation : job.relations) depth = std::max(depth, relation->depth + 1);
   for (const Defined& definition : definitions) {
-    const Statement& statement = definition->statement;
     for (const Defined& operand : definition->operands) {
       if (!unused_.empty() && operand && operand == find(operand->statement.name))
         unused_.erase(std::string(operand->statement.name));
     }
-    if (statement.kind == Kind::input && is_shared) share(definition);
-    if (statement.kind != Kind::formula || statement.name.empty()) continue;
-    if (!carried) {
-      share(definition);
-      continue;
-    }
-    Definition carrying = *definition;
-    carrying.relations = carried;
-    carrying.depth = std::max(carrying.depth, depth);
-    share(std::make_shared<const Definition>(std::move(carrying)));
   }
-  if (is_shared) {
-    for (const Defined& relation : job.relations) relations_.add(relation);
-    if (relations_.is_due(shared_.size())) collect_relations();
-  } else {
-    std::ranges::move(relations_.bearing_on(definitions), std::back_inserter(job.relations));
-  }
+  is_shared ? share_inputs(definitions, job) : share_results(definitions, job);
   return job;
+}
+
+void Scope::share_inputs(const std::vector<Defined>& definitions, const BoundJob& job) {
+  for (const Defined& definition : definitions) {
+    if (!definition->statement.name.empty()) share(definition);
+  }
+  for (const Defined& relation : job.relations) relations_.add(relation);
+  if (relations_.is_due(shared_.size())) collect_relations();
+}
+
+/// The job gains the relations that earlier lines give it, and its named formulas keep its own.
+void Scope::share_results(const std::vector<Defined>& definitions, BoundJob& job) {
+  const auto own =
+      job.relations.empty() ? nullptr : std::make_shared<const Relations>(job.relations);
+  std::size_t depth = 0;
+  for (const Defined& relation : job.relations) depth = std::max(depth, relation->depth + 1);
+  Relations shared = relations_.bearing_on(definitions);
+  has_correlations_ |= own || !shared.empty();
+  if (has_correlations_) keep_reported_correlations(job, std::move(shared));
+
+  for (const Defined& definition : definitions) {
+    const Statement& statement = definition->statement;
+    if (statement.kind != Kind::formula || statement.name.empty()) continue;
+    Definition kept = *definition;
+    kept.relations = own;
+    kept.depth = std::max(kept.depth, depth);
+    if (!is_hidden(definition) && !definition->is_constant)
+      kept.reported_under = correlations_within(definition, job);
+    share(std::make_shared<const Definition>(std::move(kept)));
+  }
 }
 
 /// Add to a line each correlation and condition from the arguments, if all the names in it are

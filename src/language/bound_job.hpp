@@ -48,6 +48,8 @@ class Scope {
  private:
   void add_pinned_relations(std::vector<Statement>& statements);
   void renew_relations(std::vector<Statement>& statements) const;
+  void share_inputs(const std::vector<Defined>& definitions, const BoundJob& job);
+  void share_results(const std::vector<Defined>& definitions, BoundJob& job);
   void collect_relations();
   void share(const Defined& definition);
 
@@ -57,6 +59,7 @@ class Scope {
   std::set<std::string, std::less<>> failed_;
   std::vector<Statement> pinned_relations_;
   SharedRelations relations_;
+  bool has_correlations_ = false;  ///< or conditions, on any line so far
   std::size_t order_ = 0;
 };
 

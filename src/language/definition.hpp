@@ -19,6 +19,8 @@ struct Definition {
   std::vector<Defined> operands;
   /// Those that stood on its batch line, and hold wherever it is used.
   std::shared_ptr<const Relations> relations;
+  /// Set on a result that a batch line has reported: every correlation that its inputs then had.
+  std::shared_ptr<const Relations> reported_under;
   std::size_t order = 0;  ///< among all statements, as written
   std::size_t depth = 0;
   bool is_constant = false;  ///< depends on no input

@@ -1,25 +1,11 @@
 #include "language/relations.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace errprop {
 namespace {
 
 using Kind = Statement::Kind;
-
-/// The inputs that some definitions draw on, in the order found.
-struct Inputs {
-  void visit(const Defined& definition) {
-    if (!definition || !seen.insert(definition.get()).second) return;
-    if (definition->statement.kind == Kind::input) found.push_back(definition.get());
-    for (const Defined& operand : definition->operands) visit(operand);
-    for (const Defined& carried : definition->relations ? *definition->relations : Relations{})
-      visit(carried);
-  }
-  std::unordered_set<const Definition*> seen;
-  std::vector<const Definition*> found;
-};
 
 /// Whether a relation brings its operand into a job that uses only its others.
 bool draws_in(const Definition& relation, const Definition& operand) {
@@ -54,14 +40,14 @@ void SharedRelations::add(const Defined& relation) {
   };
   for (const std::string_view name : names_in(statement)) put(by_name_[std::string(name)]);
   // An input that has been replaced keeps the old one, for the results that were named before.
-  Inputs inputs;
+  InputWalk inputs;
   inputs.visit(relation);
   for (const Definition* input : inputs.found) put(by_input_[input]);
   ++added_;
 }
 
 void SharedRelations::collect(const std::vector<Defined>& live) {
-  Inputs inputs;
+  InputWalk inputs;
   for (const Defined& definition : live) inputs.visit(definition);
   decltype(by_input_) kept;
   for (std::size_t i = 0; i < inputs.found.size(); ++i) {
@@ -82,7 +68,7 @@ void SharedRelations::collect(const std::vector<Defined>& live) {
 Relations SharedRelations::bearing_on(const std::vector<Defined>& definitions) const {
   Relations bearing;
   if (by_input_.empty()) return bearing;
-  Inputs inputs;
+  InputWalk inputs;
   for (const Defined& definition : definitions) inputs.visit(definition);
   std::unordered_set<const Definition*> taken;
   for (std::size_t i = 0; i < inputs.found.size(); ++i) {

@@ -3,9 +3,23 @@
 #include <map>
 #include <unordered_map>
 
+#include <unordered_set>
 #include "language/definition.hpp"
 
 namespace errprop {
+
+/// The inputs that some definitions draw on, in the order found.
+struct InputWalk {
+  void visit(const Defined& definition) {
+    if (!definition || !seen.insert(definition.get()).second) return;
+    if (definition->statement.kind == Statement::Kind::input) found.push_back(definition.get());
+    for (const Defined& operand : definition->operands) visit(operand);
+    for (const Defined& carried : definition->relations ? *definition->relations : Relations{})
+      visit(carried);
+  }
+  std::unordered_set<const Definition*> seen;
+  std::vector<const Definition*> found;
+};
 
 /// The correlations and conditions that a batch file's lines have shared, found by the inputs that
 /// they bear on, so that a line pays only for its own.
