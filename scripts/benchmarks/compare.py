@@ -112,7 +112,9 @@ def many_inputs() -> None:
         command = [ERRPROP, *arguments, "-p"]
         name = f"{job} of {count:,} inputs"
         theirs = seconds(rival("uncertainties_many", job, *values))
-        speed(f"{name}, linear", seconds([*command, "--method", "linear"]), "uncertainties", theirs, 5)
+        speed(
+            f"{name}, linear", seconds([*command, "--method", "linear"]), "uncertainties", theirs, 5
+        )
         last = json.loads(output([*command, "--json"]).splitlines()[-1])
         n = last["results"][0]["monte_carlo"]["samples"]
         theirs = seconds(rival("numpy_many", job, n, *values))
@@ -267,7 +269,9 @@ def library() -> None:
         return float(output([str(BUILD / "library_benchmark"), *how]))
 
     theirs = float(output(rival("uncertainties_ratio")))
-    speed("compiled call, linear", call("compiled", "linear"), "uncertainties, in process", theirs, 10)
+    speed(
+        "compiled call, linear", call("compiled", "linear"), "uncertainties, in process", theirs, 10
+    )
     theirs = float(output(rival("uncertainties_call", *job)))
     speed("call from text, linear", call("typed", "linear"), "the same, from text", theirs, None)
     theirs = float(output(rival("numpy_draws", 65536, *job)))

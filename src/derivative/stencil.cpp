@@ -26,7 +26,7 @@ constexpr double truncation_share = 1.0 / 512;
 /// A power of two, so that x + step is exact. NaN where doubles lie farther apart than that.
 double step_for(double x, double radius) {
   constexpr std::uint64_t exponent_bits = 0x7FF0000000000000U;
-  const double step =
+  const auto step =
       std::bit_cast<double>(std::bit_cast<std::uint64_t>(radius * step_share) & exponent_bits);
   return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
 }

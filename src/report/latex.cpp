@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include <span>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "report/formats.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <span>
 #include "model/symmetric.hpp"
 #include "simd/buffer.hpp"
 
@@ -21,6 +22,13 @@ bool is_plain(const Quantity& quantity) {
          std::ranges::none_of(quantity.uncertainties, [](const Uncertainty& u) {
            return u.k || u.dof || u.shape != nullptr;
          });
+}
+
+/// Of a list that is in the order of its rows.
+template <typename Entry>
+std::span<const Entry> in_row(const std::vector<Entry>& list, std::size_t row) {
+  return {std::ranges::lower_bound(list, row, {}, &Entry::row),
+          std::ranges::upper_bound(list, row, {}, &Entry::row)};
 }
 
 /// The commonest of those, `x` beside `x_err`.
@@ -181,16 +189,14 @@ void RowInputs::factor_correlations(std::size_t size) {
 }
 
 const Quantity* RowInputs::quantity_in(std::size_t slot, std::size_t row) const {
-  for (const auto& cell : std::ranges::equal_range(block_->quantities, first_ + row, {},
-                                                   &ColumnBlock::QuantityCell::row)) {
+  for (const auto& cell : in_row(block_->quantities, first_ + row)) {
     if (cell.slot == slot) return &cell.quantity;
   }
   return nullptr;
 }
 
 std::optional<Fault> RowInputs::fault(std::size_t row) const {
-  for (const Fault& fault :
-       std::ranges::equal_range(block_->faults, first_ + row, {}, &Fault::row)) {
+  for (const Fault& fault : in_row(block_->faults, first_ + row)) {
     if (!fault.slot || std::ranges::binary_search(slots_, *fault.slot)) return fault;
   }
   std::optional<Fault> missing;
