@@ -23,11 +23,12 @@ ColumnBlock MemorySource::block(std::size_t first, std::size_t most) const {
   return block;
 }
 
-std::vector<Series> MemorySource::load(const Problem& problem, const Options& options) {
+std::vector<Series> MemorySource::load(const Problem& problem, const Options& options,
+                                       bool with_digits) {
   std::vector<Series> series(problem.inputs.size());
   for (Series& one : series) one.values.reserve(rows());
   RowInputs inputs(problem, slot_names(), simd::block);
-  const std::vector<Fault> faults = append_rows(inputs, block(0, rows()), series);
+  const std::vector<Fault> faults = append_rows(inputs, block(0, rows()), series, with_digits);
   const auto described = [](const Fault& fault) {
     return fmt::format("row {}: {}", fault.row + 1, fault.cause);
   };

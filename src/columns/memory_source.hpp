@@ -13,7 +13,8 @@ class MemorySource : public Source {
 
   [[nodiscard]] std::string name() const override { return "the table"; }
   [[nodiscard]] const std::vector<Heading>& headings() const override { return headings_; }
-  std::vector<Series> load(const Problem& problem, const Options& options) override;
+  std::vector<Series> load(const Problem& problem, const Options& options,
+                           bool with_digits) override;
 
   [[nodiscard]] std::size_t rows() const {
     return columns_.empty() ? 0 : columns_[0].numbers.size();

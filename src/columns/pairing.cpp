@@ -265,11 +265,11 @@ std::string bind_columns(Statement& statement, Source& table, std::string_view i
 }
 
 std::vector<Series> load_series(Source& table, const std::vector<Statement>& inputs,
-                                const Options& options) {
+                                const Options& options, bool with_digits) {
   Problem problem;
   for (const Defined& input : bind_names(inputs, nullptr, 0))
     problem.inputs.push_back(quantity_of(*input, input));
-  return table.load(problem, options);
+  return table.load(problem, options, with_digits);
 }
 
 void refuse_missing_column(const Source& table, std::string_view name) {

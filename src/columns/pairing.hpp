@@ -25,7 +25,7 @@ std::string bind_columns(Statement& statement, Source& table,
 
 /// A series for each of some inputs that `bind_columns` has seen.
 std::vector<Series> load_series(Source& table, const std::vector<Statement>& inputs,
-                                const Options& options);
+                                const Options& options, bool with_digits = false);
 
 [[noreturn]] void refuse_missing_column(const Source& table, std::string_view name);
 

@@ -41,24 +41,24 @@ std::vector<Statement> read_readings(Source& table, const std::vector<std::strin
     throw Error(fmt::format("the job uses too many columns of readings: the limit is {}",
                             limits::reading_columns));
   }
-  std::vector<Series> series = load_series(table, statements, options);
+  std::vector<Series> series = load_series(table, statements, options, true);
   if (series[0].values.size() < 2) {
     throw Error(fmt::format(
         "{} has fewer than two complete rows, which it takes to estimate an uncertainty",
         table.name()));
   }
+  std::vector<std::vector<double>> deviations;
   for (std::size_t i = 0; i < series.size(); ++i) {
     if (!series[i].sigmas.empty())
       throw Error(fmt::format("the readings of {} must be plain numbers", statements[i].name));
-    for (std::size_t j = 0; j < i; ++j) {
-      statements.push_back(
-          correlation_statement(statements[j].name, statements[i].name,
-                                correlation_of(series[j].values, series[i].values)));
-    }
-  }
-  for (std::size_t i = 0; i < series.size(); ++i) {
-    statements[i].quantity.value = {};
-    statements[i].quantity.readings = std::move(series[i].values);
+    Quantity& quantity = statements[i].quantity;
+    quantity.value = {};
+    for (std::size_t row = 0; row < series[i].values.size(); ++row)
+      quantity.readings.push_back({series[i].values[row], series[i].digits[row]});
+    deviations.push_back(deviations_of(quantity.readings, quantity.readings[0].precise()));
+    for (std::size_t j = 0; j < i; ++j)
+      statements.push_back(correlation_statement(statements[j].name, statements[i].name,
+                                                 correlation_of(deviations[j], deviations[i])));
   }
   return statements;
 }

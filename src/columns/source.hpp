@@ -32,8 +32,10 @@ class Source {
   [[nodiscard]] virtual bool holds_quantities(std::size_t /*column*/) const { return false; }
 
   /// A series for each of the problem's inputs, once all its columns have slots. A row that lacks
-  /// one of their cells is left out, with a note. A bad cell is an error.
-  virtual std::vector<Series> load(const Problem& problem, const Options& options) = 0;
+  /// one of their cells is left out, with a note. A bad cell is an error. `with_digits` keeps
+  /// those that a double loses.
+  virtual std::vector<Series> load(const Problem& problem, const Options& options,
+                                   bool with_digits) = 0;
 
   /// The slot of a column, which is given one if it has none yet.
   std::size_t slot_of(std::size_t column);

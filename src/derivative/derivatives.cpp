@@ -44,7 +44,7 @@ double largest_of(const std::vector<double>& numbers) {
   return largest;
 }
 
-bool is_finite(const std::vector<double>& numbers) {
+bool are_finite(const std::vector<double>& numbers) {
   return std::isfinite(std::reduce(numbers.begin(), numbers.end()));
 }
 
@@ -94,7 +94,7 @@ std::optional<Derivatives> PointDifferentiator::by_chain_rule(NodeId output, boo
   differentiator_.differentiate(output);
   Derivatives found{value, true, std::vector<double>(x_.size()), std::vector<double>(x_.size())};
   differentiator_.scaled_slopes(found.slopes.data(), found.errors.data());
-  if (!is_finite(found.slopes) || !is_finite(found.errors)) return std::nullopt;
+  if (!are_finite(found.slopes) || !are_finite(found.errors)) return std::nullopt;
   if (!with_curvature) return found;
 
   // Where the slopes cancel, the curvature may too, as in sin(x)^2+cos(x)^2.
@@ -102,7 +102,7 @@ std::optional<Derivatives> PointDifferentiator::by_chain_rule(NodeId output, boo
   const Terms terms = steepest > 0 ? Terms{steepest} : curved_terms();
   Curvature curvature =
       curvature_of(differentiator_, sigmas_, correlations_, terms.size > 0 ? terms.size : 1);
-  if (!is_finite(curvature.twice) || !std::isfinite(terms.size)) return std::nullopt;
+  if (!are_finite(curvature.twice) || !std::isfinite(terms.size)) return std::nullopt;
   const bool is_noise = std::sqrt(largest_of(curvature.twice)) * curvature.scale < terms.error;
   found.curvature = is_noise ? curvature_from({}, {}, x_.size(), {}) : std::move(curvature);
   return found;
@@ -191,7 +191,7 @@ std::vector<double> resolutions(const Program& program, const std::vector<double
       evaluator.input(i)[k] +=
           sigmas[i] * (static_cast<double>(simd::splitmix(i, k)) * 0x1p-62 - 2);
   }
-  evaluator.run_with_noise(simd::lanes, Evaluator::Inputs::rounded);
+  evaluator.run_with_noise(simd::lanes, Leaves::rounded);
   std::vector<double> medians;
   for (std::size_t output = 0; output < program.outputs.size(); ++output) {
     std::array<double, simd::lanes> noise{};

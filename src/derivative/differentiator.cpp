@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "derivative/radius.hpp"
+#include "formula/noise.hpp"
 
 namespace errprop {
 namespace {
@@ -15,20 +16,6 @@ constexpr double rough = std::numeric_limits<double>::quiet_NaN();
 
 /// Beside a value or a slope beyond this, a slope or a curvature might underflow unseen.
 constexpr double largest_value = 1e100;
-
-/// A bound on an error triples with each step of a recurrence such as x₂ = 2·x₁ − x₀, while the
-/// error itself hardly grows. So each bound has beside it a sample, in which the same errors take
-/// arbitrary signs and sizes, and may exceed that sample only by this factor.
-constexpr double sample_margin = 4096;
-
-/// From −1 to 1, and unrelated between nodes.
-double arbitrary_weight(NodeId node, std::size_t operand) {
-  return static_cast<double>(static_cast<std::int64_t>(simd::splitmix(operand, node))) * 0x1p-63;
-}
-
-double capped(double bound, double sample) {
-  return std::min(bound, sample_margin * std::abs(sample));
-}
 
 double finite_or_zero(double x) { return x - x == 0 ? x : 0; }  // NOLINT(misc-redundant-expression)
 
@@ -78,7 +65,7 @@ ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted)
 
 void Differentiator::load(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
-  if (node.op == Op::constant) return fill(n, id, value, node.value);
+  if (node.op == Op::constant) return fill(n, id, value, node.constant.real.value);
   if (node.op == Op::anchor)
     return (void)std::copy_n(at(node.operands[0], value), n, field(id, value));
   std::copy_n(points_.values + node.operands[0] * points_.stride, n, field(id, value));

@@ -63,7 +63,7 @@ class Inference {
     const Quantity& quantity = statement.quantity;
     const bool is_unknown = std::ranges::count(unknowns_, statement.name) != 0;
     return {
-        quantity.is_exact() ? graph_.constant(quantity.value.value) : graph_.input(0),
+        quantity.is_exact() ? graph_.constant(quantity.value.real()) : graph_.input(0),
         {is_unknown ? Powers{{fmt::format("?{}", statement.name), 1}} : powers_of(quantity.unit),
          statement.name}};
   }

@@ -1,75 +1,52 @@
 #include "formula/evaluator.hpp"
-
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace errprop {
 
 Evaluator::Evaluator(const Program& program, std::size_t width)
-    : program_(&program), width_(width), values_(program.registers, width) {
-  for (const auto& [target, value] : program.constants)
-    kernels_->fill(values_[target], value, width);
-  for (const Register target : program.anchors) kernels_->fill(values_[target], 0, width);
+    : program_(&program), width_(width), values_(program, width) {
+  if (program.is_extended)
+    extended_ =
+        std::make_unique<Extended>(Extended{{program, width}, {program.outputs.size(), width}});
 }
 
-void Evaluator::execute(const Instruction& instruction, std::size_t n) {
-  const auto& [op, target, operands] = instruction;
-  kernels_->apply[static_cast<std::size_t>(op)](values_[target], values_[operands[0]],
-                                                values_[operands[1]], values_[operands[2]], n);
+template <typename Run>
+void Evaluator::run_extended(std::size_t n, Run run) {
+  Machine<Quad>& machine = extended_->machine;
+  for (const std::size_t i : program_->used_inputs) std::copy_n(values_[i], n, machine[i]);
+  run(machine);
+  for (const Register r : program_->outputs) {
+    for (std::size_t k = 0; k < n; ++k) values_[r][k] = static_cast<double>(machine[r][k]);
+  }
 }
 
 void Evaluator::run(std::size_t n) {
-  for (const Instruction& instruction : program_->code) execute(instruction, n);
+  extended_ ? run_extended(n, [&](Machine<Quad>& machine) { machine.run(n); }) : values_.run(n);
 }
 
-void Evaluator::run_with_noise(std::size_t n, Inputs inputs) {
-  // An error under half an ulp would vanish when added, so its effect is found magnified.
-  constexpr double magnification = 64;
-  if (!noise_) noise_.emplace(program_->registers + 2, width_);
-  simd::Rows& noise = *noise_;
-  double* moved_operand = noise[program_->registers];
-  double* moved_result = noise[program_->registers + 1];
-  const auto is_noisy = [&](Register r) {
-    return r >= program_->leaves || (inputs == Inputs::rounded && r < program_->inputs);
-  };
-
-  if (inputs == Inputs::rounded) {
-    for (const std::size_t i : program_->used_inputs) kernels_->rounding(noise[i], values_[i], n);
-  }
-  for (const Register r : program_->outputs) {
-    if (!is_noisy(r)) kernels_->fill(noise[r], 0, n);
-  }
-  for (const Instruction& instruction : program_->code) {
-    const auto& [op, target, operands] = instruction;
-    execute(instruction, n);
-    if (about(op).form == Form::stepped) {
-      kernels_->fill(noise[target], 0, n);
-      continue;
-    }
-    kernels_->rounding(noise[target], values_[target], n);
-    for (std::size_t i = op == Op::select ? 1 : 0; i < about(op).operands; ++i) {
-      if (!is_noisy(operands[i])) continue;
-      std::array<const double*, 3> moved{values_[operands[0]], values_[operands[1]],
-                                         values_[operands[2]]};
-      kernels_->add_scaled(moved_operand, moved[i], magnification, noise[operands[i]], n);
-      moved[i] = moved_operand;
-      kernels_->apply[static_cast<std::size_t>(op)](moved_result, moved[0], moved[1], moved[2], n);
-      kernels_->add_distance(noise[target], moved_result, values_[target], 1 / magnification, n);
+void Evaluator::run_with_noise(std::size_t n, Leaves leaves) {
+  if (!extended_) return values_.run_with_noise(n, leaves);
+  run_extended(n, [&](Machine<Quad>& machine) { machine.run_with_noise(n, leaves); });
+  for (std::size_t i = 0; i < program_->outputs.size(); ++i) {
+    const Quad* noise = extended_->machine.noise(program_->outputs[i]);
+    for (std::size_t k = 0; k < n; ++k) {
+      const double own = std::abs(output(i)[k]) * std::numeric_limits<double>::epsilon() / 2;
+      extended_->noise[i][k] = static_cast<double>(noise[k]) + (std::isfinite(own) ? own : 0);
     }
   }
 }
 
 void Evaluator::anchor(std::size_t n) {
   if (program_->anchors.empty()) return;
-  for (const Instruction& instruction : program_->code) {
-    if (instruction.op == Op::nearest_turn) {
-      std::copy_n(values_[instruction.operands[0]], n, values_[instruction.operands[1]]);
-    }
-    execute(instruction, n);
-  }
+  extended_ ? run_extended(n, [&](Machine<Quad>& machine) { machine.anchor(n); })
+            : values_.anchor(n);
 }
 
 void Evaluator::centre_on(const std::vector<double>& inputs) {
-  for (const std::size_t i : program_->used_inputs) kernels_->fill(values_[i], inputs[i], width_);
+  for (const std::size_t i : program_->used_inputs)
+    simd::kernels().fill(values_[i], inputs[i], width_);
   anchor(width_);
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <vector>
 
-#include "formula/program.hpp"
-#include "simd/buffer.hpp"
+#include <memory>
+#include "formula/machine.hpp"
 
 namespace errprop {
 
 /// Runs a program on up to `width` points at a time. Each thread needs its own.
+///
+/// An extended program runs in quadruple precision, between inputs and outputs that are doubles.
 class Evaluator {
  public:
   explicit Evaluator(const Program& program, std::size_t width = simd::block);
@@ -21,16 +22,15 @@ class Evaluator {
   }
   /// After `run_with_noise`: a bound on the rounding error of each output value.
   [[nodiscard]] const double* noise(std::size_t index = 0) const {
-    return (*noise_)[program_->outputs[index]];
+    return extended_ ? extended_->noise[index] : values_.noise(program_->outputs[index]);
   }
 
   /// Evaluate the first `n` points; `n` is a multiple of `simd::lanes`.
   void run(std::size_t n);
 
-  enum class Inputs { exact, rounded };
   /// `run`, and carry each operation's rounding error through those that follow. Unlike a bound of
   /// ε|f|, this sees the digits that (1+x)-1 has lost.
-  void run_with_noise(std::size_t n, Inputs inputs = Inputs::exact);
+  void run_with_noise(std::size_t n, Leaves leaves = Leaves::exact);
 
   /// From now on each point's atan2 keeps to the branch centred on its value at the present inputs.
   void anchor(std::size_t n);
@@ -41,13 +41,17 @@ class Evaluator {
   [[nodiscard]] const Program& program() const { return *program_; }
 
  private:
-  void execute(const Instruction& instruction, std::size_t n);
+  struct Extended {
+    Machine<Quad> machine;
+    simd::Rows noise;  ///< by output
+  };
+  template <typename Run>
+  void run_extended(std::size_t n, Run run);
 
-  const simd::Kernels* kernels_ = &simd::kernels();
   const Program* program_;
   std::size_t width_;
-  simd::Rows values_;
-  std::optional<simd::Rows> noise_;
+  Machine<double> values_;
+  std::unique_ptr<Extended> extended_;
 };
 
 }  // namespace errprop

@@ -132,7 +132,7 @@ Expression match(const std::vector<Step>& steps, const std::vector<Token>& token
         extent = {extent.first - 2, extent.last + 1};
         op = tokens[extent.first].op;
       }
-      const Term term{op, 0, spanning(tokens[extent.first].text, tokens[extent.last].text)};
+      const Term term{op, {}, spanning(tokens[extent.first].text, tokens[extent.last].text)};
       expression.insert(expression.end(), is_variadic(op) ? operands - 1 : 1, term);
     }
     stack.push_back(with_parentheses(extent, tokens));

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/quad.hpp"
 #include "errprop/error.hpp"
 #include "simd/operations.hpp"
 
@@ -13,7 +14,7 @@ namespace errprop {
 struct Term {
   /// `Op::constant` for a number; `Op::input` for a name or a quantity in parentheses.
   Op op;
-  double value = 0;
+  Real value;
   std::string_view text;  ///< the part of the formula whose value this is
 };
 

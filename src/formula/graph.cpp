@@ -16,12 +16,31 @@ namespace {
 
 constexpr NodeId vacant = std::numeric_limits<NodeId>::max();
 
-std::array<std::uint64_t, 3> identity_of(const Node& node) {
+std::array<std::uint64_t, 5> identity_of(const Node& node) {
   const auto pair = [](std::uint64_t high, std::uint64_t low) { return high << 32U | low; };
+  const auto full = std::bit_cast<std::array<std::uint64_t, 2>>(node.constant.real.full);
   return {pair(node.operands[0], node.operands[1]),
           pair(node.operands[2], static_cast<NodeId>(node.op)),
-          std::bit_cast<std::uint64_t>(node.value)};
+          std::bit_cast<std::uint64_t>(node.constant.real.value), full[0], full[1]};
 }
+
+template <typename T>
+std::vector<T> values_of(const Graph& graph, NodeId last, const std::vector<double>& inputs,
+                         T (*apply)(Op, const std::array<T, 3>&)) {
+  std::vector<T> values(last + 1);
+  for (NodeId id = 0; id <= last; ++id) {
+    const auto& [op, operands, constant, spot] = graph[id];
+    values[id] = op == Op::input      ? inputs[operands[0]]
+                 : op == Op::constant ? static_cast<T>(graph.is_extended ? constant.real.precise()
+                                                                         : constant.real.value)
+                 : op == Op::anchor
+                     ? values[operands[0]]
+                     : apply(op, {values[operands[0]], values[operands[1]], values[operands[2]]});
+  }
+  return values;
+}
+
+bool is_short(Real x) { return x.full == 0 || x.full == x.value; }
 
 }  // namespace
 
@@ -44,31 +63,30 @@ NodeId Graph::add(const Node& node) {
     id = static_cast<NodeId>(nodes_.size());
     nodes_.push_back(node);
   }
+  nodes_[id].constant.error = std::max(nodes_[id].constant.error, node.constant.error);
   return id;
 }
 
 NodeId Graph::input(std::size_t index) { return add({Op::input, {static_cast<NodeId>(index)}}); }
 
-NodeId Graph::constant(double value) { return add({Op::constant, {}, value}); }
+NodeId Graph::constant(Real value) { return add({Op::constant, {}, {value}}); }
 
 std::optional<double> Graph::constant_value(NodeId id) const {
-  return nodes_[id].op == Op::constant ? std::optional(nodes_[id].value) : std::nullopt;
+  return nodes_[id].op == Op::constant ? std::optional(nodes_[id].constant.real.value)
+                                       : std::nullopt;
 }
 
 NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
-  std::array<double, 3> values{};
-  bool all_constant = true;
-  for (std::size_t i = 0; i < about(op).operands; ++i) {
-    all_constant &= nodes_[operands[i]].op == Op::constant;
-    values[i] = nodes_[operands[i]].value;
-  }
-  if (all_constant) {
+  const auto is_constant = [&](NodeId id) { return nodes_[id].op == Op::constant; };
+  if (std::all_of(operands.begin(), operands.begin() + about(op).operands, is_constant)) {
+    const Bounded folded = fold(op, {nodes_[operands[0]].constant, nodes_[operands[1]].constant,
+                                     nodes_[operands[2]].constant});
     // A part without a value stays unfolded, for `no_value_error` to find.
-    if (const double value = apply_once(op, values); std::isfinite(value)) return constant(value);
+    if (std::isfinite(folded.real.value)) return add({Op::constant, {}, folded});
   }
-  if (op == Op::pow && constant_value(operands[1])) {
+  if (op == Op::pow && is_constant(operands[1]) && is_short(nodes_[operands[1]].constant.real)) {
     constexpr double largest_product = 16;
-    const double exponent = values[1];
+    const double exponent = nodes_[operands[1]].constant.real.value;
     if (exponent > 0 && exponent <= largest_product && exponent - std::floor(exponent) == 0.5) {
       const NodeId root = apply(Op::sqrt, {operands[0]}, spot);
       return exponent < 1
@@ -81,9 +99,9 @@ NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
       return whole_power(operands[0], static_cast<int>(exponent), spot);
     }
   }
-  const NodeId id = add({op, operands, 0, spot});
+  const NodeId id = add({op, operands, {}, spot});
   if (op != Op::atan2) return id;
-  return add({Op::nearest_turn, {id, add({Op::anchor, {id}})}, 0, spot});
+  return add({Op::nearest_turn, {id, add({Op::anchor, {id}})}, {}, spot});
 }
 
 NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places) {
@@ -107,7 +125,7 @@ NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::si
 
 NodeId Graph::whole_power(NodeId base, int exponent, Spot spot) {
   if (exponent < 0)
-    return apply(Op::divide, {constant(1), whole_power(base, -exponent, spot)}, spot);
+    return apply(Op::divide, {constant({1}), whole_power(base, -exponent, spot)}, spot);
   if (exponent == 1) return base;
   const NodeId half = whole_power(base, exponent / 2, spot);
   const NodeId even = apply(Op::multiply, {half, half}, spot);
@@ -152,17 +170,18 @@ std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula) {
   return inputs;
 }
 
+std::vector<Quad> precise_values(const Graph& graph, NodeId last,
+                                 const std::vector<double>& inputs) {
+  return values_of<Quad>(graph, last, inputs, apply_quad);
+}
+
 std::vector<double> node_values(const Graph& graph, NodeId last,
                                 const std::vector<double>& inputs) {
-  std::vector<double> values(last + 1);
-  for (NodeId id = 0; id <= last; ++id) {
-    const auto& [op, operands, value, spot] = graph[id];
-    values[id] =
-        op == Op::input      ? inputs[operands[0]]
-        : op == Op::constant ? value
-        : op == Op::anchor
-            ? values[operands[0]]
-            : apply_once(op, {values[operands[0]], values[operands[1]], values[operands[2]]});
+  if (!graph.is_extended) return values_of<double>(graph, last, inputs, apply_once);
+  std::vector<double> values;
+  for (const Quad x : precise_values(graph, last, inputs)) {
+    const auto rounded = static_cast<double>(x);
+    values.push_back(rounded == 0 && x != 0 ? std::numeric_limits<double>::denorm_min() : rounded);
   }
   return values;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "errprop/error.hpp"
+#include "formula/quad_kernels.hpp"
 #include "simd/operations.hpp"
 
 namespace errprop {
@@ -16,16 +17,17 @@ using NodeId = std::uint32_t;
 struct Node {
   Op op;
   std::array<NodeId, 3> operands{};  ///< for an input, its index; for an anchor, its angle
-  double value = 0;                  ///< of a constant
-  Spot spot;                         ///< where it was first written
+  Bounded constant;
+  Spot spot;  ///< where it was first written
 };
 
-/// All the formulas of a job, each node after its operands. Constants are folded, equal parts are
+/// All the formulas of a job, each node after its operands. Constants are folded in quadruple
+/// precision, equal parts are
 /// shared and small powers become products. Nothing is reassociated, since that loses digits.
 class Graph {
  public:
   NodeId input(std::size_t index);
-  NodeId constant(double value);
+  NodeId constant(Real value);
   NodeId apply(Op op, std::array<NodeId, 3> operands, Spot spot = {});
 
   /// Add a formula of another graph, whose input i becomes `places[i]`.
@@ -34,6 +36,8 @@ class Graph {
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] std::optional<double> constant_value(NodeId id) const;
+
+  bool is_extended = false;  ///< to be evaluated in quadruple precision
 
  private:
   NodeId add(const Node& node);
@@ -60,7 +64,11 @@ std::vector<NodeId> parts_of(const Graph& graph, NodeId formula);
 /// The inputs that a formula uses, ascending.
 std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula);
 
-/// The value of each node up to `last` at one point. Slow: it serves messages.
+/// The value of each node up to `last` at one point, in quadruple precision.
+std::vector<Quad> precise_values(const Graph& graph, NodeId last,
+                                 const std::vector<double>& inputs);
+
+/// Likewise in the precision of the graph. Slow: it serves messages and extended jobs.
 std::vector<double> node_values(const Graph& graph, NodeId last, const std::vector<double>& inputs);
 
 /// The error for a formula that has no finite value at `inputs`, marking where that starts.

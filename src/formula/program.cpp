@@ -48,14 +48,14 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
     }
   }
 
-  Program program{.inputs = inputs, .registers = inputs};
+  Program program{.inputs = inputs, .registers = inputs, .is_extended = graph.is_extended};
   std::vector<Register> home(count);
   for (NodeId id = 0; id < count; ++id) {
     const Node& node = graph[id];
     if (last_use[id] == unused || !is_leaf(node.op)) continue;
     home[id] = node.op == Op::input ? node.operands[0] : static_cast<Register>(program.registers++);
     if (node.op == Op::input) program.used_inputs.push_back(home[id]);
-    if (node.op == Op::constant) program.constants.emplace_back(home[id], node.value);
+    if (node.op == Op::constant) program.constants.emplace_back(home[id], node.constant);
     if (node.op == Op::anchor) program.anchors.push_back(home[id]);
   }
   std::ranges::sort(program.used_inputs);
@@ -85,6 +85,7 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
 }
 
 Program with_fast_functions(Program program) {
+  if (program.is_extended) return program;
   constexpr std::array<std::pair<Op, Op>, 6> stand_ins{{{Op::ln, Op::quick_log},
                                                         {Op::log, Op::quick_log},
                                                         {Op::pow, Op::quick_pow},

@@ -25,10 +25,11 @@ struct Program {
   std::size_t leaves = 0;
   std::size_t registers = 0;
   std::vector<std::size_t> used_inputs;  ///< ascending
-  std::vector<std::pair<Register, double>> constants;
+  std::vector<std::pair<Register, Bounded>> constants;
   std::vector<Register> anchors;
   std::vector<Instruction> code;
   std::vector<Register> outputs;
+  bool is_extended = false;
 };
 
 /// The program for some nodes of a graph with `inputs` inputs. Registers are used again as soon as

@@ -99,7 +99,8 @@ class Tokenizer {
     if (const std::size_t digits = number_length(rest_)) {
       const auto value = read_number(rest_.substr(0, digits));
       if (!value) fail(rest_.substr(0, digits), "this number is beyond the range of a double");
-      take(Kind::number, digits, "v").value = *value;
+      const Real real = Real::of(rest_.substr(0, digits), *value);
+      take(Kind::number, digits, "v").value = real;
     } else if (const std::size_t letters = name_length(rest_)) {
       trim(rest_.substr(letters)).starts_with('(') ? read_call(letters)
                                                    : (void)take(Kind::name, letters, "v");
@@ -157,7 +158,7 @@ class Tokenizer {
       const auto value = read_number(power);
       if (!value) fail(rest_.substr(0, length), "this is not an exponent");
       tokens_.push_back({Kind::infix, rest_.substr(0, length), "^"});
-      take(Kind::number, length, "v").value = *value;
+      take(Kind::number, length, "v").value = {*value};
       if (trim(rest_).starts_with('^') || trim(rest_).starts_with("**"))
         fail(last_, "a power of a power needs parentheses", "as in (x³)^2");
       return;

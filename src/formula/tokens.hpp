@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/quad.hpp"
 #include "errprop/error.hpp"
 #include "simd/operations.hpp"
 
@@ -25,7 +26,7 @@ struct Token {
   Kind kind;
   std::string_view text;      ///< as the user wrote it
   std::string_view spelling;  ///< as muparser knows it
-  double value = 0;
+  Real value;
   Op op = Op::constant;  ///< of a function
 };
 

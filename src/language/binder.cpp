@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numbers>
 #include <set>
 #include <unordered_map>
 
@@ -17,7 +16,7 @@ namespace {
 
 using Kind = Statement::Kind;
 
-Defined number_definition(double value) {
+Defined number_definition(Real value) {
   Statement statement{.text = std::make_shared<const std::string>(),
                       .expression = {{Op::constant, value}}};
   return std::make_shared<const Definition>(
@@ -204,11 +203,12 @@ class Binder {
 
 }  // namespace
 
-std::optional<double> default_constant(const Statement& user, std::string_view name) {
+std::optional<Real> default_constant(const Statement& user, std::string_view name) {
   const std::string_view after =
       trim(std::string_view(*user.text).substr(name.data() + name.size() - user.text->data()));
-  if (name == "pi" || name == "π") return std::numbers::pi;
-  if (name == "e" && (after.starts_with('^') || after.starts_with("**"))) return std::numbers::e;
+  if (name == "pi" || name == "π") return Real::of(quad_pi);
+  if (name == "e" && (after.starts_with('^') || after.starts_with("**")))
+    return Real::of(quad::exp(1));
   return std::nullopt;
 }
 

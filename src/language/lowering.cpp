@@ -92,8 +92,10 @@ Lowered Lowering::input(const Defined& definition) {
   NodeId node = input_node_(definition);
   if (!definition) return {node};
   const Unit& unit = definition->statement.quantity.unit;
-  if (unit.offset != 0) node = graph_->apply(Op::add, {node, graph_->constant(unit.offset)});
-  if (unit.factor != 1) node = graph_->apply(Op::multiply, {node, graph_->constant(unit.factor)});
+  if (unit.offset != 0) node = graph_->apply(Op::add, {node, graph_->constant({unit.offset})});
+  if (unit.factor != 1)
+    node =
+        graph_->apply(Op::multiply, {node, graph_->constant({unit.factor, unit.precise_factor})});
   return {node,
           {unit.dimension, unit.scale == Scale::reading      ? Temperature::reading
                            : unit.scale == Scale::difference ? Temperature::difference
@@ -175,9 +177,10 @@ NodeId Lowering::converted(const Lowered& value, const Unit& unit, Spot spot) {
   }
   NodeId node = value.node;
   if (unit.factor != 1)
-    node = graph_->apply(Op::divide, {node, graph_->constant(unit.factor)}, spot);
+    node = graph_->apply(Op::divide, {node, graph_->constant({unit.factor, unit.precise_factor})},
+                         spot);
   if (unit.offset != 0 && value.units.temperature != Temperature::difference) {
-    node = graph_->apply(Op::subtract, {node, graph_->constant(unit.offset)}, spot);
+    node = graph_->apply(Op::subtract, {node, graph_->constant({unit.offset})}, spot);
   }
   return node;
 }

@@ -143,7 +143,7 @@ Formula log_density_of(const Definition& input) {
                   fmt::format("a log density has one variable, so '{}' must be exact",
                               other->statement.name));
     }
-    return formula.graph.constant(other->statement.quantity.value.value);
+    return formula.graph.constant(other->statement.quantity.value.real());
   });
   formula.node = lowering.lower_terms(input).node;
   return formula;
@@ -175,7 +175,7 @@ Problem make_problem(BoundJob bound) {
   Graph& graph = problem.graph;
   Lowering lowering(graph, [&](const Defined& input) {
     const Quantity& quantity = input->statement.quantity;
-    return quantity.is_exact() ? graph.constant(quantity.value.value)
+    return quantity.is_exact() ? graph.constant(quantity.value.real())
                                : graph.input(index_of(input, reach));
   });
   for (const Defined& result : job.results) problem.results.push_back(output_of(result, lowering));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "formula/graph.hpp"
 #include "formula/tokens.hpp"
@@ -110,23 +109,23 @@ Number constant_number(Spot number) {
       (cursor.rest.data() != number.part.data() && starts_unit(trim(cursor.rest)))) {
     throw Error(number, "a plain number must stand here", "it is taken in the quantity's own unit");
   }
-  std::vector<double> stack;
+  std::vector<Bounded> stack;
   for (const Term& term : parse_expression(number)) {
     if (term.op == Op::input && term.text != "pi" && term.text != "π") {
       throw Error({number.text, term.text},
                   fmt::format("a number must stand here, not '{}'", term.text));
     }
-    std::array<double, 3> operands{};
+    std::array<Bounded, 3> operands{};
     for (std::size_t i = is_leaf(term.op) ? 0 : about(term.op).operands; i-- > 0;
          stack.pop_back()) {
       operands[i] = stack.back();
     }
-    stack.push_back(term.op == Op::input      ? std::numbers::pi
-                    : term.op == Op::constant ? term.value
-                                              : apply_once(term.op, operands));
+    stack.push_back(term.op == Op::input      ? Bounded{Real::of(quad_pi)}
+                    : term.op == Op::constant ? Bounded{term.value}
+                                              : fold(term.op, operands));
   }
-  if (!std::isfinite(stack.back())) throw Error(number, "this has no finite value");
-  return {stack.back()};
+  if (!std::isfinite(stack.back().real.value)) throw Error(number, "this has no finite value");
+  return Number::of(stack.back().real);
 }
 
 }  // namespace errprop

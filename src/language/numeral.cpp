@@ -66,7 +66,7 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
   return result;
 }
 
-std::vector<double> take_bracketed(Cursor& cursor) {
+std::vector<Real> take_bracketed(Cursor& cursor) {
   const Cursor start = cursor;
   cursor.take("[");
   const std::string_view list = cursor.take_until("]");
@@ -83,7 +83,7 @@ std::vector<double> take_bracketed(Cursor& cursor) {
     cursor.fail(list, "both commas and spaces stand between these numbers",
                 "write each reading without spaces, and one comma after it");
   }
-  std::vector<double> readings;
+  std::vector<Real> readings;
   bool may_be_thousands = decimal;
   for (std::string_view rest = trim(list); !rest.empty();) {
     const std::string_view item = rest.substr(0, rest.find_first_of(decimal ? "; " : ", "));
@@ -91,7 +91,7 @@ std::vector<double> take_bracketed(Cursor& cursor) {
     if (item.empty()) continue;
     const auto value = read_number(replaced(item, ",", "."));
     if (!value) cursor.fail(item, fmt::format("the reading '{}' is not a number", item));
-    readings.push_back(*value);
+    readings.push_back(Real::of(item, *value));
     may_be_thousands &= may_group_thousands(item, ',');
   }
   if (may_be_thousands && !contains(list, ";")) {
@@ -119,9 +119,10 @@ Number Numeral::number(const Cursor& cursor, int shift) const {
     return {0, ColumnReference{column, static_cast<std::size_t>(position)}};
   }
   shift += exponent.value_or(0);
-  const auto value = read_number(shift == 0 ? digits : fmt::format("{}e{}", digits, shift));
+  const std::string plain = shift == 0 ? digits : fmt::format("{}e{}", digits, shift);
+  const auto value = read_number(plain);
   if (!value) cursor.fail(text, "this number is beyond the range of a double");
-  return {*value};
+  return Number::of(Real::of(plain, *value));
 }
 
 std::optional<int> take_exponent(Cursor& cursor) {
@@ -169,7 +170,7 @@ std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma) {
   return numeral;
 }
 
-std::vector<double> take_readings(Cursor& cursor) {
+std::vector<Real> take_readings(Cursor& cursor) {
   if (cursor.rest.starts_with('[')) return take_bracketed(cursor);
   Cursor ahead = cursor;
   Cursor end = cursor;
@@ -195,15 +196,15 @@ std::vector<double> take_readings(Cursor& cursor) {
     thousands |= may_group_thousands(both.substr(0, both.find('.', items[i - 1].text.size())), ',');
   }
   const std::string_view list = end.since(cursor);
-  std::vector<double> readings;
+  std::vector<Real> readings;
   readings.reserve(items.size());
-  for (const Numeral& item : items) readings.push_back(item.number(cursor).value);
+  for (const Numeral& item : items) readings.push_back(item.number(cursor).real());
   // 250.5,251,250.8 are alike, as the parts of grouped numbers would not be.
-  const auto [least, most] = std::ranges::minmax(readings);
-  thousands &= items.size() == 2 || !(least > 0 && most < 1.5 * least);
+  const auto [least, most] = std::ranges::minmax(readings, {}, &Real::value);
+  thousands &= items.size() == 2 || !(least.value > 0 && most.value < 1.5 * least.value);
   const auto has_exponent = [](const Numeral& item) { return item.exponent.has_value(); };
   if (items.back().exponent && std::ranges::count_if(items, has_exponent) == 1 &&
-      std::abs(std::log10(std::abs(readings.back() / readings[0]))) > 1.5) {
+      std::abs(std::log10(std::abs(readings.back().value / readings[0].value))) > 1.5) {
     cursor.fail(list, "this exponent could be meant for every reading",
                 "give each reading its own, as in 1.2e-3,1.3e-3");
   }

@@ -30,7 +30,7 @@ std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma);
 /// `e3`, `×10^3` or `·10³`.
 std::optional<int> take_exponent(Cursor& cursor);
 /// `9.8,10.1,10.4` or `[4, 5]`; empty, with nothing taken, where there is no list.
-std::vector<double> take_readings(Cursor& cursor);
+std::vector<Real> take_readings(Cursor& cursor);
 
 /// Refuse `12,500±300` and `6.02±0.01e23`.
 void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty);

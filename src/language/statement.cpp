@@ -69,7 +69,7 @@ void read_formula(Statement& statement) {
                                contains(body.part, "+/-") ||
                                (statement.to && !contains(body.part, "+"));
   statement.expression = may_be_quantity && parse_quantity(body)
-                             ? Expression{{Op::input, 0, body.part}}
+                             ? Expression{{Op::input, {}, body.part}}
                              : parse_expression(body);
 }
 

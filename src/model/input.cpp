@@ -61,9 +61,11 @@ class InputMaker {
   }
 
   void add_readings() {
-    const Readings readings = summarise(quantity_.readings);
+    const Quad first = quantity_.readings[0].precise();
+    const std::vector<double> deviations = deviations_of(quantity_.readings, first);
+    const Readings readings = summarise(deviations);
     const auto n = static_cast<double>(readings.n);
-    input_.summary.value = mean_of(quantity_.readings);
+    input_.summary.value = static_cast<double>(first + mean_of(deviations));
     input_.summary.readings = readings;
     phrases_.push_back(fmt::format("mean of {} readings, {} dof; s = {}, unbiased σ = {} ± {:.2g}",
                                    readings.n, readings.n - 1, brief(readings.s),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "distribution/families.hpp"
 #include "errprop/error.hpp"
 #include "errprop/report.hpp"
@@ -25,6 +26,10 @@ struct Number {
   std::optional<ColumnReference> column;
   std::size_t slot = 0;  ///< the place of that column among those that the engines are given
 
+  Quad full = 0;  ///< see `Real`
+
+  static Number of(Real real) { return {.value = real.value, .full = real.full}; }
+  [[nodiscard]] Real real() const { return {value, full}; }
   [[nodiscard]] bool is_column() const { return column.has_value(); }
 };
 
@@ -54,7 +59,7 @@ struct CorrelatedBlock {
 struct Quantity {
   Spot spot;  ///< for messages
   Number value;
-  std::vector<double> readings;
+  std::vector<Real> readings;
   const Family* family = nullptr;
   std::shared_ptr<const Formula> log_density;  ///< of its input 0
   std::vector<Number> arguments;               ///< of the family; the limits of a log density
@@ -87,13 +92,21 @@ struct NamedQuantity {
   std::shared_ptr<const Quantity> quantity;
 };
 
+/// The digits of a cell that its double has lost; see `Real`.
+using CellDigits = std::function<Quad(std::size_t slot, std::size_t row)>;
+
 /// One row of some columns of numbers.
 struct Row {
   const double* const* columns = nullptr;  ///< by slot
   std::size_t index = 0;
+  const CellDigits* digits = nullptr;
 
   double operator[](const Number& number) const {
     return number.is_column() ? columns[number.slot][index] : number.value;
+  }
+  [[nodiscard]] Real real(const Number& number) const {
+    if (!number.is_column()) return number.real();
+    return {(*this)[number], digits != nullptr && *digits ? (*digits)(number.slot, index) : 0};
   }
 };
 

@@ -6,6 +6,9 @@
 namespace errprop {
 namespace {
 
+/// Readings that scatter by less than this share of their size keep under twelve digits of that.
+constexpr double blurred = 1e-4;
+
 // Long double keeps the squares of any doubles in range.
 long double sum_of_products(std::span<const double> a, std::span<const double> b) {
   const long double mean_a = mean_of(a);
@@ -23,6 +26,19 @@ double c4(double n) {
 }
 
 }  // namespace
+
+std::vector<double> deviations_of(std::span<const Real> readings, Quad origin) {
+  const auto rounded = static_cast<double>(origin);
+  std::vector<double> deviations;
+  deviations.reserve(readings.size());
+  double widest = 0;
+  for (const Real& reading : readings)
+    widest = std::max(widest, std::abs(deviations.emplace_back(reading.value - rounded)));
+  if (widest > blurred * std::abs(rounded)) return deviations;
+  for (std::size_t i = 0; i < readings.size(); ++i)
+    deviations[i] = static_cast<double>(readings[i].precise() - origin);
+  return deviations;
+}
 
 double mean_of(std::span<const double> readings) {
   long double sum = 0;

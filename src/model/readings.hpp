@@ -2,9 +2,15 @@
 
 #include <span>
 
+#include <vector>
+#include "base/quad.hpp"
 #include "errprop/report.hpp"
 
 namespace errprop {
+
+/// The readings less `origin`. Where they differ only in digits that a double blurs, those are
+/// kept.
+std::vector<double> deviations_of(std::span<const Real> readings, Quad origin);
 
 double mean_of(std::span<const double> readings);
 Readings summarise(std::span<const double> readings);

@@ -38,7 +38,8 @@ struct Fingerprint {
 std::vector<Fingerprint> leaves_of(const Program& program, const Population& population,
                                    Fingerprint run) {
   std::vector<Fingerprint> prints(program.registers, run);
-  for (const auto& [target, value] : program.constants) prints[target].add(std::array{value});
+  for (const auto& [target, constant] : program.constants)
+    prints[target].add(std::array{constant.real.value});
   for (const std::size_t i : program.used_inputs) prints[i].add(std::array{population.stated[i]});
   std::size_t dimension = 0;
   for (const Population::Group& group : population.groups) {
@@ -64,7 +65,7 @@ bool Memo::is_worthwhile(const Program& program, std::uint64_t draws) {
   // An anchor is found from all that lies beneath it.
   return program.used_inputs.size() >= fewest_inputs &&
          program.outputs.size() <= most_entries / 2 && program.anchors.empty() &&
-         draws <= most_draws;
+         !program.is_extended && draws <= most_draws;
 }
 
 Memo::Memo(const Program& program, const Population& population, const Stream& stream,

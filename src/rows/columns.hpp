@@ -30,8 +30,9 @@ struct ColumnBlock {
   /// For cells that are NaN, in the order of their rows. Any other such cell is missing.
   std::vector<Fault> faults;
   std::vector<QuantityCell> quantities;
+  CellDigits digits;  ///< unset where the doubles are all there is
 
-  [[nodiscard]] Row row(std::size_t index) const { return {columns.data(), index}; }
+  [[nodiscard]] Row row(std::size_t index) const { return {columns.data(), index, &digits}; }
 };
 
 }  // namespace errprop

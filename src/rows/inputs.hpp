@@ -20,6 +20,7 @@ class RowInputs {
   /// counted from that one.
   std::size_t load(const ColumnBlock& block, std::size_t first);
 
+  [[nodiscard]] const Problem& problem() const { return *problem_; }
   /// Values and u are NaN where a row lacks them; so is a factor.
   [[nodiscard]] const StatedInputs& stated() const { return stated_; }
   /// How far an input is from a normal in each row; see `departure`. Null where it never is.

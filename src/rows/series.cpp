@@ -24,7 +24,7 @@ std::optional<Fault> fault_in(RowInputs& inputs, std::size_t count, std::size_t 
 }  // namespace
 
 std::vector<Fault> append_rows(RowInputs& inputs, const ColumnBlock& block,
-                               std::vector<Series>& series) {
+                               std::vector<Series>& series, bool with_digits) {
   std::vector<Fault> faults;
   const StatedInputs& stated = inputs.stated();
   for (std::size_t first = 0, size = 0; first < block.size; first += size) {
@@ -36,7 +36,10 @@ std::vector<Fault> append_rows(RowInputs& inputs, const ColumnBlock& block,
       }
       for (std::size_t i = 0; i < series.size(); ++i) {
         const double sigma = stated.sigmas[i * stated.width + k];
-        auto& [values, sigmas] = series[i];
+        auto& [values, sigmas, digits] = series[i];
+        if (with_digits)
+          digits.push_back(
+              block.row(first + k).real(inputs.problem().inputs[i].quantity->value).full);
         if (sigma != 0 && sigmas.size() < values.size()) sigmas.resize(values.size());
         if (sigma != 0 || !sigmas.empty()) sigmas.push_back(sigma);
         values.push_back(stated.values[i * stated.width + k]);

@@ -36,23 +36,26 @@ void with_size(std::size_t size, Work work) {
   size == 1 ? work(std::integral_constant<std::size_t, 1>()) : work(size);
 }
 
-/// Rows of doubles that start on cache lines, where the kernels are fastest. Not initialised.
-class Rows {
+/// Rows of numbers that start on cache lines, where the kernels are fastest. Not initialised.
+template <typename T>
+class RowsOf {
  public:
-  Rows(std::size_t count, std::size_t width = block)
-      : width_(width), storage_(new double[count * width + lanes]) {
+  RowsOf(std::size_t count, std::size_t width = block)
+      : width_(width), storage_(new T[count * width + lanes]) {
     void* start = storage_.get();
-    std::size_t room = lanes * sizeof(double);
-    first_ = static_cast<double*>(std::align(room, sizeof(double), start, room));
+    std::size_t room = lanes * sizeof(T);
+    first_ = static_cast<T*>(std::align(lanes * sizeof(double), sizeof(T), start, room));
   }
 
-  double* operator[](std::size_t row) { return first_ + row * width_; }
-  const double* operator[](std::size_t row) const { return first_ + row * width_; }
+  T* operator[](std::size_t row) { return first_ + row * width_; }
+  const T* operator[](std::size_t row) const { return first_ + row * width_; }
 
  private:
   std::size_t width_;
-  std::unique_ptr<double[]> storage_;
-  double* first_;
+  std::unique_ptr<T[]> storage_;
+  T* first_;
 };
+
+using Rows = RowsOf<double>;
 
 }  // namespace errprop::simd

@@ -36,23 +36,6 @@ double dot(const double* a, const double* b, std::size_t n) {
   return sum_of(sum);
 }
 
-void rounding(double* out, const double* a, std::size_t n) {
-  for (std::size_t i = 0; i < n; i += width) {
-    const Doubles size = magnitude(load(a + i));
-    const Doubles half_ulp = size * 0x1p-53;
-    // A subnormal number is rounded to a fixed place. An infinite one passes on no rounding.
-    const Doubles least = size > 0 ? all(__DBL_DENORM_MIN__) : all(0);
-    store(out + i, size <= __DBL_MAX__ ? (half_ulp > least ? half_ulp : least) : all(0));
-  }
-}
-
-void add_distance(double* out, const double* a, const double* b, double factor, std::size_t n) {
-  for (std::size_t i = 0; i < n; i += width) {
-    const Doubles distance = magnitude(load(a + i) - load(b + i));
-    store(out + i, load(out + i) + factor * (distance <= __DBL_MAX__ ? distance : all(0)));
-  }
-}
-
 template <typename Real>
 void place_from(double* x, const Real* z, Placement placement) {
   if (placement.below == placement.above) {
@@ -135,8 +118,7 @@ const Kernels ERRPROP_INSTRUCTION_SET = {
     .fill = fill,
     .add_scaled = add_scaled,
     .dot = dot,
-    .rounding = rounding,
-    .add_distance = add_distance,
+
     .sobol_normals = sobol_normals,
     .random_normals = random_normals,
     .place_normals = place_from<float>,

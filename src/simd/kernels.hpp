@@ -62,10 +62,6 @@ struct Kernels {
   /// out = a + factor·b
   void (*add_scaled)(double* out, const double* a, double factor, const double* b, std::size_t n);
   double (*dot)(const double* a, const double* b, std::size_t n);
-  /// out = half a unit in the last place of a, at least
-  void (*rounding)(double* out, const double* a, std::size_t n);
-  /// out += factor·|a − b|, where that is finite
-  void (*add_distance)(double* out, const double* a, const double* b, double factor, std::size_t n);
 
   /// Standard normal variates from Sobol' points `first ^ offsets[i]`, which are bit-reversed,
   /// under the scramble that `key` selects.

@@ -26,6 +26,7 @@ BlockReader::BlockReader(const FileSource& table, std::vector<bool> takes_quanti
       takes_quantities_(std::move(takes_quantities)),
       slot_of_column_(table.layout().columns.size(), no_slot),
       numbers_(takes_quantities_.size()) {
+  block_.digits = [this](std::size_t slot, std::size_t row) { return digits_of(slot, row); };
   for (std::size_t slot = 0; slot < takes_quantities_.size(); ++slot) {
     block_.columns.push_back(numbers_[slot]);
     slot_of_column_[table.used_columns()[slot]] = slot;
@@ -35,6 +36,7 @@ BlockReader::BlockReader(const FileSource& table, std::vector<bool> takes_quanti
 void BlockReader::read(std::string_view& text) {
   const Dialect& dialect = table_->layout().dialect;
   lines_.clear();
+  rows_.clear();
   block_.faults.clear();
   block_.quantities.clear();
   for (block_.size = 0; block_.size < simd::block;) {
@@ -51,8 +53,16 @@ void BlockReader::read(std::string_view& text) {
       read_row(line);
     }
     line.is_row = true;
+    rows_.push_back(record->text);
     ++block_.size;
   }
+}
+
+Quad BlockReader::digits_of(std::size_t slot, std::size_t row) {
+  const Dialect& dialect = table_->layout().dialect;
+  split_cells(rows_[row], dialect.separator, cells_);
+  const std::size_t column = table_->used_columns()[slot];
+  return column < cells_.size() ? cell_digits(cells_[column], dialect) : 0;
 }
 
 void BlockReader::read_row(Line& line) {

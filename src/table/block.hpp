@@ -15,6 +15,9 @@ class BlockReader {
   /// `takes_quantities` says for each of the table's slots whether a cell may hold a whole
   /// quantity.
   BlockReader(const FileSource& table, std::vector<bool> takes_quantities);
+  BlockReader(const BlockReader&) = delete;
+  BlockReader& operator=(const BlockReader&) = delete;
+  ~BlockReader() = default;
 
   struct Line {
     Record record;
@@ -31,6 +34,7 @@ class BlockReader {
   [[nodiscard]] const ColumnBlock& block() const { return block_; }
 
  private:
+  Quad digits_of(std::size_t slot, std::size_t row);
   void read_row(Line& line);
   void read_cell(std::size_t slot, std::string_view cell, CellNumber::Kind kind);
 
@@ -38,6 +42,7 @@ class BlockReader {
   std::vector<bool> takes_quantities_;
   std::vector<std::size_t> slot_of_column_;
   std::vector<Line> lines_;
+  std::vector<std::string_view> rows_;  ///< the text of each
   std::vector<std::string_view> cells_;
   simd::Rows numbers_;  ///< by slot
   ColumnBlock block_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include <limits>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"
@@ -47,6 +48,17 @@ std::optional<std::string> ungrouped(std::string text, char mark) {
   return are_digits && !is_digit(text[at]) && text[at] != mark ? std::optional(text) : std::nullopt;
 }
 
+/// A number with a decimal point, and without its groups.
+std::string tidied(std::string text, char decimal) {
+  for (const char mark : {' ', '\'', ',', '.'}) {
+    if (mark != decimal || contains(text, decimal == '.' ? "," : "."))
+      text = ungrouped(text, mark).value_or(text);
+  }
+  std::ranges::replace(text, ',', '.');
+  std::ranges::replace(text, 'D', 'e');  // as Fortran writes it
+  return text;
+}
+
 CellNumber untidy_number(std::string text, const Dialect& dialect) {
   const char decimal = dialect.decimal;
   using Kind = CellNumber::Kind;
@@ -57,12 +69,7 @@ CellNumber untidy_number(std::string text, const Dialect& dialect) {
   }
   if (!dialect.is_decimal_given && may_group_thousands(text, decimal == '.' ? ',' : '.'))
     return {Kind::ambiguous};
-  for (const char mark : {' ', '\'', ',', '.'}) {
-    if (mark != decimal || contains(text, decimal == '.' ? "," : "."))
-      text = ungrouped(text, mark).value_or(text);
-  }
-  std::ranges::replace(text, ',', '.');
-  std::ranges::replace(text, 'D', 'e');  // as Fortran writes it
+  text = tidied(std::move(text), decimal);
   const auto value = read_number(text);
   return value ? CellNumber{Kind::number, *value} : CellNumber{Kind::text};
 }
@@ -124,6 +131,12 @@ CellNumber cell_number(std::string_view cell, const Dialect& dialect) {
   if (!cell.empty() && plain_number(cell.data(), end, dialect.decimal, value) == end)
     return {CellNumber::Kind::number, value};
   return untidy_number(cell_text(cell), dialect);
+}
+
+Quad cell_digits(std::string_view cell, const Dialect& dialect) {
+  if (cell.size() <= std::numeric_limits<double>::digits10) return 0;
+  const std::string text = tidied(cell_text(cell), dialect.decimal);
+  return read_number(text) ? Real::of(text, 0).full : 0;
 }
 
 [[gnu::flatten]] bool read_plain_row(std::string_view record, const Dialect& dialect,

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "base/quad.hpp"
 
 namespace errprop {
 
@@ -43,6 +44,9 @@ struct CellNumber {
 
 /// A number with the other decimal mark is read too, unless that may be grouping thousands.
 CellNumber cell_number(std::string_view cell, const Dialect& dialect = {});
+
+/// Of a cell that holds a number: what its double has lost; see `Real`.
+Quad cell_digits(std::string_view cell, const Dialect& dialect);
 
 /// For `read_plain_row`: a column that isn't read.
 inline constexpr std::size_t no_slot = std::string_view::npos;

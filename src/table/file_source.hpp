@@ -16,7 +16,8 @@ class FileSource : public Source {
   [[nodiscard]] const std::vector<Heading>& headings() const override { return layout_.columns; }
   [[nodiscard]] bool has_header() const override { return layout_.header.has_value(); }
   [[nodiscard]] bool holds_quantities(std::size_t column) const override;
-  std::vector<Series> load(const Problem& problem, const Options& options) override;
+  std::vector<Series> load(const Problem& problem, const Options& options,
+                           bool with_digits) override;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::size_t lines_before_rows() const;

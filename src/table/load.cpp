@@ -34,13 +34,14 @@ bool is_summary(std::string_view record, char separator) {
 }
 
 Piece read_piece(BlockReader& reader, RowInputs& inputs, std::size_t count, std::string_view chunk,
-                 const Dialect& dialect) {
+                 const Dialect& dialect, bool with_digits) {
   const char newline = dialect.newline;
   Piece piece{std::vector<Series>(count), count_of(chunk, newline)};
   for (Series& series : piece.series) series.values.reserve(piece.lines);
   for (std::string_view rest = chunk; !rest.empty();) {
     reader.read(rest);
-    const std::vector<Fault> faults = append_rows(inputs, reader.block(), piece.series);
+    const std::vector<Fault> faults =
+        append_rows(inputs, reader.block(), piece.series, with_digits);
     auto next = faults.begin();
     std::size_t rows = 0;
     for (const BlockReader::Line& line : reader.lines()) {
@@ -70,13 +71,15 @@ void append(Series& series, const Series& more, double fraction_read) {
   }
   if (!more.sigmas.empty()) series.sigmas.resize(series.values.size());
   series.sigmas.insert(series.sigmas.end(), more.sigmas.begin(), more.sigmas.end());
+  series.digits.insert(series.digits.end(), more.digits.begin(), more.digits.end());
   series.values.insert(series.values.end(), more.values.begin(), more.values.end());
   if (!series.sigmas.empty()) series.sigmas.resize(series.values.size());
 }
 
 }  // namespace
 
-std::vector<Series> FileSource::load(const Problem& problem, const Options& options) {
+std::vector<Series> FileSource::load(const Problem& problem, const Options& options,
+                                     bool with_digits) {
   settle_decimal();
   std::vector<Series> all(problem.inputs.size());
   std::size_t lines = lines_before_rows();
@@ -84,11 +87,13 @@ std::vector<Series> FileSource::load(const Problem& problem, const Options& opti
   std::size_t comments = 0;
   std::string first_left_out;
   const auto make_worker = [&] {
-    return
-        [&, reader = BlockReader(*this, slots_taking_quantities(problem, used_columns().size())),
-         rows = RowInputs(problem, slot_names(), simd::block)](const std::string& chunk) mutable {
-          return read_piece(reader, rows, problem.inputs.size(), chunk, layout().dialect);
-        };
+    return [&,
+            reader = std::make_unique<BlockReader>(
+                *this, slots_taking_quantities(problem, used_columns().size())),
+            rows =
+                RowInputs(problem, slot_names(), simd::block)](const std::string& chunk) mutable {
+      return read_piece(*reader, rows, problem.inputs.size(), chunk, layout().dialect, with_digits);
+    };
   };
   const auto use = [&](const Piece& piece) {
     if (piece.line != 0 && !piece.fault.is_missing) {

@@ -131,8 +131,10 @@ class UnitParser {
     const auto dimension = unit.dimension.times(other.dimension, power);
     if (!dimension) return refuse(text_, "a unit's exponent must be a simple fraction");
     unit.dimension = *dimension;
-    const double factor = std::pow(other.factor, std::abs(power));
-    unit.factor = power < 0 ? unit.factor / factor : unit.factor * factor;
+    const Quad base = other.precise_factor;
+    const Quad factor = base == 1 || std::abs(power) == 1 ? base : quad::pow(base, std::abs(power));
+    unit.precise_factor = power < 0 ? unit.precise_factor / factor : unit.precise_factor * factor;
+    unit.factor = static_cast<double>(unit.precise_factor);
     for (const Unit::Part& part : other.parts)
       unit.parts.push_back({part.symbol, part.power * power});
   }

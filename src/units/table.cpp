@@ -3,7 +3,6 @@
 
 #include "units/table.hpp"
 
-#include <numbers>
 #include <span>
 
 namespace errprop {
@@ -18,18 +17,18 @@ enum Use {
 struct Entry {
   std::string_view symbols;  // separated by spaces, the usual one first
   Use use;
-  double factor;
+  Quad factor;
   Dimension dimension;
   Scale scale = Scale::plain;
   double offset = 0;
 };
 
-constexpr double pi = std::numbers::pi;
-constexpr double day = 86400;
-constexpr double year = 365.25 * day;
-constexpr double pound = 0.45359237;
-constexpr double gravity = 9.80665;
-constexpr double au = 149597870700;
+constexpr Quad pi = quad_pi;
+constexpr Quad day = 86400;
+constexpr Quad year = 365.25_q * day;
+constexpr Quad pound = 0.45359237_q;
+constexpr Quad gravity = 9.80665_q;
+constexpr Quad au = 149597870700;
 
 constexpr Dimension number, mass{1, 0}, length{0, 1}, time{0, 0, 1}, rate{0, 0, -1}, volume{0, 3};
 constexpr Dimension speed{0, 1, -1}, force{1, 1, -2}, pressure{1, -1, -2}, energy{1, 2, -2};
@@ -38,7 +37,7 @@ constexpr Dimension charge{0, 0, 1, 1}, flux_density{1, 0, -2, -1}, dose{0, 2, -
 constexpr Entry entries[] = {
     {"m", prefixed, 1, length},
     {"kg", whole, 1, mass},
-    {"g", prefixed, 1e-3, mass},
+    {"g", prefixed, 1e-3_q, mass},
     {"s sec", prefixed, 1, time},
     {"A", prefixed, 1, {0, 0, 0, 1}},
     {"K", prefixed, 1, temperature},
@@ -67,72 +66,73 @@ constexpr Entry entries[] = {
     {"deg ° degree degrees", whole, pi / 180, number},
     {"arcmin ′", whole, pi / 10800, number},
     {"arcsec ″", whole, pi / 648000, number},
-    {"mas", whole, pi / 648e6, number},
-    {"μas uas", whole, pi / 648e9, number},
-    {"% percent", whole, 1e-2, number},
-    {"‰", whole, 1e-3, number},
-    {"ppm", whole, 1e-6, number},
-    {"ppb", whole, 1e-9, number},
+    {"mas", whole, pi / 648e6_q, number},
+    {"μas uas", whole, pi / 648e9_q, number},
+    {"% percent", whole, 1e-2_q, number},
+    {"‰", whole, 1e-3_q, number},
+    {"ppm", whole, 1e-6_q, number},
+    {"ppb", whole, 1e-9_q, number},
     {"counts count mag", whole, 1, number},
 
     {"degC °C ℃", whole, 1, temperature, Scale::reading, 273.15},
-    {"degF °F ℉", whole, 5.0 / 9, temperature, Scale::reading, 459.67},
+    {"degF °F ℉", whole, 5.0_q / 9, temperature, Scale::reading, 459.67},
     {"deltaC", whole, 1, temperature, Scale::difference},
-    {"deltaF", whole, 5.0 / 9, temperature, Scale::difference},
+    {"deltaF", whole, 5.0_q / 9, temperature, Scale::difference},
 
     {"min", whole, 60, time},
     {"h hr hour hours", whole, 3600, time},
     {"d day days", whole, day, time},
     {"yr year years", prefixed, year, time},
-    {"Å angstrom Angstrom", whole, 1e-10, length},
-    {"micron", whole, 1e-6, length},
-    {"in inch", whole, 0.0254, length},
-    {"ft", whole, 0.3048, length},
-    {"yd", whole, 0.9144, length},
-    {"mi", whole, 1609.344, length},
+    {"Å angstrom Angstrom", whole, 1e-10_q, length},
+    {"micron", whole, 1e-6_q, length},
+    {"in inch", whole, 0.0254_q, length},
+    {"ft", whole, 0.3048_q, length},
+    {"yd", whole, 0.9144_q, length},
+    {"mi", whole, 1609.344_q, length},
     {"au AU", whole, au, length},
     {"ly", whole, 299792458 * year, length},
     {"pc", prefixed, 648000 / pi* au, length},
-    {"ha", whole, 1e4, {0, 2}},
-    {"barn", prefixed, 1e-28, {0, 2}},
-    {"L l", prefixed, 1e-3, volume},
-    {"cc", whole, 1e-6, volume},
-    {"M", prefixed, 1e3, {0, -3, 0, 0, 0, 1}},
-    {"mph", whole, 0.44704, speed},
-    {"kn knot", whole, 1852.0 / 3600, speed},
-    {"t tonne", whole, 1e3, mass},
+    {"ha", whole, 1e4_q, {0, 2}},
+    {"barn", prefixed, 1e-28_q, {0, 2}},
+    {"L l", prefixed, 1e-3_q, volume},
+    {"cc", whole, 1e-6_q, volume},
+    {"M", prefixed, 1e3_q, {0, -3, 0, 0, 0, 1}},
+    {"mph", whole, 0.44704_q, speed},
+    {"kn knot", whole, 1852.0_q / 3600, speed},
+    {"t tonne", whole, 1e3_q, mass},
     {"lb", whole, pound, mass},
     {"oz", whole, pound / 16, mass},
-    {"u amu", whole, 1.66053906892e-27, mass},
-    {"Da", prefixed, 1.66053906892e-27, mass},
+    {"u amu", whole, 1.66053906892e-27_q, mass},
+    {"Da", prefixed, 1.66053906892e-27_q, mass},
     {"lbf", whole, pound* gravity, force},
     {"kgf", whole, gravity, force},
-    {"dyn", whole, 1e-5, force},
-    {"bar", prefixed, 1e5, pressure},
+    {"dyn", whole, 1e-5_q, force},
+    {"bar", prefixed, 1e5_q, pressure},
     {"atm", whole, 101325, pressure},
-    {"Torr torr", prefixed, 101325.0 / 760, pressure},
-    {"mmHg", whole, 13.5951 * gravity, pressure},
-    {"psi", whole, pound* gravity / (0.0254 * 0.0254), pressure},
-    {"eV", prefixed, 1.602176634e-19, energy},
-    {"erg", whole, 1e-7, energy},
-    {"cal", prefixed, 4.184, energy},
+    {"Torr torr", prefixed, 101325.0_q / 760, pressure},
+    {"mmHg", whole, 13.5951_q * gravity, pressure},
+    {"psi", whole, pound* gravity / (0.0254_q * 0.0254_q), pressure},
+    {"eV", prefixed, 1.602176634e-19_q, energy},
+    {"erg", whole, 1e-7_q, energy},
+    {"cal", prefixed, 4.184_q, energy},
     {"Wh", prefixed, 3600, energy},
     {"Ah", prefixed, 3600, charge},
-    {"G gauss", prefixed, 1e-4, flux_density},
-    {"Jy", prefixed, 1e-26, {1, 0, -2}},
-    {"Ci", prefixed, 3.7e10, rate},
+    {"G gauss", prefixed, 1e-4_q, flux_density},
+    {"Jy", prefixed, 1e-26_q, {1, 0, -2}},
+    {"Ci", prefixed, 3.7e10_q, rate},
 };
 
 struct Prefix {
   std::string_view symbol;
-  double factor;
+  Quad factor;
 };
 
 constexpr Prefix prefixes[] = {
-    {"", 1},      {"m", 1e-3},  {"k", 1e3},   {"c", 1e-2},  {"μ", 1e-6},  {"u", 1e-6}, {"n", 1e-9},
-    {"M", 1e6},   {"G", 1e9},   {"p", 1e-12}, {"d", 1e-1},  {"h", 1e2},   {"da", 1e1}, {"T", 1e12},
-    {"f", 1e-15}, {"P", 1e15},  {"a", 1e-18}, {"E", 1e18},  {"z", 1e-21}, {"Z", 1e21}, {"y", 1e-24},
-    {"Y", 1e24},  {"r", 1e-27}, {"R", 1e27},  {"q", 1e-30}, {"Q", 1e30}};
+    {"", 1},        {"m", 1e-3_q}, {"k", 1e3_q},   {"c", 1e-2_q},  {"μ", 1e-6_q},  {"u", 1e-6_q},
+    {"n", 1e-9_q},  {"M", 1e6_q},  {"G", 1e9_q},   {"p", 1e-12_q}, {"d", 1e-1_q},  {"h", 1e2_q},
+    {"da", 1e1_q},  {"T", 1e12_q}, {"f", 1e-15_q}, {"P", 1e15_q},  {"a", 1e-18_q}, {"E", 1e18_q},
+    {"z", 1e-21_q}, {"Z", 1e21_q}, {"y", 1e-24_q}, {"Y", 1e24_q},  {"r", 1e-27_q}, {"R", 1e27_q},
+    {"q", 1e-30_q}, {"Q", 1e30_q}};
 
 std::string_view take_symbol(std::string_view& symbols) {
   const std::string_view symbol = symbols.substr(0, symbols.find(' '));
@@ -150,9 +150,9 @@ std::optional<Unit> find_unit(std::string_view symbol) {
       if (entry.use == whole && !prefix.symbol.empty()) continue;
       for (std::string_view symbols = entry.symbols; !symbols.empty();) {
         if (take_symbol(symbols) != rest) continue;
-        return Unit{std::string(symbol), prefix.factor * entry.factor,
-                    entry.dimension,     entry.offset,
-                    entry.scale,         {{std::string(symbol), 1}}};
+        const Quad factor = prefix.factor * entry.factor;
+        return Unit{std::string(symbol), static_cast<double>(factor), entry.dimension, entry.offset,
+                    entry.scale,         {{std::string(symbol), 1}},  factor};
       }
     }
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/quad.hpp"
 #include "errprop/error.hpp"
 
 namespace errprop {
@@ -52,6 +53,7 @@ struct Unit {
     double power;
   };
   std::vector<Part> parts;
+  Quad precise_factor = 1;
 
   [[nodiscard]] bool is_degree() const { return text == "deg" || text == "°"; }
 };

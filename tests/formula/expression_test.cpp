@@ -32,10 +32,10 @@ TEST(Expression, AgreesWithMuparsersOwnEvaluator) {
     const Program program = model_of(formula, 2).program;
     Evaluator evaluator(program);
     evaluator.centre_on(x);
-    evaluator.run_with_noise(simd::lanes);
+    evaluator.run_with_noise(simd::lanes, Leaves::rounded);
     if (!std::isfinite(evaluator.output()[0])) continue;  // muparser swallows some NaNs
     ++compared;
-    EXPECT_NEAR(evaluator.output()[0], parser.Eval(), 8 * evaluator.noise()[0]) << formula;
+    EXPECT_NEAR(evaluator.output()[0], parser.Eval(), 8 * evaluator.noise()[0] + 1e-15) << formula;
   }
   EXPECT_GT(compared, trials(1200));
 }

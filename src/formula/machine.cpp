@@ -1,0 +1,179 @@
+#include "formula/machine.hpp"
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include "formula/noise.hpp"
+
+namespace errprop {
+namespace {
+
+template <typename T>
+constexpr bool is_quad = std::is_same_v<T, Quad>;
+
+constexpr double double_rounding = std::numeric_limits<double>::epsilon() / 2;
+
+/// An error under half an ulp would vanish when added, so its effect is found magnified.
+constexpr double magnification = 64;
+
+/// Below this, a double holds every whole number exactly.
+constexpr double whole_numbers = 0x1p53;
+
+}  // namespace
+
+template <typename T>
+Machine<T>::Machine(const Program& program, std::size_t width)
+    : program_(&program), width_(width), values_(program.registers, width) {
+  for (const auto& [target, constant] : program.constants)
+    std::fill_n(values_[target], width,
+                is_quad<T> ? static_cast<T>(constant.real.precise()) : constant.real.value);
+  for (const Register target : program.anchors) std::fill_n(values_[target], width, 0);
+}
+
+template <typename T>
+void Machine<T>::apply(Op op, T* out, const std::array<const T*, 3>& operands,
+                       std::size_t n) const {
+  const auto [a, b, c] = operands;
+  if constexpr (is_quad<T>) {
+    const std::size_t count = about(op).operands;
+    for (std::size_t k = 0; k < n; ++k)
+      out[k] = apply_quad(op, {a[k], count > 1 ? b[k] : 0, count > 2 ? c[k] : 0});
+  } else {
+    kernels_->apply[static_cast<std::size_t>(op)](out, a, b, c, n);
+  }
+}
+
+template <typename T>
+void Machine<T>::execute(const Instruction& instruction, std::size_t n) {
+  const auto& [op, target, operands] = instruction;
+  apply(op, values_[target], {values_[operands[0]], values_[operands[1]], values_[operands[2]]}, n);
+}
+
+template <typename T>
+void Machine<T>::run(std::size_t n) {
+  for (const Instruction& instruction : program_->code) execute(instruction, n);
+}
+
+template <typename T>
+void Machine<T>::anchor(std::size_t n) {
+  if (program_->anchors.empty()) return;
+  for (const Instruction& instruction : program_->code) {
+    if (instruction.op == Op::nearest_turn)
+      std::copy_n(values_[instruction.operands[0]], n, values_[instruction.operands[1]]);
+    execute(instruction, n);
+  }
+}
+
+/// Start a register's noise at a share of its value. `name` picks the sign of its sample.
+template <typename T>
+void Machine<T>::round(Register target, std::size_t name, std::size_t n, double share,
+                       double error) {
+  const T* values = values_[target];
+  T* __restrict bound = (*noise_)[2 * target];
+  T* __restrict sample = (*noise_)[2 * target + 1];
+  // A subnormal number is rounded to a fixed place. An infinite one passes on no rounding.
+  const T least = is_quad<T> || share == 0 ? 0 : std::numeric_limits<double>::denorm_min();
+  const double any = arbitrary_weight(name, 0);
+  const double weight = (any + std::copysign(1.0, any)) / 2;
+  for (std::size_t k = 0; k < n; ++k) {
+    const T size = size_of(values[k]);
+    bound[k] = (size > 0 && is_finite(size) ? std::max<T>(size * share, least) : 0) + error;
+    sample[k] = bound[k] * weight;
+  }
+}
+
+/// Add what one operand's noise does to a smooth operation.
+template <typename T>
+void Machine<T>::carry(const Instruction& instruction, std::size_t operand, std::size_t n) {
+  const auto& [op, target, operands] = instruction;
+  simd::RowsOf<T>& noise = *noise_;
+  T* moved = noise[2 * program_->registers];
+  T* result = noise[2 * program_->registers + 1];
+  const T* bound_below = noise[2 * operands[operand]];
+  const T* sample_below = noise[2 * operands[operand] + 1];
+  std::array<const T*, 3> x{values_[operands[0]], values_[operands[1]], values_[operands[2]]};
+  for (std::size_t k = 0; k < n; ++k) moved[k] = x[operand][k] + magnification * bound_below[k];
+  x[operand] = moved;
+  apply(op, result, x, n);
+  const T* values = values_[target];
+  T* __restrict bound = noise[2 * target];
+  T* __restrict sample = noise[2 * target + 1];
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0; k < n; ++k) {
+    const T change = (result[k] - values[k]) * (1 / magnification);
+    const T part = change * (sample_below[k] / bound_below[k]);
+    bound[k] += is_finite(change) ? size_of(change) : 0;
+    sample[k] += is_finite(part) ? part : 0;
+  }
+}
+
+/// Add the step that an operation takes if one operand's noise carries it over an edge.
+template <typename T>
+void Machine<T>::jump(const Instruction& instruction, std::size_t operand, std::size_t n) {
+  const auto& [op, target, operands] = instruction;
+  simd::RowsOf<T>& noise = *noise_;
+  T* moved = noise[2 * program_->registers];
+  T* result = noise[2 * program_->registers + 1];
+  const T* below = noise[2 * operands[operand]];
+  const T* from = values_[operands[operand]];
+  const bool is_truth = op == Op::select || op == Op::both || op == Op::either;
+  std::array<const T*, 3> x{values_[operands[0]], values_[operands[1]], values_[operands[2]]};
+  x[operand] = moved;
+  for (const double side : {-2, 2}) {
+    for (std::size_t k = 0; k < n; ++k)
+      moved[k] =
+          is_truth && side < 0 && size_of(from[k]) <= below[k] ? 0 : from[k] + side * below[k];
+    apply(op, result, x, n);
+    for (std::size_t k = 0; k < n; ++k) {
+      const T step = size_of(result[k] - values_[target][k]);
+      if (step > noise[2 * target][k]) noise[2 * target][k] = noise[2 * target + 1][k] = step;
+    }
+  }
+}
+
+template <typename T>
+ERRPROP_VECTORISED void Machine<T>::run_with_noise(std::size_t n, Leaves leaves) {
+  if (!noise_) noise_.emplace(2 * program_->registers + 2, width_);
+  const double share = is_quad<T> ? quad_rounding : double_rounding;
+  const bool are_rounded = leaves == Leaves::rounded;
+  std::size_t name = 0;
+  for (const std::size_t i : program_->used_inputs)
+    round(i, name++, n, are_rounded ? double_rounding : 0);
+  for (const Register anchor : program_->anchors) round(anchor, name++, n, 0);
+  for (const auto& [target, constant] : program_->constants) {
+    const double value = constant.real.value;
+    const bool is_whole = value == std::rint(value) && std::abs(value) < whole_numbers &&
+                          (constant.real.full == 0 || constant.real.full == value);
+    const bool is_lost = !is_quad<T> && value == 0 && !is_whole;
+    round(target, name++, n, are_rounded && !is_whole ? share : 0,
+          !are_rounded ? 0
+          : is_lost    ? std::numeric_limits<double>::denorm_min()
+                       : constant.error);
+  }
+
+  for (const Instruction& instruction : program_->code) {
+    const auto& [op, target, operands] = instruction;
+    execute(instruction, n);
+    const Form form = about(op).form;
+    round(target, name++, n, form == Form::stepped || form == Form::kinked ? 0 : share);
+    for (std::size_t i = 0; i < about(op).operands; ++i) {
+      const bool is_leaf = operands[i] < program_->leaves;
+      if (form == Form::stepped || (op == Op::select && i == 0)) {
+        // Rounding keeps two typed numbers in their order.
+        if (are_rounded && !is_leaf) jump(instruction, i, n);
+      } else if (are_rounded || !is_leaf) {
+        carry(instruction, i, n);
+      }
+    }
+    T* __restrict bound = (*noise_)[2 * target];
+    const T* sample = (*noise_)[2 * target + 1];
+    const T* values = values_[target];
+    for (std::size_t k = 0; k < n; ++k)
+      bound[k] = std::min(bound[k],
+                          std::max<T>(capped(bound[k], sample[k]), 2 * share * size_of(values[k])));
+  }
+}
+
+template class Machine<double>;
+template class Machine<Quad>;
+
+}  // namespace errprop
