@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
 #include "errprop/options.hpp"
 
 namespace errprop {
@@ -23,6 +24,12 @@ using Matrix = std::vector<std::vector<double>>;
 struct Interval {
   double low = undefined;
   double high = undefined;
+};
+
+/// A number of about 32 digits, as the sum of two.
+struct Origin {
+  double high = 0;
+  double low = 0;
 };
 
 enum class WarningCode {
@@ -72,7 +79,8 @@ struct InputSummary {
   /// Mean and sd of the distribution, where a bound or a prior moves them from `value` and `u`.
   double posterior_mean = undefined;
   double posterior_sd = undefined;
-  double radians = 0;  ///< for an angle in degrees, the size of its unit; else 0
+  double radians = 0;    ///< for an angle in degrees, the size of its unit; else 0
+  double remainder = 0;  ///< what `value` lacks, where that has more digits than a double
 };
 
 struct Linear {
@@ -124,6 +132,7 @@ struct Best {
   double plus = undefined;
   Interval interval;
   bool two_sided = false;  ///< quoted as median +plus −minus
+  Origin origin;           ///< 0, except in `Result::centred`
 };
 
 /// One input, or one component of an input.
@@ -161,6 +170,11 @@ struct Result {
   double second_order_share = 0;  ///< of the second-order variance
   std::optional<Validation> jcgm101;
   std::vector<Warning> warnings;
+  /// Where a double has too few digits for its values and intervals: the same result, with those
+  /// measured from its `best.origin`.
+  std::shared_ptr<const Result> centred;
+
+  [[nodiscard]] const Result& in_full() const { return centred ? *centred : *this; }
 };
 
 struct Probability {

@@ -35,6 +35,7 @@ struct RowResult {
   Method method = Method::linear;
   bool is_linear = false;  ///< the linear result holds; or without draws, it is the one quoted
   WarningCodes warnings;
+  double remainder = 0;  ///< what `value` lacks, where a double has too few digits for it
 };
 
 /// Each method's own value and u in one row; NaN where it has none.
@@ -42,6 +43,7 @@ struct RowMethods {
   struct Figures {
     double value = undefined;
     double u = undefined;
+    double remainder = 0;
   };
   Figures linear;
   Figures second_order;

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "derivative/partials.hpp"
-#include "formula/evaluator.hpp"
 
 namespace errprop {
 namespace {
@@ -74,14 +73,26 @@ PointDifferentiator::PointDifferentiator(const Graph& graph, std::span<const Nod
       x_(x),
       sigmas_(sigmas),
       correlations_(std::move(correlations)) {
-  differentiator_.run({x.data(), sigmas.data(), 1, 1}, {});
+  std::vector<double> values;
+  if (graph.is_extended) values = node_values(graph, graph.size() - 1, x);
+  are_in_range_ =
+      std::ranges::all_of(values, [](double v) { return is_in_range(v) || std::isnan(v); });
+  differentiator_.run({x.data(), sigmas.data(), 1, 1, values.empty() ? nullptr : values.data()},
+                      {.carried_noise = values.empty()});
 }
 
-Derivatives PointDifferentiator::of(NodeId output, bool with_curvature) {
+Derivatives PointDifferentiator::of(NodeId output, bool with_curvature, double tolerance) {
   const double value = *differentiator_.at(output, Field::value);
   if (!std::isfinite(value)) return {value};
   std::optional<Derivatives> chained = by_chain_rule(output, with_curvature);
-  Derivatives found = chained ? *std::move(chained) : as_one_piece(output, with_curvature);
+  const bool has_curvature = chained && chained->curvature_error <= tolerance;
+  Derivatives found;
+  if (has_curvature && largest_of(chained->errors) <= tolerance) {
+    found = *std::move(chained);
+  } else {
+    found = as_one_piece(output, with_curvature && !has_curvature);
+    if (has_curvature) found.curvature = std::move(chained->curvature);
+  }
   for (std::size_t i = 0; i < found.slopes.size(); ++i)
     tidy(found.slopes[i], found.errors[i], sigmas_[i]);
   return found;
@@ -89,23 +100,40 @@ Derivatives PointDifferentiator::of(NodeId output, bool with_curvature) {
 
 std::optional<Derivatives> PointDifferentiator::by_chain_rule(NodeId output, bool with_curvature) {
   const double value = *differentiator_.at(output, Field::value);
-  if (!is_in_range(value) || std::isnan(*differentiator_.at(output, Field::motion)))
-    return std::nullopt;
+  const double motion = *differentiator_.at(output, Field::motion);
+  if (!is_in_range(value) || !are_in_range_ || std::isnan(motion)) return std::nullopt;
   differentiator_.differentiate(output);
   Derivatives found{value, true, std::vector<double>(x_.size()), std::vector<double>(x_.size())};
   differentiator_.scaled_slopes(found.slopes.data(), found.errors.data());
   if (!are_finite(found.slopes) || !are_finite(found.errors)) return std::nullopt;
+  found.stays_put = motion == 0;
+  found.is_saturated = differentiator_.graph().is_extended && is_saturated();
   if (!with_curvature) return found;
 
   // Where the slopes cancel, the curvature may too, as in sin(x)^2+cos(x)^2.
   const double steepest = largest_of(found.slopes);
-  const Terms terms = steepest > 0 ? Terms{steepest} : curved_terms();
-  Curvature curvature =
-      curvature_of(differentiator_, sigmas_, correlations_, terms.size > 0 ? terms.size : 1);
-  if (!are_finite(curvature.twice) || !std::isfinite(terms.size)) return std::nullopt;
-  const bool is_noise = std::sqrt(largest_of(curvature.twice)) * curvature.scale < terms.error;
+  const Terms terms = curved_terms();
+  found.curvature_error = terms.error;
+  Curvature curvature = curvature_of(differentiator_, sigmas_, correlations_,
+                                     steepest > 0     ? steepest
+                                     : terms.size > 0 ? terms.size
+                                                      : 1);
+  if (!are_finite(curvature.twice) || (steepest == 0 && !std::isfinite(terms.size)))
+    return std::nullopt;
+  const bool is_noise =
+      steepest == 0 && std::sqrt(largest_of(curvature.twice)) * curvature.scale < terms.error;
   found.curvature = is_noise ? curvature_from({}, {}, x_.size(), {}) : std::move(curvature);
   return found;
+}
+
+bool PointDifferentiator::is_saturated() const {
+  return std::ranges::any_of(differentiator_.reached(), [&](NodeId id) {
+    const Op op = differentiator_.graph()[id].op;
+    const auto is_zero = [&](std::size_t field) { return *differentiator_.at(id, field) == 0; };
+    return !is_leaf(op) && about(op).operands == 1 && about(op).form == Form::curved &&
+           is_zero(Field::slope) && is_zero(Field::curvature) && !is_zero(Field::motion) &&
+           !is_zero(Field::adjoint);
+  });
 }
 
 /// Bounds on the sum of the terms that make up the Hessian, and on their errors.
@@ -179,27 +207,6 @@ Derivatives PointDifferentiator::as_one_piece(NodeId output, bool with_curvature
   found.curvature.emplace(curvature_from(std::move(hessian), used, x_.size(), correlations_))
       .scale = scale;
   return found;
-}
-
-/// The median over scattered points, since the centre may be special: x*y/y is exact at x = 0.
-std::vector<double> resolutions(const Program& program, const std::vector<double>& x,
-                                const std::vector<double>& sigmas) {
-  Evaluator evaluator(program, simd::lanes);
-  evaluator.centre_on(x);
-  for (const std::size_t i : program.used_inputs) {
-    for (std::size_t k = 0; k < simd::lanes; ++k)  // within ±2σ
-      evaluator.input(i)[k] +=
-          sigmas[i] * (static_cast<double>(simd::splitmix(i, k)) * 0x1p-62 - 2);
-  }
-  evaluator.run_with_noise(simd::lanes, Leaves::rounded);
-  std::vector<double> medians;
-  for (std::size_t output = 0; output < program.outputs.size(); ++output) {
-    std::array<double, simd::lanes> noise{};
-    std::copy_n(evaluator.noise(output), noise.size(), noise.begin());
-    std::ranges::sort(noise);
-    medians.push_back(noise[noise.size() / 2]);
-  }
-  return medians;
 }
 
 }  // namespace errprop

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <cmath>
 #include "derivative/curvature.hpp"
 #include "formula/program.hpp"
 
@@ -18,6 +19,10 @@ struct Derivatives {
   std::vector<double> errors;  ///< of those
   std::optional<Curvature> curvature;
   std::vector<std::size_t> rough_inputs;  ///< those in which a derivative is missing
+  double curvature_error = 0;             ///< a bound, in the unit of the value
+  bool stays_put = false;                 ///< no input moves it at all
+  /// It passes through a function that is flat to its last digit there, as erf is at 12.
+  bool is_saturated = false;
 };
 
 /// Differentiates the formulas of a graph at one point: by the chain rule where that holds, and
@@ -28,8 +33,9 @@ class PointDifferentiator {
                       const std::vector<double>& x, const std::vector<double>& sigmas,
                       Correlations correlations = {});
 
-  /// Only its value is set unless that is finite.
-  Derivatives of(NodeId output, bool with_curvature = true);
+  /// Only its value is set unless that is finite. Where the chain rule leaves errors above
+  /// `tolerance`, the formula is differenced as one piece.
+  Derivatives of(NodeId output, bool with_curvature = true, double tolerance = HUGE_VAL);
 
  private:
   [[nodiscard]] std::optional<Derivatives> by_chain_rule(NodeId output, bool with_curvature);
@@ -39,18 +45,16 @@ class PointDifferentiator {
     double error = 0;
   };
   [[nodiscard]] Terms curved_terms() const;
+  [[nodiscard]] bool is_saturated() const;
 
   Differentiator differentiator_;
   const std::vector<double>& x_;
   const std::vector<double>& sigmas_;
   Correlations correlations_;
+  bool are_in_range_ = true;  ///< the values of an extended graph
 };
 
 /// Whether the chain rule keeps all the digits of a formula with this value.
 bool is_in_range(double value);
-
-/// The typical rounding error of each output of a program near x, that of its inputs included.
-std::vector<double> resolutions(const Program& program, const std::vector<double>& x,
-                                const std::vector<double>& sigmas);
 
 }  // namespace errprop

@@ -54,10 +54,10 @@ ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted)
       step.is_active = false;
       is_leaf((*graph_)[id].op) ? load(n, id) : evaluate(n, id);
       if (!step.is_active) fill(n, id, motion, 0);
-      if (step.is_active && !is_leaf((*graph_)[id].op)) {
-        difference(n, id);
-        track_motion(n, id);
-      }
+      const bool has_slopes = step.is_active && !is_leaf((*graph_)[id].op);
+      if (has_slopes) difference(n, id);
+      if (points.node_values != nullptr) *field(id, value) = points.node_values[id];
+      if (has_slopes) track_motion(n, id);
       if (wanted.errors) track_noise(n, id);
     }
   });
@@ -228,6 +228,7 @@ void Differentiator::track_noise(auto n, NodeId id) {
     bound[k] = finite_or_zero(half_ulp * std::abs(values[k]));
     sample[k] = weight * bound[k];
   }
+  if (!wanted_.carried_noise) return;
   for (std::size_t i = 0; i < 2; ++i) {
     const NodeId operand = steps_[id].operands[i];
     if (operand == id || is_leaf((*graph_)[operand].op)) continue;

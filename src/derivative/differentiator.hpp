@@ -26,6 +26,8 @@ struct Points {
   const double* sigmas;  ///< only inputs for which this isn't 0 are differentiated
   std::size_t stride;
   std::size_t size;  ///< 1, or a multiple of `simd::lanes`
+  /// For one point, the value of each node, where more digits than a double has went into those.
+  const double* node_values = nullptr;
 };
 
 class Differentiator {
@@ -34,6 +36,7 @@ class Differentiator {
     bool errors = true;
     bool curvature = true;  ///< for `hessian_product`
     bool any_size = false;  ///< let slopes underflow beside huge values, rather than mark the point
+    bool carried_noise = true;  ///< else each value is taken to have only its own rounding
   };
 
   /// For up to `width` points at a time. Each thread needs its own.

@@ -123,6 +123,24 @@ NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::si
   return copy_of(formula);
 }
 
+std::vector<NodeId> Graph::rebuild(const Graph& other,
+                                   const std::function<NodeId(std::size_t)>& input_node) {
+  std::vector<NodeId> nodes;
+  for (Node node : other.nodes_) {
+    // An atan2 brings its own anchor and turn with it.
+    if (node.op == Op::anchor || node.op == Op::nearest_turn) {
+      nodes.push_back(nodes[node.operands[0]]);
+    } else if (is_leaf(node.op)) {
+      nodes.push_back(node.op == Op::input ? input_node(node.operands[0]) : add(node));
+    } else {
+      for (std::size_t i = 0; i < about(node.op).operands; ++i)
+        node.operands[i] = nodes[node.operands[i]];
+      nodes.push_back(apply(node.op, node.operands, node.spot));
+    }
+  }
+  return nodes;
+}
+
 NodeId Graph::whole_power(NodeId base, int exponent, Spot spot) {
   if (exponent < 0)
     return apply(Op::divide, {constant({1}), whole_power(base, -exponent, spot)}, spot);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <functional>
 #include "errprop/error.hpp"
 #include "formula/quad_kernels.hpp"
 #include "simd/operations.hpp"
@@ -32,6 +33,11 @@ class Graph {
 
   /// Add a formula of another graph, whose input i becomes `places[i]`.
   NodeId copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places);
+
+  /// Add all of another graph, with `input_node` for each input and constants folded anew. Returns
+  /// what has become of each node.
+  std::vector<NodeId> rebuild(const Graph& other,
+                              const std::function<NodeId(std::size_t)>& input_node);
 
   const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }

@@ -18,6 +18,13 @@ constexpr double magnification = 64;
 /// Below this, a double holds every whole number exactly.
 constexpr double whole_numbers = 0x1p53;
 
+/// A flag or a count, which is surely meant as it stands.
+template <typename T>
+bool is_count(T x) {
+  constexpr double largest = 1e9;
+  return size_of(x) < largest && x == static_cast<std::int32_t>(x);
+}
+
 }  // namespace
 
 template <typename T>
@@ -115,6 +122,7 @@ void Machine<T>::jump(const Instruction& instruction, std::size_t operand, std::
   T* result = noise[2 * program_->registers + 1];
   const T* below = noise[2 * operands[operand]];
   const T* from = values_[operands[operand]];
+  const bool is_leaf = operands[operand] < program_->leaves;
   const bool is_truth = op == Op::select || op == Op::both || op == Op::either;
   std::array<const T*, 3> x{values_[operands[0]], values_[operands[1]], values_[operands[2]]};
   x[operand] = moved;
@@ -125,7 +133,8 @@ void Machine<T>::jump(const Instruction& instruction, std::size_t operand, std::
     apply(op, result, x, n);
     for (std::size_t k = 0; k < n; ++k) {
       const T step = size_of(result[k] - values_[target][k]);
-      if (step > noise[2 * target][k]) noise[2 * target][k] = noise[2 * target + 1][k] = step;
+      if (step > noise[2 * target][k] && !(is_leaf && is_count(from[k])))
+        noise[2 * target][k] = noise[2 * target + 1][k] = step;
     }
   }
 }
@@ -158,8 +167,7 @@ ERRPROP_VECTORISED void Machine<T>::run_with_noise(std::size_t n, Leaves leaves)
     for (std::size_t i = 0; i < about(op).operands; ++i) {
       const bool is_leaf = operands[i] < program_->leaves;
       if (form == Form::stepped || (op == Op::select && i == 0)) {
-        // Rounding keeps two typed numbers in their order.
-        if (are_rounded && !is_leaf) jump(instruction, i, n);
+        if (are_rounded) jump(instruction, i, n);
       } else if (are_rounded || !is_leaf) {
         carry(instruction, i, n);
       }

@@ -84,6 +84,15 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
   return program;
 }
 
+double cost_of(const Program& program) {
+  const double arithmetic = program.is_extended ? 25 : 1.0 / 8;
+  const double function = program.is_extended ? 500 : 1;
+  double cost = 0;
+  for (const Instruction& instruction : program.code)
+    cost += instruction.op < first_function ? arithmetic : function;
+  return cost;
+}
+
 Program with_fast_functions(Program program) {
   if (program.is_extended) return program;
   constexpr std::array<std::pair<Op, Op>, 6> stand_ins{{{Op::ln, Op::quick_log},

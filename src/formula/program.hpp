@@ -36,6 +36,9 @@ struct Program {
 /// they are free, which keeps a block's work in the fastest cache.
 Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId>& outputs);
 
+/// Rough nanoseconds for one point.
+double cost_of(const Program& program);
+
 /// The program with quicker, slightly coarser functions, for draws whose spread hides the change.
 Program with_fast_functions(Program program);
 

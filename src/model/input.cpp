@@ -17,15 +17,19 @@ namespace {
 
 class InputMaker {
  public:
-  InputMaker(const std::string& name, const Quantity& quantity, Row row)
-      : name_(name), quantity_(quantity), row_(row) {}
+  InputMaker(const std::string& name, const Quantity& quantity, Row row, Frame frame)
+      : name_(name), quantity_(quantity), row_(row) {
+    if (frame == Frame::centred) input_.origin = origin();
+  }
 
   Input run(bool is_correlated) {
     InputSummary& summary = input_.summary;
     summary.name = name_;
     summary.unit = quantity_.unit.text;
     summary.radians = quantity_.unit.is_degree() ? quantity_.unit.factor : 0;
-    summary.value = number(quantity_.value);
+    summary.value = place(quantity_.value);
+    if (const Quad full = quantity_.value.full; full != 0 && input_.origin == 0)
+      summary.remainder = static_cast<double>(full - summary.value);
     if (!quantity_.readings.empty()) add_readings();
     if (quantity_.family != nullptr) add_family(*quantity_.family);
     if (quantity_.log_density) add_log_posterior();
@@ -40,6 +44,20 @@ class InputMaker {
 
  private:
   [[nodiscard]] double number(const Number& number) const { return row_[number]; }
+
+  /// 0 for a distribution that can't be moved.
+  [[nodiscard]] Quad origin() const {
+    if (quantity_.log_prior || quantity_.log_density) return 0;
+    if (!quantity_.readings.empty()) return quantity_.readings[0].precise();
+    if (quantity_.family == nullptr) return row_.real(quantity_.value).precise();
+    return quantity_.family->locations == 0 ? 0 : row_.real(quantity_.arguments[0]).precise();
+  }
+
+  /// A number that is a place on the input's axis, as a bound is.
+  [[nodiscard]] double place(const Number& at) const {
+    return input_.origin == 0 ? number(at)
+                              : static_cast<double>(row_.real(at).precise() - input_.origin);
+  }
 
   [[noreturn]] void fail(const std::string& cause, std::string hint = {}) const {
     throw Error(quantity_.spot, cause, std::move(hint));
@@ -65,7 +83,7 @@ class InputMaker {
     const std::vector<double> deviations = deviations_of(quantity_.readings, first);
     const Readings readings = summarise(deviations);
     const auto n = static_cast<double>(readings.n);
-    input_.summary.value = static_cast<double>(first + mean_of(deviations));
+    input_.summary.value = static_cast<double>(first - input_.origin + mean_of(deviations));
     input_.summary.readings = readings;
     phrases_.push_back(fmt::format("mean of {} readings, {} dof; s = {}, unbiased σ = {} ± {:.2g}",
                                    readings.n, readings.n - 1, brief(readings.s),
@@ -95,11 +113,13 @@ class InputMaker {
   void add_family(const Family& family) {
     std::vector<double> parameters;
     for (const Number& argument : quantity_.arguments) parameters.push_back(number(argument));
-    const auto is_finite = [](double parameter) { return std::isfinite(parameter); };
-    if (!std::ranges::all_of(parameters, is_finite) || !family.is_valid(parameters.data())) {
+    phrases_.push_back(fmt::format("{}({})", family.name, fmt::join(parameters, ",")));
+    for (std::size_t i = 0; i < family.locations; ++i)
+      parameters[i] = place(quantity_.arguments[i]);
+    if (!std::ranges::all_of(parameters, is_finite<double>) ||
+        !family.is_valid(parameters.data())) {
       fail(fmt::format("{}({}) needs {}", family.name, family.parameters, family.requirement));
     }
-    phrases_.push_back(fmt::format("{}({})", family.name, fmt::join(parameters, ",")));
     if (family.name == "normal") {
       input_.summary.value = parameters[0];
       return add({{parameters[1]}});
@@ -123,7 +143,8 @@ class InputMaker {
   }
 
   void add(const Uncertainty& uncertainty) {
-    const Sides sides = sides_of(uncertainty, input_.summary.value, row_);
+    const Sides sides =
+        sides_of(uncertainty, static_cast<double>(input_.origin) + input_.summary.value, row_);
     const double below = sides.below;
     const double above = sides.above;
     const double k = uncertainty.k ? number(*uncertainty.k) : 1;
@@ -196,8 +217,8 @@ class InputMaker {
   void constrain(bool is_correlated) {
     InputSummary& summary = input_.summary;
     auto& components = input_.components;
-    const Interval bounds{quantity_.min ? number(*quantity_.min) : -infinity,
-                          quantity_.max ? number(*quantity_.max) : infinity};
+    const Interval bounds{quantity_.min ? place(*quantity_.min) : -infinity,
+                          quantity_.max ? place(*quantity_.max) : infinity};
     if (!(bounds.low < bounds.high)) fail("min must be below max");
     if (quantity_.log_prior && !(bounds.low > 0)) {
       fail("prior=log needs a lower bound above 0, or all its weight lies at 0",
@@ -209,10 +230,12 @@ class InputMaker {
       return;
     }
     input_.is_bounded = true;
-    std::string phrase = quantity_.min && quantity_.max
-                             ? fmt::format("between {} and {}", bounds.low, bounds.high)
-                         : quantity_.min ? fmt::format("at least {}", bounds.low)
-                                         : fmt::format("at most {}", bounds.high);
+    std::string phrase =
+        quantity_.min && quantity_.max
+            ? fmt::format("between {} and {}", number(*quantity_.min), number(*quantity_.max))
+        : quantity_.min
+            ? fmt::format("at least {}", number(*quantity_.min))
+            : fmt::format("at most {}", number(quantity_.max.value_or(Number{infinity})));
     phrases_.push_back(quantity_.log_prior ? phrase + ", prior flat in the logarithm" : phrase);
 
     const Pdf normal = normal_pdf(summary.value, summary.u, summary.u);
@@ -280,6 +303,14 @@ class InputMaker {
 
 }  // namespace
 
+bool is_blurred(const Input& input) {
+  constexpr double finest = 1e-10;  // at which a double has six digits of u
+  const bool has_places =
+      input.is_bounded || (!input.components.empty() && input.components[0].variate.curve);
+  return has_places && input.summary.u > 0 &&
+         input.summary.u < finest * std::abs(input.summary.value);
+}
+
 double departure(const Input& input) {
   const InputSummary& stated = input.summary;
   if (input.cut)
@@ -299,8 +330,9 @@ double departure(const Input& input) {
   return sum;
 }
 
-Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated) {
-  return InputMaker(name, quantity, row).run(is_correlated);
+Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated,
+                 Frame frame) {
+  return InputMaker(name, quantity, row, frame).run(is_correlated);
 }
 
 }  // namespace errprop

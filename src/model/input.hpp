@@ -34,7 +34,12 @@ struct Input {
   bool is_bounded = false;
   std::function<Pdf()> pdf;  ///< within its bounds; unset for a plain normal
   std::vector<Warning> warnings;
+  Quad origin = 0;  ///< from which its value, its bounds and its draws are measured
 };
+
+/// Where inputs are measured from: 0, or each from its own value, so that a double holds its
+/// spread.
+enum class Frame { plain, centred };
 
 struct Sides {
   double below;
@@ -48,10 +53,14 @@ inline Sides sides_of(const Uncertainty& uncertainty, double value, Row row) {
   return {uncertainty.minus ? std::abs(row[*uncertainty.minus]) * factor : above, above};
 }
 
+/// Whether doubles are too coarse for its shape or its bounds, so that it must be centred.
+bool is_blurred(const Input& input);
+
 /// How far an input's draws at ±1σ and ±2σ are from a normal's, in its own unit.
 double departure(const Input& input);
 
 /// The input that a quantity describes in one row. Throws where its numbers make no sense.
-Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated);
+Input make_input(const std::string& name, const Quantity& quantity, Row row, bool is_correlated,
+                 Frame frame = Frame::plain);
 
 }  // namespace errprop

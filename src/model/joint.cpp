@@ -59,6 +59,23 @@ void take_factor_from_block(Cluster& cluster, const Problem& problem) {
   set_correlation_from_factor(cluster);
 }
 
+/// At r = 0.999999999999999 a double has one digit of 1 − r, on which a difference hangs.
+void factor_precisely(Cluster& cluster, const Problem& problem, Row row) {
+  const std::size_t n = cluster.inputs.size();
+  std::vector<Quad> matrix(n * n);
+  for (std::size_t i = 0; i < n; ++i) matrix[i * n + i] = 1;
+  for (const Problem::Correlation& pair : problem.correlations) {
+    const std::size_t a = std::ranges::find(cluster.inputs, pair.a) - cluster.inputs.begin();
+    const std::size_t b = std::ranges::find(cluster.inputs, pair.b) - cluster.inputs.begin();
+    if (a < n && b < n) matrix[b * n + a] = row.real(pair.r).precise();
+  }
+  cholesky(matrix.data(), n);
+  if (!is_finite(matrix.back())) return;
+  std::ranges::transform(matrix, cluster.factor.begin(),
+                         [](Quad x) { return static_cast<double>(x); });
+  cluster.has_precise_factor = true;
+}
+
 struct Place {
   std::size_t cluster;
   std::size_t position;
@@ -85,7 +102,7 @@ std::vector<Place> gather(const Problem& problem, const std::vector<bool>& varie
   for (std::size_t i = 0; i < count; ++i) {
     if (!is_linked[i]) continue;
     if (find(i) == i)
-      clusters.push_back({.is_block = problem.inputs[i].quantity->block != nullptr});
+      clusters.push_back({.has_precise_factor = problem.inputs[i].quantity->block != nullptr});
     const std::size_t cluster = find(i) == i ? clusters.size() - 1 : places[find(i)].cluster;
     places[i] = {cluster, clusters[cluster].inputs.size()};
     clusters[cluster].inputs.push_back(i);
@@ -122,12 +139,14 @@ std::vector<Cluster> find_clusters(const Problem& problem, const std::vector<boo
   }
   for (std::size_t i = 0; i < clusters.size(); ++i) {
     Cluster& cluster = clusters[i];
-    if (cluster.is_block) {
+    if (cluster.has_precise_factor) {
       take_factor_from_block(cluster, problem);
       continue;
     }
     cluster.factor = cluster.correlation;
     cholesky(cluster.factor.data(), cluster.inputs.size());
+    if (is_nearly_singular(cluster.factor.data(), cluster.inputs.size()))
+      factor_precisely(cluster, problem, row);
     if (std::isnan(cluster.factor.back())) make_possible(cluster, roundings[i], problem);
   }
   return clusters;
@@ -169,13 +188,13 @@ Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row) {
   return joint;
 }
 
-Joint make_joint(const Problem& problem, Row row) {
+Joint make_joint(const Problem& problem, Frame frame) {
   const std::vector<bool> is_correlated = find_correlated(problem);
   std::vector<Input> inputs;
   inputs.reserve(problem.inputs.size());
   for (const auto& [name, quantity] : problem.inputs)
-    inputs.push_back(make_input(name, *quantity, row, is_correlated[inputs.size()]));
-  return make_joint(problem, std::move(inputs), row);
+    inputs.push_back(make_input(name, *quantity, {}, is_correlated[inputs.size()], frame));
+  return make_joint(problem, std::move(inputs), {});
 }
 
 }  // namespace errprop

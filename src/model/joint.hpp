@@ -12,7 +12,7 @@ struct Cluster {
   std::vector<std::size_t> inputs;
   std::vector<double> correlation;  ///< by rows
   std::vector<double> factor;       ///< lower triangular, by rows, with F·Fᵀ the correlation
-  bool is_block = false;            ///< its factor was given, and is more precise than the matrix
+  bool has_precise_factor = false;  ///< more so than the matrix
 
   [[nodiscard]] double r(std::size_t i, std::size_t j) const {
     return correlation[i * inputs.size() + j];
@@ -38,10 +38,10 @@ struct Joint : StatedInputs {
   [[nodiscard]] std::vector<double> correlated(std::vector<double> v) const;
 };
 
-/// Of a problem that has no columns, or of one row.
-Joint make_joint(const Problem& problem, Row row = {});
+/// Of a problem that has no columns.
+Joint make_joint(const Problem& problem, Frame frame = Frame::plain);
 
-/// Likewise, with one of `inputs` for each of the problem's.
+/// Of one row, with one of `inputs` for each of the problem's.
 Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row);
 
 /// The clusters of those inputs that vary, with no numbers yet.

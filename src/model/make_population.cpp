@@ -74,7 +74,9 @@ class GroupMaker {
                              [](const auto& source) { return source.variate.is_normal(); })) {
       fit_copula(r, warnings);
     } else {
-      group_.factor = cluster_.is_block ? cluster_.factor : square_root(r, n);
+      group_.factor = cluster_.has_precise_factor && n == cluster_.inputs.size()
+                          ? cluster_.factor
+                          : square_root(r, n);
       lead_with_cut();
     }
     return std::move(group_);

@@ -22,6 +22,7 @@ struct Problem {
     std::string unit;
     NodeId node = 0;
     std::vector<std::size_t> inputs;  ///< those that it uses, ascending
+    Quad origin = 0;                  ///< which its node leaves out; see model/centred.hpp
   };
   /// Of two inputs. Those that were found together have a `CorrelatedBlock` instead.
   struct Correlation {

@@ -4,6 +4,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
+#include "base/quad.hpp"
 
 namespace errprop {
 namespace {
@@ -55,23 +56,39 @@ std::vector<double> triangular_factor(const std::vector<double>& factor, std::si
   return lower;
 }
 
-void cholesky(double* matrices, std::size_t n, std::size_t width) {
+template <typename T>
+void cholesky(T* matrices, std::size_t n, std::size_t width) {
   // An input that the earlier ones determine, as at r = ±1, leaves a pivot of rounding alone.
-  const double noise = 4e-16 * static_cast<double>(n);
+  constexpr bool is_quad = std::is_same_v<T, Quad>;
+  const double noise = 4 * (is_quad ? quad_rounding : 0x1p-53) * static_cast<double>(n);
+  const auto root = [](T x) -> T {
+    return is_quad ? static_cast<T>(quad::sqrt(x)) : std::sqrt(static_cast<double>(x));
+  };
   const auto entry = [&](std::size_t i, std::size_t j) { return matrices + (i * n + j) * width; };
   for (std::size_t i = 0; i < n; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
-      double* l = entry(i, j);
+      T* l = entry(i, j);
       for (std::size_t k = 0; k < width; ++k) {
-        double rest = l[k];
+        T rest = l[k];
         for (std::size_t m = 0; m < j; ++m) rest -= entry(i, m)[k] * entry(j, m)[k];
-        const double pivot = entry(j, j)[k];
-        const bool is_zero = std::abs(rest) <= noise && (i == j || pivot == 0);
-        l[k] = is_zero ? 0 : i == j ? std::sqrt(rest) : rest / pivot;
+        const T pivot = entry(j, j)[k];
+        const bool is_zero = size_of(rest) <= noise && (i == j || pivot == 0);
+        l[k] = is_zero ? 0 : i == j ? root(rest) : rest / pivot;
       }
       if (j < i) std::fill_n(entry(j, i), width, 0.0);
     }
   }
+}
+
+template void cholesky(double*, std::size_t, std::size_t);
+template void cholesky(Quad*, std::size_t, std::size_t);
+
+bool is_nearly_singular(const double* factor, std::size_t n, std::size_t width) {
+  constexpr double least_pivot = 1e-4;
+  for (std::size_t i = 0; i < n; ++i) {
+    if (factor[(i * n + i) * width] < least_pivot) return true;
+  }
+  return false;
 }
 
 }  // namespace errprop

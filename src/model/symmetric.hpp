@@ -24,6 +24,10 @@ std::vector<double> triangular_factor(const std::vector<double>& factor, std::si
 
 /// Replace a correlation matrix by Cholesky's lower triangular factor, whose last entry is NaN
 /// where there is none. For `width` matrices at once, the entries of one place lie side by side.
-void cholesky(double* matrices, std::size_t n, std::size_t width = 1);
+template <typename T>
+void cholesky(T* matrices, std::size_t n, std::size_t width = 1);
+
+/// Whether such a factor has lost over half the digits of some entry.
+bool is_nearly_singular(const double* factor, std::size_t n, std::size_t width = 1);
 
 }  // namespace errprop

@@ -15,8 +15,8 @@ constexpr std::uint64_t stretch_blocks = 1024;
 /// Less work than this, in nanoseconds, is done before another thread would have started.
 constexpr double worth_threads = 6e5;
 
-/// Rough nanoseconds a draw. A variate, a function and a tally each take about 1.
-constexpr double arithmetic_cost = 1.0 / 8;
+/// Rough nanoseconds a draw. A variate and a tally each take about 1.
+
 constexpr double mixing_cost = 1.0 / 16;
 constexpr double product_cost = 1.0 / 32;
 
@@ -42,8 +42,7 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
   tallies_.assign(outputs, std::vector<Tally>(plan.stream.replicates));
   cost_ = static_cast<double>(outputs) +
           static_cast<double>(plan.correlated * plan.correlated) * product_cost;
-  for (const Instruction& instruction : plan.program->code)
-    cost_ += instruction.op < first_function ? arithmetic_cost : 1;
+  cost_ += cost_of(*plan.program);
   for (const Population::Group& group : population.groups) {
     cost_ += static_cast<double>(group.sources.size()) +
              static_cast<double>(group.factor.size()) * mixing_cost;

@@ -28,6 +28,8 @@ constexpr int farthest_power_inside = 7;
 constexpr int farthest_power_outside = 40;
 /// An edge within this share of σ from zero is at zero.
 constexpr double at_zero = 1e-9;
+/// One this many σ from zero needs all its digits.
+constexpr double fine_edge = 1e6;
 
 }  // namespace
 
@@ -123,8 +125,11 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem:
       const Error error = no_value_error(model.graph, output.node, beyond);
       const char* side = outside < inside ? "min" : "max";
       inside = bisect(inside, outside, [&](double x) { return has_value(i, x); });
+      inside += static_cast<double>(joint.inputs[i].origin);
       if (std::abs(inside) < at_zero * joint.sigmas[i]) inside = 0;
-      return DomainEdge{joint.inputs[i].summary.name, fmt::format("{}={:.10g}", side, inside),
+      return DomainEdge{joint.inputs[i].summary.name,
+                        fmt::format("{}={:.{}g}", side, inside,
+                                    std::abs(inside) > fine_edge * joint.sigmas[i] ? 17 : 10),
                         error.text.substr(error.offset, error.length)};
     }
   }

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/centred.hpp"
 #include "propagation/blame.hpp"
 #include "propagation/budget.hpp"
+#include "propagation/precision.hpp"
 #include "propagation/warnings.hpp"
 
 namespace errprop {
@@ -87,7 +89,7 @@ std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
   std::vector<double> resolutions;
   for (const Taylor& taylor : expansions) {
     tangents.push_back(&taylor.tangent);
-    resolutions.push_back(taylor.resolution);
+    resolutions.push_back(taylor.resolution.typical);
   }
   Screen screen(model, 1, Screen::Reach::intervals);
   screen.run(joint, tangents, resolutions);
@@ -119,57 +121,136 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
   return result;
 }
 
+/// One job, in one precision. It refers to its arguments.
+class Propagation {
+ public:
+  Propagation(const Model& model, const Joint& joint, const Options& options, Detail detail)
+      : model_(model),
+        joint_(joint),
+        options_(options),
+        detail_(detail),
+        expander_(model, joint, options) {
+    expansions_.reserve(model.results.size());
+    for (std::size_t i = 0; i < model.results.size(); ++i) {
+      expansions_.push_back(expander_.expand(i, wants_curvature()));
+      if (!wants_curvature() && expansions_[i].u() == 0) expansions_[i] = expander_.expand(i, true);
+      if (model.graph.is_extended) drop_if_on_step(expansions_[i], options);
+    }
+  }
+
+  [[nodiscard]] bool needs_more_digits() const {
+    return errprop::needs_more_digits(model_, joint_, expansions_, options_);
+  }
+  [[nodiscard]] std::ptrdiff_t results_with_values() const {
+    return std::ranges::count_if(expansions_, is_finite<double>, &Taylor::value);
+  }
+
+  /// Nullopt where only the draws show that doubles are too coarse.
+  std::optional<Report> run() {
+    for (std::size_t i = 0; i < expansions_.size(); ++i)
+      require_answer(model_, model_.results[i], joint_, expansions_[i], options_, detail_);
+    const bool is_extended = model_.graph.is_extended;
+    if (is_extended) require_digits(model_, joint_, expansions_, options_);
+    if (options_.samples_wanted())
+      sampling_ = sample_job(model_, joint_, expansions_, options_, detail_);
+    if (!is_extended && has_blurred_draws()) return std::nullopt;
+    Report report = assemble();
+    if (is_extended) restore_origins(report, model_, joint_, expansions_, options_);
+    return report;
+  }
+
+ private:
+  /// The linear method alone needs none, unless to explain a warning.
+  [[nodiscard]] bool wants_curvature() const {
+    return options_.details || options_.method != Method::linear || model_.graph.is_extended;
+  }
+
+  [[nodiscard]] bool has_blurred_draws() const {
+    for (std::size_t i = 0; i < sampling_.results.size(); ++i) {
+      const Resolution& resolution = expansions_[i].resolution;
+      const double sd = sampling_.results[i].figures.u;
+      if (resolution.spread == 0 && sd > 0 && resolution.typical > rounding_share(options_) * sd)
+        return true;
+    }
+    return false;
+  }
+
+  Report assemble() {
+    const std::vector<Nonlinearity> probed = probe(model_, joint_, expansions_, sampling_);
+    Report report{.seed = options_.seed, .coverage = coverage_of(options_)};
+    for (std::size_t i = 0; i < expansions_.size(); ++i) {
+      if (!wants_curvature() && !probed[i].is_plain()) expansions_[i] = expander_.expand(i, true);
+      const Sampling::Outcome* sampled =
+          sampling_.results.empty() ? nullptr : &sampling_.results[i];
+      const Method quoted = sampled != nullptr && options_.method == Method::automatic
+                                ? sampled->verdict.method
+                                : options_.method;
+      report.results.push_back(
+          result_of({model_, model_.results[i], joint_, expansions_[i], sampled, quoted, probed[i]},
+                    options_, detail_));
+    }
+    report.probabilities = std::move(sampling_.probabilities);
+    for (std::size_t i = 0; i < report.probabilities.size(); ++i)
+      inherit_warnings(report.probabilities[i].warnings, model_, model_.probabilities[i], joint_);
+    std::vector<Warning>& first =
+        report.results.empty() ? report.probabilities[0].warnings : report.results[0].warnings;
+    first.insert(first.end(), sampling_.warnings.begin(), sampling_.warnings.end());
+    if (detail_ == Detail::row) return report;
+
+    for (const std::string& name : model_.unused_inputs)
+      first.push_back(unused_input_warning(name));
+    report.conditions = model_.conditions;
+    report.kept_fraction = sampling_.kept_fraction;
+    if (!options_.details) return report;
+    report.inputs.reserve(joint_.inputs.size());
+    for (const Input& input : joint_.inputs) report.inputs.push_back(input.summary);
+    if (expansions_.size() > 1)
+      report.linear_correlation = linear_correlations(expansions_, joint_);
+    report.sampled_correlation = std::move(sampling_.correlation);
+    return report;
+  }
+
+  const Model& model_;
+  const Joint& joint_;
+  const Options& options_;
+  Detail detail_;
+  Expander expander_;
+  std::vector<Taylor> expansions_;
+  Sampling sampling_;
+};
+
+/// Nullopt where the inputs make no sense as doubles, as when two bounds round to the same.
+std::optional<Joint> plain_joint(const JointMaker& make_joint) {
+  try {
+    return make_joint(Frame::plain);
+  } catch (const Error&) {
+    return std::nullopt;  // if they make none in full either, that says why
+  }
+}
+
 }  // namespace
 
-Report propagate(const Model& model, const Joint& joint, const Options& options, Detail detail) {
-  if (!options.samples_wanted() && !model.probabilities.empty()) {
+Report propagate(const Model& model, const JointMaker& make_joint, const Options& options,
+                 Detail detail) {
+  if (!options.samples_wanted() && !model.probabilities.empty())
     throw Error("a probability needs Monte Carlo", "leave out --method");
-  }
-  // The linear method alone needs no curvature, unless to explain a warning.
-  const bool to_second_order = options.details || options.method != Method::linear;
-  Expander expander(model, joint, options);
-  std::vector<Taylor> expansions;
-  expansions.reserve(model.results.size());
-  for (const Problem::Output& output : model.results) {
-    expansions.push_back(expander.expand(expansions.size(), to_second_order));
-    require_answer(model, output, joint, expansions.back(), options, detail);
-  }
-  Sampling sampling;
-  if (options.samples_wanted()) sampling = sample_job(model, joint, expansions, options, detail);
-  const std::vector<Nonlinearity> probed = probe(model, joint, expansions, sampling);
-  for (std::size_t i = 0; i < expansions.size() && !to_second_order; ++i) {
-    const Taylor& taylor = expansions[i];
-    if (!probed[i].is_plain() || taylor.tangent.u[0] <= fewest_roundings * taylor.resolution)
-      expansions[i] = expander.expand(i, true);
+  const std::optional<Joint> joint = plain_joint(make_joint);
+  std::optional<Propagation> plain;
+  if (joint) plain.emplace(model, *joint, options, detail);
+  if (plain && plain->needs_more_digits()) plain.reset();
+  if (plain && plain->results_with_values() == std::ssize(model.results)) {
+    if (auto report = plain->run()) return *std::move(report);
+    plain.reset();
   }
 
-  Report report{.seed = options.seed, .coverage = coverage_of(options)};
-  for (std::size_t i = 0; i < expansions.size(); ++i) {
-    const Sampling::Outcome* sampled = sampling.results.empty() ? nullptr : &sampling.results[i];
-    const Method quoted = sampled != nullptr && options.method == Method::automatic
-                              ? sampled->verdict.method
-                              : options.method;
-    report.results.push_back(
-        result_of({model, model.results[i], joint, expansions[i], sampled, quoted, probed[i]},
-                  options, detail));
+  const Joint centred_joint = make_joint(Frame::centred);
+  const Model centred_model = centred(model, centred_joint);
+  Propagation extended(centred_model, centred_joint, options, detail);
+  // Only rounding may have left a result without a value, as that of 1/(t1-t0).
+  if (plain && plain->results_with_values() >= extended.results_with_values()) {
+    if (auto report = plain->run()) return *std::move(report);
   }
-  report.probabilities = std::move(sampling.probabilities);
-  for (std::size_t i = 0; i < report.probabilities.size(); ++i)
-    inherit_warnings(report.probabilities[i].warnings, model, model.probabilities[i], joint);
-  std::vector<Warning>& first =
-      report.results.empty() ? report.probabilities[0].warnings : report.results[0].warnings;
-  first.insert(first.end(), sampling.warnings.begin(), sampling.warnings.end());
-  if (detail == Detail::row) return report;
-
-  for (const std::string& name : model.unused_inputs) first.push_back(unused_input_warning(name));
-  report.conditions = model.conditions;
-  report.kept_fraction = sampling.kept_fraction;
-  if (!options.details) return report;
-  report.inputs.reserve(joint.inputs.size());
-  for (const Input& input : joint.inputs) report.inputs.push_back(input.summary);
-  if (expansions.size() > 1) report.linear_correlation = linear_correlations(expansions, joint);
-  report.sampled_correlation = std::move(sampling.correlation);
-  return report;
+  return extended.run().value();
 }
 
 Report propagate(Problem problem, const Options& options) {
@@ -183,7 +264,8 @@ Report propagate(Problem problem, const Options& options) {
     if (correlation.r.is_column()) refuse_column(correlation.spot);
   }
   const Model model(std::move(problem));
-  return propagate(model, make_joint(model), options);
+  return propagate(
+      model, [&](Frame frame) { return make_joint(model, frame); }, options);
 }
 
 }  // namespace errprop

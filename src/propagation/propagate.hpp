@@ -1,13 +1,18 @@
 #pragma once
 
+#include <functional>
 #include "errprop/report.hpp"
 #include "model/joint.hpp"
 #include "propagation/sampling.hpp"
 
 namespace errprop {
 
-/// Answer a compiled job by every method that the options ask for.
-Report propagate(const Model& model, const Joint& joint, const Options& options,
+/// Makes a job's inputs, in the frame that is asked for.
+using JointMaker = std::function<Joint(Frame)>;
+
+/// Answer a compiled job by every method that the options ask for, and with as many digits as it
+/// needs.
+Report propagate(const Model& model, const JointMaker& make_joint, const Options& options,
                  Detail detail = Detail::full);
 
 Report propagate(Problem problem, const Options& options);

@@ -14,13 +14,14 @@ namespace errprop {
 namespace {
 
 constexpr std::size_t replicates = 16;
-constexpr std::uint64_t first_draws = 1 << 16;
+constexpr std::uint64_t usual_first_draws = 1 << 16;
+constexpr std::uint64_t extended_first_draws = 1 << 12;
 /// A verdict that is still open after this many draws is so close that either answer is fair.
 constexpr std::uint64_t most_draws_to_judge = 1 << 19;
 /// Fewer usable draws than these are an error, and too few to stop at.
 constexpr double fewest_draws = 1000;
 constexpr double fewest_draws_in_a_row = 100;
-constexpr double fewest_to_stop = 16384;
+constexpr double share_to_stop = 0.25;  ///< of the first draws
 constexpr std::size_t density_bins = 120;
 /// The sampled correlations cost the square of this.
 constexpr std::size_t most_correlated = 64;
@@ -79,7 +80,7 @@ class JobSampler {
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
     const auto hides_rounding = [](const Taylor& taylor) {
-      return taylor.linear && taylor.linear->u > roundings_to_hide * taylor.resolution;
+      return taylor.linear && taylor.linear->u > roundings_to_hide * taylor.resolution.typical;
     };
     program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.program)
                                                                : model.program;
@@ -103,6 +104,12 @@ class JobSampler {
   }
 
  private:
+  [[nodiscard]] std::uint64_t first_draws() const {
+    return model_.graph.is_extended ? extended_first_draws : usual_first_draws;
+  }
+  [[nodiscard]] double fewest_to_stop() const {
+    return share_to_stop * static_cast<double>(first_draws());
+  }
   [[nodiscard]] int usual_bits() const { return is_row_ ? row_bits : job_bits; }
 
   [[nodiscard]] Simulation::Plan plan(int bits, std::size_t correlated) const {
@@ -129,15 +136,15 @@ class JobSampler {
     Simulation simulation(plan(usual_bits(), 0), population, quiet);
     const std::uint64_t most =
         options_.samples.value_or(static_cast<std::uint64_t>(usual_cap.draws));
-    for (std::uint64_t draws = std::min(first_draws, most);; draws *= 2) {
+    for (std::uint64_t draws = std::min(first_draws(), most);; draws *= 2) {
       simulation.extend_to(draws);
       bool is_clear = true;
       for (std::size_t i = 0; i < model_.results.size(); ++i) {
         const Sample sample = simulation.sample(i);
         Verdict& verdict = sampling_.results[i].verdict;
         if (sample.valid() > 0) verdict = judge(expansions_[i], sample, coverage_);
-        is_clear &=
-            sample.valid() >= fewest_to_stop && (verdict.is_clear || draws >= most_draws_to_judge);
+        is_clear &= sample.valid() >= fewest_to_stop() &&
+                    (verdict.is_clear || draws >= most_draws_to_judge);
       }
       kept_by_normals_ = simulation.kept_fraction();
       if (is_clear || 2 * draws > most) return;
@@ -150,7 +157,7 @@ class JobSampler {
     Simulation simulation(
         plan(bits, is_row_ || !options_.details || results > most_correlated ? 0 : results),
         population, options_);
-    for (std::uint64_t draws = options_.samples.value_or(first_draws);; draws *= 2) {
+    for (std::uint64_t draws = options_.samples.value_or(first_draws());; draws *= 2) {
       simulation.extend_to(draws);
       const bool is_last = !may_double(simulation);
       bool done = true;
@@ -158,8 +165,8 @@ class JobSampler {
       for (std::size_t i = 0; i < results + model_.probabilities.size(); ++i) {
         const Sample sample = simulation.sample(i);
         if (is_last) require_draws(simulation, sample, i);
-        if (sample.valid() < fewest_to_stop) done = false;
-        if (sample.valid() < fewest_to_stop && !is_last) continue;
+        if (sample.valid() < fewest_to_stop()) done = false;
+        if (sample.valid() < fewest_to_stop() && !is_last) continue;
         if (i >= results) {
           done &= add_probability(model_.probabilities[i - results], sample);
           continue;
@@ -193,7 +200,7 @@ class JobSampler {
   /// Twice a standard error must stay below half a unit in the last quoted digit of u (JCGM 101
   /// 7.9). Where a Taylor result is quoted the draws only check it, and may have one digit less.
   [[nodiscard]] double allowed_error(const Sampling::Outcome& outcome, const Taylor& taylor) const {
-    if (outcome.verdict.is_rounding_noise || outcome.verdict.is_quantised) return infinity;
+    if (outcome.verdict.is_rounding_noise) return infinity;
     const bool is_quoted =
         outcome.verdict.method == Method::monte_carlo || options_.method == Method::monte_carlo;
     const double u = best_of({.monte_carlo = outcome.figures}, Method::monte_carlo).u;
@@ -203,7 +210,7 @@ class JobSampler {
       tolerance =
           std::min(tolerance, last_place(std::max(taylor.linear->u, u / 8), options_.digits) / 10);
     }
-    return std::max(tolerance / 2, taylor.resolution);
+    return std::max(tolerance / 2, taylor.resolution.typical);
   }
 
   /// An end far out in a tail is needed to fewer places.

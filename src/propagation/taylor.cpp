@@ -103,7 +103,7 @@ Expander::Expander(const Model& model, const Joint& joint, const Options& option
       options_(options),
       differentiator_(model.graph, model.result_nodes(), joint.values, joint.sigmas,
                       correlations()),
-      resolutions_(resolutions(model.program, joint.values, joint.sigmas)) {}
+      resolutions_(resolutions(model.program, joint)) {}
 
 Correlations Expander::correlations() const {
   if (joint_.clusters.empty()) return {};
@@ -114,10 +114,18 @@ Correlations Expander::correlations() const {
 Taylor Expander::expand(std::size_t result, bool to_second_order) {
   const NodeId node = model_.results[result].node;
   const std::size_t count = joint_.inputs.size();
-  Derivatives found = differentiator_.of(node, to_second_order);
+  // In an extended job, a formula differenced whole has the digits that its parts cancel.
+  const auto [at_centre, typical, spread, value] = resolutions_[result];
+  const bool gains = model_.graph.is_extended && spread > noise_roundings * typical;
+  Derivatives found =
+      differentiator_.of(node, to_second_order, gains ? derivative_tolerance * spread : infinity);
+  const double error = total(found.errors) + found.curvature_error;
   if (!found.has_slopes) found.slopes = found.errors = std::vector<double>(count);
   Taylor taylor{.value = found.value,
                 .resolution = resolutions_[result],
+                .derivative_error = found.has_slopes ? error : 0,
+                .stays_put = found.stays_put,
+                .is_saturated = found.is_saturated,
                 .tangent = {{found.value}, std::move(found.slopes), std::move(found.errors)},
                 .curvature = std::move(found.curvature),
                 .relative_slopes = std::vector<double>(count),

@@ -3,18 +3,29 @@
 #include <optional>
 #include <vector>
 
+#include <algorithm>
 #include "derivative/derivatives.hpp"
 #include "errprop/options.hpp"
 #include "model/model.hpp"
+#include "propagation/resolution.hpp"
 #include "propagation/tangent.hpp"
 
 namespace errprop {
 
+/// Draws of an exact result scatter by about one rounding error; this many are still no more.
+inline constexpr double noise_roundings = 4;
+
+/// Derivatives are good enough where their errors are this share of u. That is more than is quoted,
+/// since JSON and tables show more, and few formulas miss it.
+inline constexpr double derivative_tolerance = 1e-7;
+
 /// One result's Taylor expansion at the stated inputs, and the two methods that rest on it.
 struct Taylor {
   double value = 0;
-  /// The typical rounding error of the formula around that point, that of its inputs included.
-  double resolution = 0;
+  Resolution resolution;
+  double derivative_error = 0;  ///< a bound on what their errors do to u
+  bool stays_put = false;       ///< see `Derivatives`
+  bool is_saturated = false;
   Tangent tangent;
   std::optional<Curvature> curvature;
   std::optional<Linear> linear;
@@ -27,6 +38,15 @@ struct Taylor {
   std::vector<std::size_t> rough_inputs;  ///< those in which one is missing
   /// Correlated inputs of unequal dof, for which the least was taken.
   std::vector<std::size_t> unequal_dof;
+
+  /// The larger of the two methods' u; 0 where there is neither.
+  [[nodiscard]] double u() const {
+    return std::max(linear ? linear->u : 0, second_order ? second_order->u : 0);
+  }
+  /// Whether it moves by no more than its rounding, as an identity does.
+  [[nodiscard]] bool seems_constant() const {
+    return resolution.spread <= noise_roundings * resolution.typical;
+  }
 };
 
 /// Expands the results of a model. It refers to its arguments.
@@ -45,7 +65,7 @@ class Expander {
   const Joint& joint_;
   const Options& options_;
   PointDifferentiator differentiator_;
-  std::vector<double> resolutions_;
+  std::vector<Resolution> resolutions_;
 };
 
 }  // namespace errprop

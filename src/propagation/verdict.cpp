@@ -12,8 +12,6 @@ namespace {
 
 /// Standard errors by which a comparison must pass or fail to be clear.
 constexpr double clear_margin = 3;
-/// Draws of an exact result scatter by about one rounding error; this many are still no more.
-constexpr double noise_roundings = 4;
 /// Two sides that differ by less than this share of their average are quoted as one ±.
 constexpr double even_sides = 0.1;
 
@@ -55,20 +53,14 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   if (!taylor.linear) return verdict;
 
   const Linear& linear = *taylor.linear;
-  const double resolution = taylor.resolution;
+  const double resolution = taylor.resolution.typical;
   const Figure sd = sample.sd();
-  const double u = taylor.second_order ? taylor.second_order->u : linear.u;
   const bool is_centred =
       std::abs(sample.mean().value - linear.value) <= fewest_roundings * resolution;
-  if (is_centred && u <= fewest_roundings * resolution &&
-      sd.value <= (u == 0 ? noise_roundings : 2 * fewest_roundings) * resolution) {
-    return {
-        .method = linear.u >= (1 - linearity_tolerance) * u ? Method::linear : Method::second_order,
-        .is_rounding_noise = u == 0,
-        .is_quantised = u > 0,
-        .spread = u,
-        .invalid_fraction = verdict.invalid_fraction};
-  }
+  if (is_centred && taylor.u() == 0 && sd.value <= noise_roundings * resolution)
+    return {.method = Method::linear,
+            .is_rounding_noise = true,
+            .invalid_fraction = verdict.invalid_fraction};
 
   const auto miss_of = [&](double value, double uncertainty) {
     Miss miss;

@@ -11,7 +11,6 @@ struct Verdict {
   bool is_clear = true;  ///< more draws are unlikely to change it
   bool moments_settle = true;
   bool is_rounding_noise = false;  ///< the spread is nothing else, so the result is exact
-  bool is_quantised = false;       ///< doubles are too coarse for the draws to show the spread
   double spread = 0;               ///< half of the central 68% of the draws
   double linear_miss = 0;          ///< how far the linear result is off, in half-widths
   double invalid_fraction = 0;     ///< of the draws that it was judged by

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cfenv>
 #include <cmath>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "formula/evaluator.hpp"
 #include "propagation/blame.hpp"
+#include "propagation/precision.hpp"
 
 namespace errprop {
 namespace {
@@ -22,27 +21,6 @@ constexpr double contributing_miss = linearity_tolerance / 3;
 constexpr double notable_invalid = 1e-4;
 double largest(const std::vector<double>& scores) {
   return scores.empty() ? 0 : std::ranges::max(scores);
-}
-
-/// Whether a result of 0 ± 0 is only what is left of a number too small for a double.
-bool underflows(const Findings& findings) {
-  const Program program =
-      compile(findings.model.graph, findings.joint.inputs.size(), {findings.output.node});
-  Evaluator evaluator(program, simd::lanes);
-  evaluator.centre_on(findings.joint.values);
-  std::feclearexcept(FE_UNDERFLOW);
-  evaluator.run(simd::lanes);
-  return std::fetestexcept(FE_UNDERFLOW) != 0;
-}
-
-bool is_at_precision_limit(const Findings& findings) {
-  const Taylor& taylor = findings.taylor;
-  if (!taylor.linear) return false;
-  const double u = taylor.second_order ? taylor.second_order->u : taylor.linear->u;
-  if (findings.sampled != nullptr && findings.sampled->verdict.method == Method::monte_carlo)
-    return false;
-  return u > 0 ? u <= fewest_roundings * taylor.resolution
-               : taylor.linear->value == 0 && underflows(findings);
 }
 
 /// Why the linear result fails, or without draws, why it may.
@@ -146,7 +124,9 @@ std::vector<WarningCode> find_warnings(const Findings& findings) {
     add_causes(findings, *taylor.linear, codes);
   if (sampled != nullptr && !sampled->verdict.moments_settle)
     codes.push_back(WarningCode::no_moments);
-  if (is_at_precision_limit(findings)) codes.push_back(WarningCode::precision_limit);
+  if (model.graph.is_extended && taylor.u() < std::numeric_limits<double>::min() &&
+      underflows(model, output, joint))
+    codes.push_back(WarningCode::precision_limit);
   if (sampled != nullptr && !sampled->settled) codes.push_back(WarningCode::unsettled);
   if (!taylor.unequal_dof.empty()) codes.push_back(WarningCode::correlation);
   return codes;
@@ -186,14 +166,8 @@ std::string explain(WarningCode code, const Findings& findings) {
           taylor.linear ? "second-order" : "linear or second-order",
           taylor.linear ? "" : " " + advice(findings));
     case WarningCode::precision_limit:
-      return taylor.value == 0 && taylor.resolution < 1e-300
-                 ? "A value is too small for a double, and became 0. Work with its logarithm, or "
-                   "in other units."
-                 : fmt::format(
-                       "The uncertainty is near the rounding error of a double here ({}), so the "
-                       "last digits and Monte Carlo can't be trusted. Subtract the large offset "
-                       "from {} first.",
-                       brief(taylor.resolution), chief_inputs({}, joint, output));
+      return "A value is too small for a double, and has lost its digits. Work with its logarithm, "
+             "or in other units.";
     case WarningCode::unsettled:
       return fmt::format(
           "Monte Carlo stopped at {} draws, before its last digits settled. Ask for more with -n, "

@@ -7,6 +7,7 @@
 #include "errprop/errprop.hpp"
 #include "report/formats.hpp"
 #include "report/quote.hpp"
+#include "report/separated.hpp"
 
 namespace errprop {
 namespace {
@@ -62,7 +63,14 @@ class Writer {
     text_ +=
         nlohmann::json(text).dump(-1, ' ', style_.ascii, nlohmann::json::error_handler_t::replace);
   }
+  void put(const Place& at) { std::isfinite(at.x) ? append_place(text_, at) : put(nullptr); }
   void put(Interval interval) { put(std::vector{interval.low, interval.high}); }
+
+  /// In the result that is being written.
+  [[nodiscard]] Place place(double x) const { return {x, *best_}; }
+  [[nodiscard]] std::vector<Place> places(Interval ends) const {
+    return {place(ends.low), place(ends.high)};
+  }
 
   template <typename Value>
   void put(const std::optional<Value>& value) {
@@ -118,8 +126,10 @@ class Writer {
       readings = {readings->n, readings->s * scale, readings->s_unbiased * scale,
                   readings->s_error * scale};
     object([&] {
+      const auto [value, origin] =
+          scale == 1 ? value_of(input) : std::pair(input.value * scale, Origin{});
       field("name", input.name)
-          .field("value", input.value * scale)
+          .field("value", Place{value, {.u = input.u, .origin = origin}})
           .field("u", input.u * scale)
           .field("dof", input.dof);
       field("unit", std::string_view(input.radians == 0 ? input.unit.c_str() : "rad"));
@@ -133,25 +143,30 @@ class Writer {
 
   void put(const Linear& l) {
     object([&] {
-      field("value", l.value).field("u", l.u).field("dof", l.dof).field("k", l.k);
-      field("interval", l.interval).field("worst_case", l.worst_case);
+      field("value", place(l.value)).field("u", l.u).field("dof", l.dof).field("k", l.k);
+      field("interval", places(l.interval)).field("worst_case", l.worst_case);
     });
   }
 
   void put(const SecondOrder& s) {
     object([&] {
-      field("value", s.value).field("u", s.u).field("interval", s.interval).field("u_gum", s.u_gum);
+      field("value", place(s.value))
+          .field("u", s.u)
+          .field("interval", places(s.interval))
+          .field("u_gum", s.u_gum);
     });
   }
 
   void put(const MonteCarlo& m) {
     object([&] {
-      field("value", m.value)
+      field("value", place(m.value))
           .field("u", m.u)
-          .field("median", m.median)
+          .field("median", place(m.median))
           .field("minus", m.minus)
           .field("plus", m.plus);
-      field("interval", m.interval).field("shortest", m.shortest).field("samples", m.samples);
+      field("interval", places(m.interval))
+          .field("shortest", places(m.shortest))
+          .field("samples", m.samples);
       field("invalid_fraction", m.invalid_fraction);
       field("error", [&] {
         field("value", m.error.value).field("u", m.error.u).field("interval", m.error.interval);
@@ -179,12 +194,18 @@ class Writer {
     });
   }
 
-  void put(const Result& r) {
+  void put(const Result& result) {
+    const Result& r = result.in_full();
+    best_ = &r.best;
     object([&] {
       field("name", r.name).field("formula", r.formula).field("unit", r.unit);
       field("best", [&] {
-        field("method", code(r.best.method)).field("value", r.best.value).field("u", r.best.u);
-        field("minus", r.best.minus).field("plus", r.best.plus).field("interval", r.best.interval);
+        field("method", code(r.best.method))
+            .field("value", place(r.best.value))
+            .field("u", r.best.u);
+        field("minus", r.best.minus)
+            .field("plus", r.best.plus)
+            .field("interval", places(r.best.interval));
         field("text", style_.finish(quoted(r.best, r.unit, style_)));
       });
       field("linear", r.linear)
@@ -240,6 +261,7 @@ class Writer {
 
   const Style& style_;
   std::string text_;
+  const Best* best_ = nullptr;
   std::vector<double> scales_;  ///< of the inputs written so far
 };
 

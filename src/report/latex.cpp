@@ -107,7 +107,7 @@ std::string unit_of(std::string_view text) {
 
 std::string figure_of(const Best& best, std::string_view unit, const Style& style) {
   const Rounding rounding = rounding_of(best, style.digits);
-  const std::string value = rounding.mantissa(best.value);
+  const std::string value = rounding.place_mantissa(best.value);
   if (best.two_sided && best.u != 0) {
     std::string text = fmt::format(R"(\num{{{}}}^{{+\num{{{}}}}}_{{-\num{{{}}}}})", value,
                                    rounding.mantissa(best.plus), rounding.mantissa(best.minus));
@@ -153,7 +153,7 @@ std::string render_latex(const Report& report, const Style& style) {
   for (const Result& result : report.results) {
     const std::string note = caveat(result);
     text += fmt::format("${} = {}${}\n\n", symbol_of(result.name),
-                        figure_of(result.best, result.unit, style),
+                        figure_of(result.in_full().best, result.unit, style),
                         note.empty() ? "" : " " + escaped(note));
     if (style.budget) text += table_of(budget_sheet(report, result, style));
   }

@@ -135,7 +135,12 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
   const std::vector<double>& heights = density.heights;
   const double width = (range.high - range.low) / static_cast<double>(heights.size());
   const double top = std::ranges::max(heights);
-  const Axis axis(range, shortened(result.name) +
+  const Origin origin = result.best.origin;
+  const std::string less =
+      origin.high == 0
+          ? ""
+          : fmt::format(" − ({})", rounding_of(result.best, style.digits).finer(1).place(0));
+  const Axis axis(range, shortened(result.name) + less +
                              (result.unit.empty() ? "" : fmt::format(" ({})", result.unit)));
   const bool has_shares =
       result.linear && std::ranges::any_of(result.budget, [&](const BudgetRow& row) {
@@ -252,7 +257,7 @@ void write_plot(const Report& report, const std::string& path, const Style& styl
   std::vector<const Result*> results;
   for (const Result& result : report.results) {
     if (report.fits.empty() && result.monte_carlo && !result.monte_carlo->density.heights.empty())
-      results.push_back(&result);
+      results.push_back(&result.in_full());
   }
   const std::size_t panels = report.fits.size() + results.size();
   if (panels == 0)

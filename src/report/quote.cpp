@@ -15,12 +15,12 @@ Rounding rounding_of(const Best& best, int digits) {
   const double smaller = std::min(best.minus, best.plus);
   const double larger = std::max(best.minus, best.plus);
   // A side that is all but nothing shouldn't drag in more digits than the other has settled to.
-  return {best.value, std::max(smaller, larger / 10), digits};
+  return {best.value, std::max(smaller, larger / 10), digits, best.origin};
 }
 
 std::string quoted(const Best& best, std::string_view unit, const Style& style) {
   const Rounding rounding = rounding_of(best, style.digits);
-  std::string text = rounding.mantissa(best.value);
+  std::string text = rounding.place_mantissa(best.value);
   const bool is_bare = best.u == 0 || (style.concise && !best.two_sided);
   const bool is_unresolved = best.u > 0 && best.u < 1e-16 * std::abs(best.value);
   if (is_unresolved) {
@@ -37,12 +37,13 @@ std::string quoted(const Best& best, std::string_view unit, const Style& style) 
   return fmt::format("{}{}{}{}", text, rounding.suffix(), unit.empty() ? "" : " ", unit);
 }
 
-std::string quoted(double value, double u, std::string_view unit, const Style& style) {
-  return quoted(Best{.value = value, .u = u, .minus = u, .plus = u}, unit, style);
+std::string quoted(double value, double u, std::string_view unit, const Style& style,
+                   Origin origin) {
+  return quoted(Best{.value = value, .u = u, .minus = u, .plus = u, .origin = origin}, unit, style);
 }
 
 std::string quoted(Interval interval, const Rounding& rounding) {
-  return fmt::format("{} … {}", rounding(interval.low), rounding(interval.high));
+  return fmt::format("{} … {}", rounding.place(interval.low), rounding.place(interval.high));
 }
 
 std::string quoted(const Probability& probability, const Style& style) {
@@ -70,6 +71,12 @@ double overall_share(const Result& result, const BudgetRow& row) {
   return result.best.method == Method::linear
              ? linear
              : linear * (1 - result.second_order_share) + row.second_order_share;
+}
+
+std::pair<double, Origin> value_of(const InputSummary& input) {
+  constexpr double unseen = 1e-7;
+  if (!(std::abs(input.remainder) > unseen * input.u && input.u > 0)) return {input.value, {}};
+  return {0, {input.value, input.remainder}};
 }
 
 std::string_view method_name(Method method) {
@@ -103,14 +110,14 @@ std::vector<Result> all_figures(const Report& report) {
                          .warnings = fit.warnings});
     }
   }
-  figures.insert(figures.end(), report.results.begin(), report.results.end());
+  for (const Result& result : report.results) figures.push_back(result.in_full());
   for (const Probability& probability : report.probabilities)
     figures.push_back(as_result(probability));
   return figures;
 }
 
 std::string quote(const Result& result, int digits) {
-  return quoted(result.best, result.unit, {.digits = digits});
+  return quoted(result.in_full().best, result.unit, {.digits = digits});
 }
 
 }  // namespace errprop

@@ -15,7 +15,8 @@ Rounding rounding_of(const Best& best, int digits);
 
 /// "5.00 ± 0.56", "(1.20 ± 0.10)e-7 m" or "4.1 +13.8 −3.7".
 std::string quoted(const Best& best, std::string_view unit, const Style& style);
-std::string quoted(double value, double u, std::string_view unit, const Style& style);
+std::string quoted(double value, double u, std::string_view unit, const Style& style,
+                   Origin origin = {});
 std::string quoted(Interval interval, const Rounding& rounding);
 
 /// "= 0.0432 ± 0.0001" or "< 1.8e-7 (95% limit…)".
@@ -27,6 +28,9 @@ std::string caveat(const Result& result);
 /// A row's share of the variance: of the linear one where that holds, else with the second-order
 /// terms.
 double overall_share(const Result& result, const BudgetRow& row);
+
+/// An input's value, and the origin that it is measured from if a double is too short for it.
+std::pair<double, Origin> value_of(const InputSummary& input);
 
 std::string_view method_name(Method method);
 /// "95%", "68.27%"

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include "base/quad.hpp"
 
 namespace errprop {
 namespace {
 
 /// Digits of a double that are never noise.
 constexpr int sure_digits = 15;
+constexpr int double_digits = 17;
+constexpr int origin_digits = 32;
 /// Digits of an uncertainty that come from the formula, and not from its finite differences.
 constexpr int derived_digits = 11;
 
@@ -17,10 +20,14 @@ constexpr int derived_digits = 11;
 struct Decimal {
   std::string digits;
   int lead = 0;
+  bool is_negative = false;
 
-  explicit Decimal(double x) {
-    if (x == 0) return;
-    const std::string text = fmt::format("{}", std::abs(x));
+  explicit Decimal(double x, Origin origin = {}) {
+    const Quad sum = origin.high == 0 ? 0 : Quad{origin.high} + origin.low + x;
+    is_negative = origin.high == 0 ? x < 0 : sum < 0;
+    if (x == 0 && sum == 0) return;
+    const std::string text =
+        origin.high == 0 ? fmt::format("{}", std::abs(x)) : quad_text(size_of(sum), origin_digits);
     const std::size_t e = std::min(text.find('e'), text.size());
     lead = static_cast<int>(std::min(text.find('.'), e)) - 1 +
            (e < text.size() ? std::stoi(text.substr(e + 1)) : 0);
@@ -61,8 +68,9 @@ struct Decimal {
 
 }  // namespace
 
-Rounding::Rounding(double value, double u, int digits) : is_exact_(!(u > 0 && u < infinity)) {
-  Decimal size(std::isfinite(value) ? value : 0);
+Rounding::Rounding(double value, double u, int digits, Origin origin)
+    : origin_(origin), is_exact_(!(u > 0 && u < infinity)) {
+  Decimal size(std::isfinite(value) ? value : 0, origin);
   if (is_exact_) {
     if (size.keep(sure_digits).digits.empty()) return;
     place_ = size.last();
@@ -83,7 +91,8 @@ Rounding::Rounding(double value, double u, int digits) : is_exact_(!(u > 0 && u 
   }
   const int lead =
       size.round_to(place_).digits.empty() ? spread.lead : std::max(size.lead, spread.lead);
-  if (lead < -4 || (place_ > 0 && lead > 4) || lead > sure_digits) exponent_ = lead;
+  if (lead < -4 || (place_ > 0 && lead > 4) || (lead > sure_digits && origin.high == 0))
+    exponent_ = lead;
 }
 
 Rounding Rounding::finer(int places) const {
@@ -96,14 +105,22 @@ Rounding Rounding::no_finer_than(double error) const {
   return error > 0 && error < infinity ? finer(std::min(place_ - Decimal(error).lead, 0)) : *this;
 }
 
-std::string Rounding::mantissa(double x) const {
+std::string Rounding::mantissa(double x) const { return written(x, {}); }
+std::string Rounding::place_mantissa(double x) const { return written(x, origin_); }
+std::string Rounding::place(double x) const {
+  return place_mantissa(x) + (std::isfinite(x) ? suffix() : "");
+}
+
+std::string Rounding::written(double x, Origin origin) const {
   if (!std::isfinite(x)) return std::isnan(x) ? "—" : x < 0 ? "-∞" : "∞";
-  Decimal decimal(x);
+  Decimal decimal(x, origin);
+  const int most_digits = origin.high == 0 ? double_digits : origin_digits;
   // Digits past a double's own would be false. A tie that is off only by noise is still a tie.
-  const int place = decimal.digits.empty() ? place_ : std::max(place_, decimal.lead - 16);
+  const int place =
+      decimal.digits.empty() ? place_ : std::max(place_, decimal.lead + 1 - most_digits);
   if (decimal.lead - place + 1 < derived_digits - 3) decimal.keep(derived_digits);
   decimal.round_to(place);
-  std::string text = x < 0 && !decimal.digits.empty() ? "-" : "";
+  std::string text = decimal.is_negative && !decimal.digits.empty() ? "-" : "";
   const int first = decimal.digits.empty() ? exponent_ : std::max(decimal.lead, exponent_);
   for (int power = first; power >= std::min(place, exponent_); --power) {
     if (power == exponent_ - 1) text += '.';
@@ -123,6 +140,14 @@ std::string Rounding::concise(double u) const {
   if (text.starts_with("0."))
     text.erase(0, std::min(text.find_first_not_of("0."), text.size() - 1));
   return text;
+}
+
+std::string full_text(double x, double u, Origin origin) {
+  constexpr int digits_of_u = 7;
+  std::string text = Rounding(x, u, digits_of_u, origin).place(x);
+  if (text.find('e') != std::string::npos || text.find('.') == std::string::npos) return text;
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
 }
 
 std::string significant(double x, int digits) {

@@ -12,8 +12,10 @@ namespace errprop {
 /// How the figures of one result are written: all to one decimal place, with one power of ten.
 class Rounding {
  public:
-  /// For `value` ± `u`, with `digits` significant digits of u (or `pdg_digits`).
-  Rounding(double value, double u, int digits);
+  /// For `value` ± `u`, with `digits` significant digits of u (or `pdg_digits`). The value, and
+  /// each
+  /// `place`, are measured from `origin`.
+  Rounding(double value, double u, int digits, Origin origin = {});
 
   /// The same power of ten, with more or fewer places.
   [[nodiscard]] Rounding finer(int places) const;
@@ -26,16 +28,25 @@ class Rounding {
   /// "e-7", or nothing.
   [[nodiscard]] std::string suffix() const;
   [[nodiscard]] std::string operator()(double x) const;
+  /// Likewise for a value, or the end of an interval.
+  [[nodiscard]] std::string place_mantissa(double x) const;
+  [[nodiscard]] std::string place(double x) const;
   /// An uncertainty as it stands in the parentheses of 5.00(56).
   [[nodiscard]] std::string concise(double u) const;
 
   [[nodiscard]] int exponent() const { return exponent_; }
 
  private:
+  [[nodiscard]] std::string written(double x, Origin origin) const;
+
+  Origin origin_;
   int place_ = 0;  ///< the power of ten of the last digit
   int exponent_ = 0;
   bool is_exact_;
 };
+
+/// origin + x for a script, to a millionth of `u`.
+std::string full_text(double x, double u, Origin origin);
 
 /// A number on its own, to some significant digits.
 std::string significant(double x, int digits);

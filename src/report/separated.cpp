@@ -36,6 +36,10 @@ class Lines {
     if (std::isfinite(x)) append_number(text, x);
   }
 
+  void put(const Place& place) {
+    if (std::isfinite(place.x)) append_place(text, place);
+  }
+
   char separator_;
   const Style& style_;
 };
@@ -55,15 +59,15 @@ void add_budget(Lines& lines, const Report& report, const Result& result) {
   total("correlations", "", result.correlation_share);
   total("second-order terms", "", undefined, result.second_order_share);
   if (const auto& linear = result.linear) {
-    lines.add(result.name, "(combined)", linear->value, result.unit, "", linear->u, "", "",
-              linear->dof, 1.0, "");
+    lines.add(result.name, "(combined)", Place{linear->value, result.best}, result.unit, "",
+              linear->u, "", "", linear->dof, 1.0, "");
     total("coverage", report.coverage);
     total("k", linear->k);
     total("expanded", linear->k * linear->u);
     total("worst case", linear->worst_case);
   }
-  lines.add(result.name, "(best)", result.best.value, result.unit, code(result.best.method),
-            result.best.u, "", "", "", "", "");
+  lines.add(result.name, "(best)", Place{result.best.value, result.best}, result.unit,
+            code(result.best.method), result.best.u, "", "", "", "", "");
   if (const auto& check = result.jcgm101) {
     total("jcgm101 delta", check->delta);
     total("jcgm101 d_low", check->d_low);
@@ -82,6 +86,12 @@ void append_number(std::string& line, double x) {
   line.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), x + 0.0));
 }
 
+void append_place(std::string& line, const Place& place) {
+  const auto& [x, best] = place;
+  best.origin.high == 0 ? append_number(line, x)
+                        : (void)(line += full_text(x, best.u, best.origin));
+}
+
 std::string text_cell(std::string_view text, char separator) {
   std::string cell = !text.empty() && contains("=+-@\t\r", text.substr(0, 1)) ? "'" : "";
   cell += text;
@@ -94,7 +104,7 @@ std::string text_cell(std::string_view text, char separator) {
 std::string render_plain(const Report& report, const Style& /*style*/) {
   std::string text;
   for (const Result& figure : all_figures(report)) {
-    append_number(text, figure.best.value);
+    append_place(text, {figure.best.value, figure.best});
     append_number(text += ' ', figure.best.u);
     text += '\n';
   }
@@ -119,8 +129,9 @@ std::string render_separated(char separator, const Report& report, const Style& 
     if (style.budget) {
       add_budget(lines, report, figure);
     } else {
-      lines.add(figure.name, best.value, best.u, best.minus, best.plus, best.interval.low,
-                best.interval.high, figure.unit, code(best.method), codes_of(figure.warnings));
+      lines.add(figure.name, Place{best.value, best}, best.u, best.minus, best.plus,
+                Place{best.interval.low, best}, Place{best.interval.high, best}, figure.unit,
+                code(best.method), codes_of(figure.warnings));
     }
   }
   return lines.text;

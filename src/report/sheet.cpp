@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/number.hpp"
 #include "distribution/tails.hpp"
 #include "errprop/errprop.hpp"
 #include "report/quote.hpp"
@@ -63,14 +64,18 @@ Sheet budget_sheet(const Report& report, const Result& result, const Style& styl
               "lrlrrrrrr"};
   for (const BudgetRow& row : result.budget) {
     const InputSummary& input = report.inputs[row.input];
+    const auto [from_origin, origin] = value_of(input);
     const std::string value = fmt::format("{:.12g}", input.value);
-    const std::string rounded = Rounding(input.value, input.u, digits + 1)(input.value);
-    sheet.rows.push_back(
-        {row.name, with_unit(value.size() <= rounded.size() ? value : rounded, input.unit),
-         row.distribution, with_unit(significant(row.u, digits + 1), input.unit),
-         significant(row.sensitivity, digits + 2), significant(row.contribution, digits + 1),
-         dof_text(row.dof), share_text(row.share),
-         result.second_order ? share_text(row.second_order_share) : "—"});
+    const std::string rounded =
+        Rounding(from_origin, input.u, digits + 1, origin).place(from_origin);
+    const bool is_short = value.size() <= rounded.size() &&
+                          std::abs(input.value - read_number(value).value_or(0)) < input.u / 100;
+    sheet.rows.push_back({row.name, with_unit(is_short ? value : rounded, input.unit),
+                          row.distribution, with_unit(significant(row.u, digits + 1), input.unit),
+                          significant(row.sensitivity, digits + 2),
+                          significant(row.contribution, digits + 1), dof_text(row.dof),
+                          share_text(row.share),
+                          result.second_order ? share_text(row.second_order_share) : "—"});
   }
   if (result.correlation_share != 0)
     sheet.rows.push_back(

@@ -20,6 +20,8 @@ namespace {
 using Ink = Style::Ink;
 
 constexpr std::size_t page_width = 88;
+/// The mean of a posterior is one double, which has the digits for no smaller share of it.
+constexpr double finest_posterior = 1e-13;
 
 std::string padded(const std::string& text, std::size_t width, char alignment = 'l') {
   const std::string fill(width - std::min(width, display_width(text)), ' ');
@@ -95,21 +97,24 @@ std::string histogram(const Density& density, const Style& style) {
 
 std::string methods_table(const Result& result, double coverage, const Style& style) {
   // One guard digit, so that the methods' differences show.
-  const Rounding rounding = Rounding(result.best.value, result.best.u, style.digits).finer(1);
+  const Rounding rounding =
+      Rounding(result.best.value, result.best.u, style.digits, result.best.origin).finer(1);
   Sheet sheet{{{"method", "value", "std. unc.", coverage_name(coverage) + " interval"}}, "llll"};
   const auto add = [&](std::string_view name, const auto& figures, double error = 0) {
     if (!figures) return sheet.rows.push_back({std::string(name), "—", "—", "—"});
     // A method that is wildly off is shown on its own scale.
     const bool is_wild = figures->u > 1000 * result.best.u;
-    const Rounding own = (is_wild ? Rounding(figures->value, figures->u, style.digits) : rounding)
-                             .no_finer_than(error);
-    sheet.rows.push_back(
-        {std::string(name), own(figures->value), own(figures->u), quoted(figures->interval, own)});
+    const Rounding own =
+        (is_wild ? Rounding(figures->value, figures->u, style.digits, result.best.origin)
+                 : rounding)
+            .no_finer_than(error);
+    sheet.rows.push_back({std::string(name), own.place(figures->value), own(figures->u),
+                          quoted(figures->interval, own)});
   };
   add("linear", result.linear);
   add("second order", result.second_order);
   if (style.gum_terms && result.second_order) {
-    sheet.rows.push_back({"with GUM 5.1.2", rounding(result.second_order->value),
+    sheet.rows.push_back({"with GUM 5.1.2", rounding.place(result.second_order->value),
                           rounding(result.second_order->u_gum)});
   }
   const auto& sampled = result.monte_carlo;
@@ -119,7 +124,7 @@ std::string methods_table(const Result& result, double coverage, const Style& st
   const std::size_t sampled_row = sheet.rows.size() - 1;
   if (sampled && (result.best.two_sided || std::isnan(sampled->u))) {
     const std::vector<std::string> median{
-        "  median", rounding(sampled->median),
+        "  median", rounding.place(sampled->median),
         fmt::format("+{} −{}", rounding(sampled->plus), rounding(sampled->minus))};
     sheet.rows.push_back(median);
   }
@@ -200,9 +205,11 @@ std::string assumptions(const Report& report, const Style& style) {
   std::string text;
   for (const InputSummary& input : report.inputs) {
     if (input.reading.empty()) continue;
-    std::string line = fmt::format("{} = {}: {}", input.name,
-                                   quoted(input.value, input.u, input.unit, style), input.reading);
-    if (!std::isnan(input.posterior_sd)) {
+    const auto [value, origin] = value_of(input);
+    std::string line =
+        fmt::format("{} = {}: {}", input.name, quoted(value, input.u, input.unit, style, origin),
+                    input.reading);
+    if (input.posterior_sd > std::abs(origin.high) * finest_posterior) {
       const std::string drawn = quoted(input.posterior_mean, input.posterior_sd, input.unit, style);
       if (drawn != quoted(input.value, input.u, input.unit, style))
         line += "; drawn with mean and sd " + drawn;
@@ -231,7 +238,7 @@ std::string batch_line(const std::array<std::string, 6>& cells, const Style& sty
 
 std::string batch_row(const Result& result, const Style& style) {
   const auto cell = [&](const auto& figures) {
-    return figures ? quoted(figures->value, figures->u, "", style) : "—";
+    return figures ? quoted(figures->value, figures->u, "", style, result.best.origin) : "—";
   };
   std::string sampled = cell(result.monte_carlo);
   if (const auto& figures = result.monte_carlo; figures && std::isnan(figures->u)) {
@@ -241,7 +248,8 @@ std::string batch_row(const Result& result, const Style& style) {
                           figures->minus,
                           figures->plus,
                           {},
-                          true},
+                          true,
+                          result.best.origin},
                      "", style);
   }
   return batch_line(
@@ -272,8 +280,9 @@ std::string render_text(const Report& report, const Style& style) {
     parts.push_back(style.paint(Ink::bold, "Fit of " + fit.model) + "\n" +
                     laid_out(fit_sheet(fit, style), style) + warning_lines(fit.warnings, style));
   }
-  for (const Result& result :
+  for (const Result& figure :
        style.quiet&& report.probabilities.empty() ? all_figures(report) : report.results) {
+    const Result& result = figure.in_full();
     std::string& part =
         parts.emplace_back(is_compact(style) ? batch_row(result, style) : headline(result, style));
     if (style.quiet || is_compact(style)) continue;

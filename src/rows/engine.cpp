@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include "derivative/derivatives.hpp"
 #include "errprop/limits.hpp"
+#include "formula/noise.hpp"
+#include "propagation/precision.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
 #include "rows/inputs.hpp"
@@ -23,9 +25,6 @@ constexpr double widest_screened_coverage = 0.96;
 /// The screen only estimates the miss, so a row goes without draws only a little inside the
 /// tolerance.
 constexpr double surely_linear = 0.96 * linearity_tolerance;
-
-/// A u of fewer rounding errors than this takes the one-liner's care.
-constexpr double safe_roundings = 64 * fewest_roundings;
 
 /// An input that is off a normal by more than this many σ lies where no probe looks.
 constexpr double far_from_normal = 0.6;
@@ -45,6 +44,12 @@ std::size_t width_for(const RowJob& job, std::size_t most_rows) {
   return most_rows == 1 || size > 8 * working_set ? 1 : simd::round_up(width);
 }
 
+/// What a value lacks as a double.
+double remainder_of(const Result& result, double value, double centred) {
+  const auto [high, low] = result.in_full().best.origin;
+  return result.centred ? static_cast<double>(Quad{high} - value + low + centred) : 0;
+}
+
 RowResult row_result(const Result& result) {
   const Best& best = result.best;
   RowResult row{
@@ -52,14 +57,19 @@ RowResult row_result(const Result& result) {
       best.minus,  best.plus,
       best.method, result.monte_carlo ? result.linear_holds : best.method == Method::linear};
   for (const Warning& warning : result.warnings) row.warnings.add(warning.code);
+  row.remainder = remainder_of(result, best.value, result.in_full().best.value);
   return row;
 }
 
 RowMethods row_methods(const Result& result) {
-  const auto figures = [](const auto& method) {
-    return method ? RowMethods::Figures{method->value, method->u} : RowMethods::Figures{};
+  const auto figures = [&](auto Result::*which) {
+    const auto& method = result.*which;
+    if (!method) return RowMethods::Figures{};
+    return RowMethods::Figures{
+        method->value, method->u,
+        remainder_of(result, method->value, (result.in_full().*which)->value)};
   };
-  return {figures(result.linear), figures(result.second_order), figures(result.monte_carlo)};
+  return {figures(&Result::linear), figures(&Result::second_order), figures(&Result::monte_carlo)};
 }
 
 }  // namespace
@@ -112,6 +122,7 @@ class RowEngine::Part {
   Part(const RowJob& job, const Model& model, std::size_t width)
       : model_(model), options_(job.options), inputs_(model, job.names, width) {
     if (!job.is_screened() || model.results.empty()) return;
+    evaluator_.emplace(model.program, simd::round_up(width));
     differentiator_.emplace(model.graph, model.result_nodes(), width);
     screen_.emplace(
         model, width,
@@ -119,7 +130,7 @@ class RowEngine::Part {
     tangent_.value.resize(width);
     tangent_.slopes.resize(model.inputs.size() * width);
     tangent_.errors.resize(model.inputs.size() * width);
-    rounding_.resize(width);
+    errors_.resize(width);
     shape_.resize(width);
   }
 
@@ -143,30 +154,48 @@ class RowEngine::Part {
     const StatedInputs& stated = inputs_.stated();
     const NodeId node = model_.results[0].node;
     differentiator_->run({stated.values.data(), stated.sigmas.data(), stated.width, stated.size},
-                         {.curvature = false});
+                         {.curvature = false, .carried_noise = false});
     differentiator_->differentiate(node);
     std::ranges::fill(tangent_.slopes, 0.0);
+    std::ranges::fill(tangent_.errors, 0.0);
     differentiator_->scaled_slopes(tangent_.slopes.data(), tangent_.errors.data());
     std::copy_n(differentiator_->at(node, Differentiator::value), stated.size,
                 tangent_.value.data());
     tangent_.combine(stated);
     screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
 
-    std::copy_n(differentiator_->at(node, Differentiator::noise), stated.size, rounding_.data());
-    std::fill_n(shape_.data(), stated.size, 0.0);
+    find_rounding();
+    std::fill_n(errors_.begin(), stated.size, 0.0);
+    std::fill_n(shape_.begin(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
   }
 
-  /// Add what an input's own rounding, and its departure from a normal, may do to the result.
+  /// A little off the stated inputs, where no factor of 0 hides the rounding of a slope.
+  void find_rounding() {
+    const StatedInputs& stated = inputs_.stated();
+    const std::size_t lanes = simd::round_up(stated.size);
+    for (const std::size_t i : model_.program.used_inputs) {
+      const double weight = (1.5 + arbitrary_weight(i, 0)) / 2;
+      double* __restrict x = evaluator_->input(i);
+      const double* values = &stated.values[i * stated.width];
+      const double* sigmas = &stated.sigmas[i * stated.width];
+      for (std::size_t k = 0; k < stated.size; ++k) x[k] = values[k] + weight * sigmas[k];
+      std::fill(x + stated.size, x + lanes, x[0]);
+    }
+    evaluator_->anchor(lanes);
+    evaluator_->run_with_noise(lanes, Leaves::rounded);
+  }
+
+  /// Add what the error of an input's slope, and its departure from a normal, may do to the result.
   ERRPROP_VECTORISED void add_input(std::size_t input) {
     const StatedInputs& stated = inputs_.stated();
     const double* values = &stated.values[input * stated.width];
     const double* sigmas = &stated.sigmas[input * stated.width];
     const double* slopes = &tangent_.slopes[input * stated.width];
-    double* __restrict rounding = rounding_.data();
+    const double* error = &tangent_.errors[input * stated.width];
+    double* __restrict errors = errors_.data();
     for (std::size_t k = 0; k < stated.size; ++k)  // a missing number makes this NaN
-      rounding[k] += std::abs(slopes[k] * (values[k] / (sigmas[k] == 0 ? 1 : sigmas[k]))) *
-                     std::numeric_limits<double>::epsilon();
+      errors[k] += error[k] + 0 * (values[k] + sigmas[k]);
     const double* departures = inputs_.departures(input);
     for (std::size_t k = 0; departures != nullptr && k < stated.size; ++k) {
       if (departures[k] == 0) continue;
@@ -183,9 +212,12 @@ class RowEngine::Part {
     const double u = tangent_.u[k];
     const double motion = differentiator_->at(model_.results[0].node, Differentiator::motion)[k];
     // A value of 0 that stays put may be one that has underflowed.
-    const bool is_precise = motion == 0
-                                ? value != 0 && u == 0 && !std::isnan(rounding_[k])
-                                : motion == 1 && u > safe_roundings * rounding_[k] && u < infinity;
+    const double rounding = evaluator_->noise()[k];
+    const bool is_precise =
+        motion == 0 ? value != 0 && u == 0 && rounding <= exact_share * std::abs(value) &&
+                          !std::isnan(errors_[k])
+                    : motion == 1 && u > 0 && u < infinity && rounding <= rounding_share_ * u &&
+                          errors_[k] <= derivative_tolerance * u;
     if (!is_precise || !is_in_range(value)) return false;
 
     const Nonlinearity probed = screen_->of(0, k);
@@ -203,7 +235,8 @@ class RowEngine::Part {
     column.rows[row] = {};
     if (const auto fault = inputs_.fault(k)) return column.failures.push_back({row, fault->cause});
     try {
-      const Report report = propagate(model_, inputs_.joint(k), options_, Detail::row);
+      const Report report = propagate(
+          model_, [&](Frame frame) { return inputs_.joint(k, frame); }, options_, Detail::row);
       const Result& result =
           report.results.empty() ? as_result(report.probabilities[0]) : report.results[0];
       column.rows[row] = row_result(result);
@@ -216,11 +249,13 @@ class RowEngine::Part {
   const Model& model_;
   const Options& options_;
   RowInputs inputs_;
+  std::optional<Evaluator> evaluator_;
   std::optional<Differentiator> differentiator_;
   std::optional<Screen> screen_;
   Tangent tangent_;
-  std::vector<double> rounding_;  ///< of the value in each row
-  std::vector<double> shape_;     ///< the most that inputs which aren't normal move it by, 2σ out
+  double rounding_share_ = rounding_share(options_);
+  std::vector<double> errors_;  ///< of the slopes in each row
+  std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out
 };
 
 RowEngine::RowEngine(const RowJob& job, std::size_t most_rows) : columns_(job.empty_columns()) {

@@ -165,9 +165,9 @@ void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
   stated_.values[at] = made.summary.value;
   stated_.sigmas[at] = made.summary.u;
   // Few dof leave the normal as it is, but with a correlation they may need a warning.
-  const bool needs_care =
-      !made.warnings.empty() || (stated_.is_correlated[input] && made.summary.dof < infinity &&
-                                 !problem_->inputs[input].quantity->block);
+  const bool needs_care = is_blurred(made) || !made.warnings.empty() ||
+                          (stated_.is_correlated[input] && made.summary.dof < infinity &&
+                           !problem_->inputs[input].quantity->block);
   departures_[at] = needs_care ? infinity : departure(made);
   if (departures_[at] != 0) departs_[input] = true;
 }
@@ -185,6 +185,10 @@ void RowInputs::factor_correlations(std::size_t size) {
         cluster.factor[(b * n + a) * width + k] = block_->row(first_ + k)[pair.r];
     }
     cholesky(cluster.factor.data(), n, width);
+    for (std::size_t k = 0; k < size; ++k) {
+      if (is_nearly_singular(&cluster.factor[k], n, width))
+        cluster.factor[(n * n - 1) * width + k] = undefined;
+    }
   }
 }
 
@@ -211,11 +215,11 @@ std::optional<Fault> RowInputs::fault(std::size_t row) const {
   return missing;
 }
 
-Input RowInputs::input(std::size_t input, std::size_t row) {
+Input RowInputs::input(std::size_t input, std::size_t row, Frame frame) {
   const Quantity& written = *problem_->inputs[input].quantity;
   const auto make = [&](const Quantity& quantity) {
     return make_input(problem_->inputs[input].name, quantity, block_->row(first_ + row),
-                      stated_.is_correlated[input]);
+                      stated_.is_correlated[input], frame);
   };
   if (const Quantity* cell =
           written.value.is_column() ? quantity_in(written.value.slot, row) : nullptr) {
@@ -227,7 +231,7 @@ Input RowInputs::input(std::size_t input, std::size_t row) {
     quantity.log_prior |= cell->log_prior;
     return make(quantity);
   }
-  if (sources_[input] == Source::plain) return make(written);
+  if (sources_[input] == Source::plain || frame == Frame::centred) return make(written);
 
   std::pair<std::size_t, std::vector<double>> key(input, {});
   for (const std::size_t slot : written.slots())
@@ -240,10 +244,10 @@ Input RowInputs::input(std::size_t input, std::size_t row) {
   return made_.emplace(key, make(written)).first->second;
 }
 
-Joint RowInputs::joint(std::size_t row) {
+Joint RowInputs::joint(std::size_t row, Frame frame) {
   std::vector<Input> inputs;
   inputs.reserve(sources_.size());
-  for (std::size_t i = 0; i < sources_.size(); ++i) inputs.push_back(input(i, row));
+  for (std::size_t i = 0; i < sources_.size(); ++i) inputs.push_back(input(i, row, frame));
   return make_joint(*problem_, std::move(inputs), block_->row(first_ + row));
 }
 

@@ -31,8 +31,8 @@ class RowInputs {
   /// Why a row lacks a number that the problem needs: a bad cell, or failing that a missing one.
   [[nodiscard]] std::optional<Fault> fault(std::size_t row) const;
   /// In a row without a fault. These throw where its numbers make no sense.
-  Input input(std::size_t input, std::size_t row);
-  Joint joint(std::size_t row);
+  Input input(std::size_t input, std::size_t row, Frame frame = Frame::plain);
+  Joint joint(std::size_t row, Frame frame);
 
  private:
   enum class Source { fixed, plain, general };

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 
+#include "report/rounding.hpp"
 #include "report/separated.hpp"
 
 namespace errprop {
@@ -65,7 +66,18 @@ void ResultCells::add_number(std::string& line, double x, bool is_uncertainty) c
   const std::size_t start = line.size();
   if (!std::isfinite(x)) return (void)line.append(dialect_.separator == ' ' ? "nan" : "");
   is_uncertainty ? append_uncertainty(line, x) : append_number(line, x);
-  if (dialect_.decimal == '.') return;
+  if (dialect_.decimal != '.') localise(line, start);
+}
+
+void ResultCells::add_value(std::string& line, const RowMethods::Figures& figures) const {
+  const auto [value, u, remainder] = figures;
+  if (remainder == 0 || !(u > 0)) return add_number(line, value);
+  const std::size_t start = (line += dialect_.separator).size();
+  line += full_text(0, u, {value, remainder});
+  if (dialect_.decimal != '.') localise(line, start);
+}
+
+void ResultCells::localise(std::string& line, std::size_t start) const {
   std::replace(&line[start], &line[line.size()], '.', dialect_.decimal);
   if (dialect_.separator == dialect_.decimal) line.insert(start, 1, '"') += '"';
 }
@@ -73,7 +85,7 @@ void ResultCells::add_number(std::string& line, double x, bool is_uncertainty) c
 void ResultCells::add_row(std::string& line, const ResultColumn& column, std::size_t row,
                           const std::string* cause) const {
   const RowResult& result = column.rows[row];
-  add_number(line, result.value);
+  add_value(line, {result.value, result.u, result.remainder});
   const std::size_t start = line.size();
   add_number(line, result.u, true);
   const std::size_t length = line.size() - start;
@@ -92,9 +104,9 @@ void ResultCells::add_row(std::string& line, const ResultColumn& column, std::si
   }
   if (!has_methods_) return;
   const auto& [linear, second_order, monte_carlo] = column.methods[row];
-  for (const auto& [value, u] : {linear, second_order, monte_carlo}) {
-    add_number(line, value);
-    add_number(line, u, true);
+  for (const RowMethods::Figures& figures : {linear, second_order, monte_carlo}) {
+    add_value(line, figures);
+    add_number(line, figures.u, true);
   }
 }
 

@@ -24,6 +24,9 @@ class ResultCells {
  private:
   void add_number(std::string& line, double x, bool is_uncertainty = false) const;
 
+  void add_value(std::string& line, const RowMethods::Figures& figures) const;
+  void localise(std::string& line, std::size_t start) const;
+
   bool has_sides_;
   bool has_methods_;
   bool names_method_;  ///< in the flag, since it may differ from row to row

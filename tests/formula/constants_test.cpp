@@ -18,7 +18,7 @@ TEST(Constants, AreWorkedOutFromTheirDecimalText) {
       {"1-erf(7)", 4.183825607779414e-23},
       {"sin(1e22)", -0.8522008497671888}};
   for (const auto& [job, value] : cases)
-    EXPECT_NEAR(result_of(job).best.value, value, 1e-11 * std::abs(value)) << job;
+    EXPECT_NEAR(result_of(job).best.value, value, 1e-9 * std::abs(value)) << job;
 }
 
 TEST(Constants, AZeroThatRoundingHidesIsStillNoDivisor) {

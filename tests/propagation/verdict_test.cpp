@@ -26,7 +26,7 @@ TEST(Verdict, NamesEachWayTheShortcutFails) {
       {"sqrt(x) x=1±1", "outside_domain"},
       {"abs(x) x=0±1", "not_smooth"},
       {"x x=0±1,rect", "not_normal"},
-      {"x x=1e15±0.05", "precision_limit"},
+      {"exp(-x) x=800±1", "precision_limit"},
       {"x x=1±1 y=2", "unused_input"},
       {"a+b a=1±1,dof=3 b=1±1,dof=9 corr(a,b)=0.5", "correlation"},
       {"x x=logpdf(ln(exp(-(x-3)^2)+exp(-(x+3)^2)),-9,9)", "multimodal"}};
