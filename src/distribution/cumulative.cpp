@@ -12,8 +12,6 @@ namespace {
 /// How far the log density may stray from a straight line across a span. Quantiles then come out
 /// right to about a millionth of the sd.
 constexpr double straightness = 1e-3;
-/// The log of a share of the mass that is far below the rarest draw, 1e-10.
-constexpr double negligible = -32;
 constexpr std::size_t most_spans = 200'000;
 
 struct Point {
@@ -87,7 +85,7 @@ void add_middles(const Pdf& pdf, std::span<Span> spans) {
   }
 }
 
-std::vector<Span> mesh(const Pdf& pdf) {
+std::vector<Span> mesh(const Pdf& pdf, double negligible) {
   const std::vector<Point> points = evaluated(pdf, first_points(pdf));
   std::vector<Span> spans;
   for (std::size_t i = 1; i < points.size(); ++i) spans.push_back({points[i - 1], {}, points[i]});
@@ -122,10 +120,10 @@ double log_mass_at_pole(Point pole, Point near, Point far) {
 
 }  // namespace
 
-Cumulative::Cumulative(const Pdf& pdf) {
+Cumulative::Cumulative(const Pdf& pdf, double negligible) {
   std::vector<Point> points;
   std::vector<double> bulges;  // of the piece that ends at each point
-  for (const Span& span : mesh(pdf)) {
+  for (const Span& span : mesh(pdf, negligible)) {
     // Each half bulges a quarter as much as the whole, and a parabola's mean is 2/3 of its top.
     const double bulge = std::abs(span.bulge()) <= straightness ? span.bulge() / 6 : 0;
     for (const Point point : {span.low, span.middle, span.high}) {
@@ -158,8 +156,8 @@ Cumulative::Cumulative(const Pdf& pdf) {
   }
   const bool open_below = pdf.support.low == -infinity;
   const bool open_above = pdf.support.high == infinity;
-  if ((open_below && pieces_.front().mass > heaviest + negligible) ||
-      (open_above && pieces_.back().mass > heaviest + negligible)) {
+  if ((open_below && pieces_.front().mass > heaviest + below_any_draw) ||
+      (open_above && pieces_.back().mass > heaviest + below_any_draw)) {
     throw Error("this distribution's density has no finite integral", "give it finite bounds");
   }
 

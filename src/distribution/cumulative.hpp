@@ -6,13 +6,17 @@
 
 namespace errprop {
 
+/// The log of a share far below that of the rarest draw, 1e-10.
+inline constexpr double below_any_draw = -32;
+
 /// The cumulative distribution function of a density. The support is cut into pieces on
 /// which the log density is all but straight, so that each piece is an exponential and inverts
 /// exactly.
 class Cumulative {
  public:
-  /// Throws where the density has no finite, positive mass.
-  explicit Cumulative(const Pdf& pdf);
+  /// Throws where the density has no finite, positive mass. `negligible` is the log of a share of
+  /// the mass that needs no care.
+  explicit Cumulative(const Pdf& pdf, double negligible = below_any_draw);
 
   struct Quantile {
     double x;

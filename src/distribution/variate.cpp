@@ -13,7 +13,14 @@
 namespace errprop {
 namespace {
 
-constexpr double reach = 6.5;  // beyond the farthest variate, 6.34
+constexpr double usual_reach = 6.5;
+constexpr double far_reach = 13;
+/// The log of a share far below that beyond `far_reach`.
+constexpr double below_far_reach = -100;
+/// The error allowed in z where probabilities are too small to count. An error of 0.001 at 7σ would
+/// change a tail by 0.7%, and the last halving makes it 16 times smaller.
+constexpr double usual_error_in_z = 0.01;
+constexpr double far_error_in_z = 0.001;
 constexpr std::size_t fewest_cells = 104;
 constexpr std::size_t most_cells = 104 << 6;
 /// The error allowed in the probability below a draw, before the cells are halved once more.
@@ -24,13 +31,13 @@ struct Knot {
   double slope;  ///< dx/dz
 };
 
-double z_at(std::size_t knot, std::size_t cells) {
+double z_at(std::size_t knot, std::size_t cells, double reach = usual_reach) {
   return reach * (2 * static_cast<double>(knot) / static_cast<double>(cells) - 1);
 }
 
 /// The cubic between two knots. Slopes are limited so that it never turns back (Fritsch and
 /// Carlson 1980), which keeps every draw within the distribution's bounds.
-std::array<double, 4> cubic(Knot a, Knot b, std::size_t cells) {
+std::array<double, 4> cubic(Knot a, Knot b, std::size_t cells, double reach) {
   const double width = 2 * reach / static_cast<double>(cells);
   const double rise = b.x - a.x;
   const double start = std::min(a.slope * width, 2.9 * rise);
@@ -45,7 +52,7 @@ template <typename Add>
 void integrate(Add add) {
   constexpr std::size_t steps = 2 * fewest_cells;
   for (std::size_t i = 0; i <= steps; ++i)
-    add(z_at(i, steps), normal_density(z_at(i, steps)) * 2 * reach / steps);
+    add(z_at(i, steps), normal_density(z_at(i, steps)) * 2 * usual_reach / steps);
 }
 
 template <typename MakePdf>
@@ -62,24 +69,27 @@ Curve shared_curve(const void* kind, double parameter, MakePdf make_pdf) {
 
 }  // namespace
 
-QuantileCurve::QuantileCurve(const Pdf& pdf) {
-  const Cumulative cumulative(pdf);
+QuantileCurve::QuantileCurve(Pdf pdf, Extent extent)
+    : pdf_(std::move(pdf)), reach_(extent == Extent::draws ? usual_reach : far_reach) {
+  const bool is_far = extent == Extent::tails;
+  const Cumulative cumulative(pdf_, is_far ? below_far_reach : below_any_draw);
   const auto knot_at = [&](double z) {
     const auto [x, density] = cumulative.quantile(normal_tail(std::abs(z)), z > 0);
     return Knot{x, normal_density(z) / density};
   };
   std::size_t cells = fewest_cells;
   std::vector<Knot> knots;
-  for (std::size_t i = 0; i <= cells; ++i) knots.push_back(knot_at(z_at(i, cells)));
+  for (std::size_t i = 0; i <= cells; ++i) knots.push_back(knot_at(z_at(i, cells, reach_)));
   for (bool fits = false; !fits && cells < most_cells; cells *= 2) {
     fits = true;
     std::vector<Knot> finer{knots[0]};
     for (std::size_t i = 0; i < cells; ++i) {
-      const double z = z_at(2 * i + 1, 2 * cells);
+      const double z = z_at(2 * i + 1, 2 * cells, reach_);
       const Knot middle = knot_at(z);
       const double miss =
-          std::abs(value_of(cubic(knots[i], knots[i + 1], cells).data(), 0.5) - middle.x);
-      const double allowed_in_z = std::min(tolerance / normal_density(z), 0.01);
+          std::abs(value_of(cubic(knots[i], knots[i + 1], cells, reach_).data(), 0.5) - middle.x);
+      const double allowed_in_z =
+          std::min(tolerance / normal_density(z), is_far ? far_error_in_z : usual_error_in_z);
       fits &= miss <= allowed_in_z * middle.slope + 1e-15 * std::abs(middle.x);
       finer.insert(finer.end(), {middle, knots[i + 1]});
     }
@@ -87,17 +97,23 @@ QuantileCurve::QuantileCurve(const Pdf& pdf) {
   }
   knots.push_back(knots.back());  // a flat cell for the very end
   for (std::size_t i = 0; i <= cells; ++i) {
-    const auto cell = cubic(knots[i], knots[i + 1], cells);
+    const auto cell = cubic(knots[i], knots[i + 1], cells, reach_);
     coefficients_.insert(coefficients_.end(), cell.begin(), cell.end());
   }
 }
 
 simd::Cubics QuantileCurve::cubics() const {
   const double cells = static_cast<double>(coefficients_.size()) / 4 - 1;
-  return {coefficients_.data(), -reach, cells / (2 * reach), cells};
+  return {coefficients_.data(), -reach_, cells / (2 * reach_), cells};
 }
 
 double QuantileCurve::operator()(double z) const {
+  if (std::abs(z) > reach_) {
+    const double edge = std::copysign(reach_, z);
+    const double rise = (*this)(edge) - (*this)(std::copysign(reach_ - 1, z));
+    return std::clamp((*this)(edge) + rise * (std::abs(z) - reach_), pdf_.support.low,
+                      pdf_.support.high);
+  }
   const simd::Cubics table = cubics();
   const double position = std::clamp((z - table.first_z) * table.cells_per_z, 0.0, table.cells);
   const auto cell = static_cast<std::size_t>(position);
@@ -123,7 +139,7 @@ double Variate::operator()(double z) const {
 
 Variate::Moments Variate::moments() const {
   const double median = (*this)(0);
-  const double scale = (*this)(reach) - (*this)(-reach);
+  const double scale = (*this)(usual_reach) - (*this)(-usual_reach);
   if (scale == 0) return {median, 0};
   double mean = 0;
   double square = 0;

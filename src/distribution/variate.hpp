@@ -16,13 +16,22 @@ namespace errprop {
 /// more.
 class QuantileCurve {
  public:
-  explicit QuantileCurve(const Pdf& pdf);
+  enum class Extent {
+    draws,  ///< to 6.5σ, just beyond the farthest variate
+    tails,  ///< to 13σ, for events far rarer than any draw
+  };
+  explicit QuantileCurve(Pdf pdf, Extent extent = Extent::draws);
 
+  /// Beyond its reach it goes straight on, as far as the support allows.
   double operator()(double z) const;
+  [[nodiscard]] double reach() const { return reach_; }
+  [[nodiscard]] const Pdf& pdf() const { return pdf_; }
   [[nodiscard]] simd::Cubics cubics() const;
   [[nodiscard]] std::span<const double> coefficients() const { return coefficients_; }
 
  private:
+  Pdf pdf_;
+  double reach_;
   std::vector<double> coefficients_;
 };
 

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "model/symmetric.hpp"
+#include "distribution/symmetric.hpp"
 
 namespace errprop {
 namespace {

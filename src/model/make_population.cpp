@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "base/bisect.hpp"
-#include "model/symmetric.hpp"
+#include "distribution/symmetric.hpp"
 
 namespace errprop {
 namespace {

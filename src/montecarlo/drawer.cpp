@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace errprop {
 namespace {
@@ -9,7 +10,11 @@ namespace {
 using simd::block;
 
 /// The rows of the scratch space. A group's independent normals come last.
-enum Row : std::size_t { spare, scale, product, normals };
+enum Row : std::size_t { spare, scale, product, common, unbent, normals };
+
+void multiply(double* out, const double* a, const double* b) {
+  simd::kernels().apply[static_cast<std::size_t>(Op::multiply)](out, a, b, nullptr, block);
+}
 
 std::size_t largest_group(const Population& population) {
   std::size_t largest = 0;
@@ -35,40 +40,79 @@ Drawer::Drawer(const Program& program, bool conditional, const Population& popul
   for (const Population::Cut& cut : population.cuts) is_needed[cut.input] = true;
   std::size_t dimension = 0;
   for (const Population::Group& group : population.groups) {
-    if (std::ranges::any_of(group.sources,
-                            [&](const auto& source) { return is_needed[source.input]; }))
-      groups_.push_back({&group, dimension});
+    const auto is_used = [&](const Population::Source& source) { return is_needed[source.input]; };
+    if (std::ranges::any_of(group.sources, is_used)) {
+      groups_.push_back(&group);
+      for (std::size_t i = 0; i < group.dimensions(); ++i) dimensions_.push_back(dimension + i);
+    }
     dimension += group.dimensions();
+  }
+  keep_.fill(1);
+}
+
+void Drawer::bend(double* x, const QuantileCurve& curve, bool may_be_far) {
+  double* z = scratch_[unbent];
+  if (may_be_far) std::copy_n(x, block, z);
+  simd::kernels().interpolate(x, curve.cubics());
+  for (std::size_t k = 0; may_be_far && k < block; ++k) {
+    if (std::abs(z[k]) > curve.reach()) x[k] = curve(z[k]);
   }
 }
 
-void Drawer::draw(std::size_t replicate, std::uint64_t index) {
+template <typename Fetch>
+void Drawer::set_inputs(Fetch fetch, bool may_be_far) {
   const simd::Kernels& kernels = simd::kernels();
+  std::size_t next = 0;
   std::size_t last_input = population_->stated.size();  // an input's sources come together
-  for (const auto& [needed, dimension] : groups_) {
-    const Population::Group& group = *needed;
-    const bool mixed = !group.factor.empty();
-    if (mixed) mix(group, dimension, replicate, index);
-    const std::size_t count = group.sources.size();
+  for (const Population::Group* group : groups_) {
+    const bool mixed = !group->factor.empty();
+    const std::size_t count = group->sources.size();
+    for (std::size_t i = 0; mixed && i < count; ++i) fetch(scratch_[normals + i], next++, {});
+    if (group->first_cut) bend(scratch_[normals], *group->first_cut, may_be_far);
+    if (group->common_scale) {
+      fetch(scratch_[scale], next++, {});
+      bend(scratch_[scale], *group->common_scale, may_be_far);
+    }
     for (std::size_t i = 0; i < count; ++i) {
-      const auto& [input, variate] = group.sources[i];
+      const auto& [input, variate] = group->sources[i];
       double* total = evaluator_.input(input);
       double* x = input == last_input ? scratch_[spare] : total;
       if (!mixed) {
-        kernels.place_normals(x, normal_block(stream_, dimension + i, replicate, index),
-                              variate.curve ? simd::Placement{} : variate.placement);
-      } else if (group.common_scale) {
-        kernels.combine(scratch_[product], scratch_[normals], &group.factor[i * count], count);
-        kernels.apply[static_cast<std::size_t>(Op::multiply)](x, scratch_[product], scratch_[scale],
-                                                              nullptr, block);
+        fetch(x, next++, variate.curve ? simd::Placement{} : variate.placement);
+      } else if (group->common_scale) {
+        kernels.combine(scratch_[product], scratch_[normals], &group->factor[i * count], count);
+        multiply(x, scratch_[product], scratch_[scale]);
       } else {
-        kernels.combine(x, scratch_[normals], &group.factor[i * count], count);
+        kernels.combine(x, scratch_[normals], &group->factor[i * count], count);
       }
-      if (variate.curve) kernels.interpolate(x, variate.curve->cubics());
+      if (variate.curve) bend(x, *variate.curve, may_be_far);
       if (variate.curve || mixed) kernels.place(x, variate.placement);
       if (x != total) kernels.add_scaled(total, total, 1, x, block);
       last_input = input;
     }
+  }
+}
+
+void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first) {
+  const simd::Kernels& kernels = simd::kernels();
+  const auto place_normals = [&](double* row, std::size_t dimension, simd::Placement placement) {
+    kernels.place_normals(row, normal_block(stream_, first + dimension, replicate, index),
+                          placement);
+  };
+  if (const Curve& curve = population_->common_scale) {
+    // It decides the most, and so has the first and most even dimension.
+    place_normals(scratch_[common], 0, {});
+    bend(scratch_[common], *curve, false);
+    const auto fetch = [&](double* row, std::size_t i, simd::Placement placement) {
+      place_normals(row, dimensions_[i] + 1, {});
+      multiply(row, row, scratch_[common]);
+      kernels.place(row, placement);
+    };
+    set_inputs(fetch, true);
+  } else {
+    set_inputs([&](double* row, std::size_t i,
+                   simd::Placement placement) { place_normals(row, dimensions_[i], placement); },
+               false);
   }
   if (memo_ != nullptr) memo_->recall(evaluator_, replicate, index);
   evaluator_.run(block);
@@ -76,22 +120,19 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index) {
   if (selects_) select();
 }
 
-void Drawer::mix(const Population::Group& group, std::size_t dimension, std::size_t replicate,
-                 std::uint64_t index) {
-  const simd::Kernels& kernels = simd::kernels();
-  const auto next_normals = [&](double* row) {
-    kernels.place_normals(row, normal_block(stream_, dimension++, replicate, index), {});
+void Drawer::evaluate(const simd::Rows& normals, std::size_t count) {
+  const auto fetch = [&](double* row, std::size_t i, simd::Placement placement) {
+    std::copy_n(normals[i], block, row);
+    simd::kernels().place(row, placement);
   };
-  for (std::size_t i = 0; i < group.sources.size(); ++i) next_normals(scratch_[normals + i]);
-  if (group.first_cut) kernels.interpolate(scratch_[normals], group.first_cut->cubics());
-  if (!group.common_scale) return;
-  next_normals(scratch_[scale]);
-  kernels.interpolate(scratch_[scale], group.common_scale->cubics());
+  set_inputs(fetch, true);
+  evaluator_.run(selects_ ? block : simd::round_up(count));
+  if (selects_) select();
 }
 
 void Drawer::select() {
   const std::size_t outputs = evaluator_.program().outputs.size();
-  std::array<std::uint8_t, block> keep{};
+  std::uint8_t* __restrict keep = keep_.data();
   const double* condition = evaluator_.output(outputs - 1);
   for (std::size_t i = 0; i < block; ++i)
     keep[i] = static_cast<std::uint8_t>(!conditional_ || condition[i] > 0);

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
-
 #include "formula/evaluator.hpp"
 #include "montecarlo/memo.hpp"
 #include "montecarlo/points.hpp"
@@ -11,15 +11,22 @@
 
 namespace errprop {
 
-/// Draws a block of inputs and evaluates the program on it. Each thread needs its own.
+/// Turns a block of standard normals into inputs, and evaluates a program on those. Each thread
+/// needs its own.
 class Drawer {
  public:
-  /// If `conditional`, the program's last output says which draws to keep. A `memo` of
-  /// the program must hold all the blocks that are drawn.
+  /// If `conditional`, the program's last output says which draws to keep. A `memo` of the program
+  /// must hold all the blocks that are drawn.
   Drawer(const Program& program, bool conditional, const Population& population,
          const Stream& stream, const Memo* memo = nullptr);
 
-  void draw(std::size_t replicate, std::uint64_t index);
+  /// With one block of the stream, from dimension `first` on.
+  void draw(std::size_t replicate, std::uint64_t index, std::size_t first = 0);
+  /// With given normals: a row for each of `dimensions`, of which `count` points matter.
+  void evaluate(const simd::Rows& normals, std::size_t count = simd::block);
+
+  /// Those of the population that the program needs, ascending.
+  [[nodiscard]] const std::vector<std::size_t>& dimensions() const { return dimensions_; }
 
   /// How many of the block's draws met the conditions. Each output holds those first.
   [[nodiscard]] std::size_t kept() const { return kept_; }
@@ -27,26 +34,29 @@ class Drawer {
     return selects_ ? selected_[index] : evaluator_.output(index);
   }
 
- private:
-  void mix(const Population::Group& group, std::size_t dimension, std::size_t replicate,
-           std::uint64_t index);
-  void select();
+  /// Of every point in its place, kept or not.
+  [[nodiscard]] const double* all(std::size_t index) const { return evaluator_.output(index); }
+  [[nodiscard]] const double* input(std::size_t index) { return evaluator_.input(index); }
+  [[nodiscard]] bool is_kept(std::size_t point) const { return keep_[point] != 0; }
 
-  /// A group that is needed, and the first of its dimensions.
-  struct Placed {
-    const Population::Group* group;
-    std::size_t dimension;
-  };
+ private:
+  /// `fetch(row, i, placement)` places the normals of the i-th of `dimensions`.
+  template <typename Fetch>
+  void set_inputs(Fetch fetch, bool may_be_far);
+  void bend(double* x, const QuantileCurve& curve, bool may_be_far);
+  void select();
 
   const Population* population_;
   const Memo* memo_;
-  std::vector<Placed> groups_;
+  std::vector<const Population::Group*> groups_;  ///< those that are needed
+  std::vector<std::size_t> dimensions_;
   Stream stream_;
   bool conditional_;
   bool selects_;
   Evaluator evaluator_;
   simd::Rows scratch_;
   simd::Rows selected_;
+  std::array<std::uint8_t, simd::block> keep_{};
   std::size_t kept_ = simd::block;
 };
 

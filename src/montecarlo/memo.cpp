@@ -75,6 +75,7 @@ Memo::Memo(const Program& program, const Population& population, const Stream& s
   for (const std::uint64_t word :
        {static_cast<std::uint64_t>(stream.sampler), stream.replicates, blocks})
     run.add(word);
+  run.add(population.common_scale);
   std::vector<Fingerprint> prints = leaves_of(program, population, run);
   for (Instruction& instruction : rest_.code) {
     Fingerprint print{static_cast<std::uint64_t>(instruction.op)};

@@ -86,7 +86,8 @@ bool begin_job(const Stream& stream) {
 const float* normal_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
                           std::uint64_t index) {
   const std::uint64_t per_replicate = KeptVariates::blocks / stream.replicates;
-  if (!kept.in_use || dimension >= KeptVariates::dimensions || index >= per_replicate) {
+  if (!kept.in_use || kept.stream != stream || replicate >= stream.replicates ||
+      dimension >= KeptVariates::dimensions || index >= per_replicate) {
     alignas(64) thread_local std::array<float, block> scratch;
     generate(scratch.data(), stream, dimension, replicate, index);
     return scratch.data();

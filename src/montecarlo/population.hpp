@@ -31,6 +31,15 @@ struct Population {
   std::vector<double> stated;  ///< each input's value
   std::vector<Group> groups;
   std::vector<Cut> cuts;
+  /// A factor on all the normals of a draw, which makes a straight formula's result Student's t.
+  Curve common_scale;
+
+  /// Those of its groups.
+  [[nodiscard]] std::size_t dimensions() const {
+    std::size_t count = 0;
+    for (const Group& group : groups) count += group.dimensions();
+    return count;
+  }
 };
 
 }  // namespace errprop

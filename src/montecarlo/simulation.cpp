@@ -32,6 +32,16 @@ constexpr double least_pilot_blocks = 16;
 
 }  // namespace
 
+double cost_of(const Program& program, const Population& population) {
+  double cost = cost_of(program);
+  for (const Population::Group& group : population.groups) {
+    cost += static_cast<double>(group.sources.size()) +
+            static_cast<double>(group.factor.size()) * mixing_cost;
+  }
+
+  return cost;
+}
+
 Simulation::Simulation(const Plan& plan, const Population& population, const Options& options)
     : plan_(plan),
       population_(&population),
@@ -42,12 +52,7 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
   tallies_.assign(outputs, std::vector<Tally>(plan.stream.replicates));
   cost_ = static_cast<double>(outputs) +
           static_cast<double>(plan.correlated * plan.correlated) * product_cost;
-  cost_ += cost_of(*plan.program);
-  for (const Population::Group& group : population.groups) {
-    cost_ += static_cast<double>(group.sources.size()) +
-             static_cast<double>(group.factor.size()) * mixing_cost;
-  }
-
+  cost_ += cost_of(*plan.program, population);
   choose_bins();
 }
 

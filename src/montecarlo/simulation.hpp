@@ -12,6 +12,9 @@
 
 namespace errprop {
 
+/// Rough nanoseconds to draw the inputs of one point, and run a program on it.
+double cost_of(const Program& program, const Population& population);
+
 /// A Monte Carlo run that can be extended. It stores no draws. Work is split by position in the
 /// sequence and merged in that order, so the number of threads changes no bit of any figure.
 class Simulation {

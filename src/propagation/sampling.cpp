@@ -9,11 +9,11 @@
 #include "base/number.hpp"
 #include "model/make_population.hpp"
 #include "montecarlo/simulation.hpp"
+#include "propagation/probability.hpp"
 
 namespace errprop {
 namespace {
 
-constexpr std::size_t replicates = 16;
 constexpr std::uint64_t usual_first_draws = 1 << 16;
 constexpr std::uint64_t extended_first_draws = 1 << 12;
 /// A verdict that is still open after this many draws is so close that either answer is fair.
@@ -36,36 +36,12 @@ constexpr int more_bits_if_coarse = 4;
 constexpr std::size_t most_refined = 16;
 constexpr std::uint64_t long_run = 1 << 20;
 
-/// The most draws, and about the most nanoseconds on one core.
-struct Cap {
-  double draws;
-  double time;
-};
-constexpr Cap usual_cap{0x1p24, 6e8};
-constexpr Cap precise_cap{0x1p28, 6e9};
-
 /// The fast functions are off by some units in the last place, which this many in u hide.
 constexpr double roundings_to_hide = 1e9;
 /// Conditions that keep this much less of the t draws than of the normal ones cut into the tails.
 constexpr double notably_fewer_kept = 0.015;
 /// No number of draws could check a linear interval as wide as this, such as that of -k 6.
 constexpr double widest_checked = 1 - 1e-5;
-
-/// The share of 1s among draws of 0 and 1.
-Probability probability_of(const Problem::Output& output, const Sample& sample) {
-  const double n = sample.valid();
-  const Figure mean = sample.mean();
-  const double p = std::round(mean.value * n) / n + 0.0;
-  // Scrambles can agree exactly. With no hit in n draws, p < 3/n at 95%.
-  return {.name = output.name,
-          .condition = output.formula,
-          .value = p,
-          .error = std::max(1 / n, mean.error),
-          .limit = p == 0   ? 3 / n
-                   : p == 1 ? 1 - 3 / n
-                            : undefined,
-          .samples = static_cast<std::uint64_t>(n)};
-}
 
 class JobSampler {
  public:
@@ -76,7 +52,7 @@ class JobSampler {
         expansions_(expansions),
         options_(options),
         is_row_(detail == Detail::row),
-        is_precise_(options.budget || options.digits > 2),
+        is_precise_(wants_precision(options)),
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
     const auto hides_rounding = [](const Taylor& taylor) {
@@ -121,7 +97,7 @@ class JobSampler {
   }
 
   [[nodiscard]] bool may_double(const Simulation& simulation) const {
-    const auto [draws, time] = is_precise_ ? precise_cap : usual_cap;
+    const auto [draws, time] = cap_of(options_);
     const double cap = std::min(draws, time / simulation.cost());
     return !options_.samples && 2 * static_cast<double>(simulation.draws()) <= cap;
   }
@@ -135,7 +111,7 @@ class JobSampler {
     quiet.progress = nullptr;
     Simulation simulation(plan(usual_bits(), 0), population, quiet);
     const std::uint64_t most =
-        options_.samples.value_or(static_cast<std::uint64_t>(usual_cap.draws));
+        options_.samples.value_or(static_cast<std::uint64_t>(cap_of(options_).draws));
     for (std::uint64_t draws = std::min(first_draws(), most);; draws *= 2) {
       simulation.extend_to(draws);
       bool is_clear = true;
@@ -157,18 +133,22 @@ class JobSampler {
     Simulation simulation(
         plan(bits, is_row_ || !options_.details || results > most_correlated ? 0 : results),
         population, options_);
+    std::vector<ProbabilityFinder> finders;
+    for (const Problem::Output& output : model_.probabilities)
+      finders.emplace_back(model_, output, population, options_,
+                           is_row_ ? Detail::row : Detail::full);
     for (std::uint64_t draws = options_.samples.value_or(first_draws());; draws *= 2) {
       simulation.extend_to(draws);
       const bool is_last = !may_double(simulation);
       bool done = true;
-      sampling_.probabilities.clear();
+
       for (std::size_t i = 0; i < results + model_.probabilities.size(); ++i) {
         const Sample sample = simulation.sample(i);
         if (is_last) require_draws(simulation, sample, i);
         if (sample.valid() < fewest_to_stop()) done = false;
         if (sample.valid() < fewest_to_stop() && !is_last) continue;
         if (i >= results) {
-          done &= add_probability(model_.probabilities[i - results], sample);
+          done &= finders[i - results].update(sample, simulation.draws());
           continue;
         }
         Sampling::Outcome& outcome = sampling_.results[i];
@@ -194,6 +174,8 @@ class JobSampler {
       if (done || is_last) break;
     }
     finish(simulation);
+    for (const ProbabilityFinder& finder : finders)
+      sampling_.probabilities.push_back(finder.probability());
     return true;
   }
 
@@ -240,20 +222,6 @@ class JobSampler {
            sample.binning_error(1 - tail) > allowed_at(figures.interval.high, figures, allowed) ||
            std::ranges::any_of(std::array{one_sigma_tail, 0.5, 1 - one_sigma_tail},
                                [&](double p) { return sample.binning_error(p) > allowed; });
-  }
-
-  /// True once it is known to the digits asked for.
-  bool add_probability(const Problem::Output& output, const Sample& sample) {
-    Probability& probability = sampling_.probabilities.emplace_back(probability_of(output, sample));
-    if (sample.invalid_fraction() > 0) {
-      probability.warnings.push_back(
-          {WarningCode::outside_domain,
-           fmt::format("{} of the draws have no real value, and the probability is among the rest. "
-                       "Bound the inputs with min= or max= if that is meant.",
-                       percent(sample.invalid_fraction()))});
-    }
-    return 4 * probability.error <=
-           last_place(std::min(probability.value, 1 - probability.value), options_.digits);
   }
 
   void require_draws(const Simulation& simulation, const Sample& sample, std::size_t output) const {

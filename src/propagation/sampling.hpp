@@ -2,13 +2,10 @@
 
 #include <vector>
 
+#include "propagation/effort.hpp"
 #include "propagation/verdict.hpp"
 
 namespace errprop {
-
-/// How much is asked of a job: all that a report shows, or what a table's row needs, which is
-/// judged from one replicate without standard errors or messages.
-enum class Detail { full, row };
 
 /// What Monte Carlo found for a job.
 struct Sampling {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <span>
-#include "model/symmetric.hpp"
+#include "distribution/symmetric.hpp"
 #include "simd/buffer.hpp"
 
 namespace errprop {

@@ -1,8 +1,8 @@
 #include "model/joint.hpp"
 #include <numbers>
 #include <numeric>
+#include "distribution/symmetric.hpp"
 #include "model/readings.hpp"
-#include "model/symmetric.hpp"
 #include "propagation/propagate.hpp"
 #include "support/jobs.hpp"
 

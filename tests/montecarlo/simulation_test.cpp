@@ -82,7 +82,7 @@ TEST(Simulation, ConditionsAndProbabilitiesMatchClosedForms) {
   EXPECT_NEAR(report.kept_fraction, 0.5, 0.002);
   EXPECT_NEAR(report.results[0].monte_carlo->value, 1 / std::sqrt(M_PI), 0.004);
   EXPECT_NEAR(report.probabilities[0].value, 0.75, 4 * report.probabilities[0].error);
-  const Probability never = report_of("prob(x>9) x=0±1", {.samples = 65536}).probabilities[0];
+  const Probability never = report_of("prob(x>9) x=0±1,rect", {.samples = 65536}).probabilities[0];
   EXPECT_NEAR(never.limit, -std::log(0.05) / 65536, 1e-7);
 }
 

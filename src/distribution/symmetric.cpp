@@ -1,4 +1,4 @@
-#include "model/symmetric.hpp"
+#include "distribution/symmetric.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
@@ -72,7 +72,7 @@ void cholesky(T* matrices, std::size_t n, std::size_t width) {
         T rest = l[k];
         for (std::size_t m = 0; m < j; ++m) rest -= entry(i, m)[k] * entry(j, m)[k];
         const T pivot = entry(j, j)[k];
-        const bool is_zero = size_of(rest) <= noise && (i == j || pivot == 0);
+        const bool is_zero = size_of(rest) <= noise * (i == j ? l[k] : 1) && (i == j || pivot == 0);
         l[k] = is_zero ? 0 : i == j ? root(rest) : rest / pivot;
       }
       if (j < i) std::fill_n(entry(j, i), width, 0.0);

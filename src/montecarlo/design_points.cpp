@@ -1,0 +1,201 @@
+#include "montecarlo/design_points.hpp"
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include "formula/noise.hpp"
+
+namespace errprop {
+namespace {
+
+using simd::block;
+
+/// Points along a ray, and then between the two on either side of the edge.
+constexpr std::size_t ray_points = 24;
+constexpr double difference_step = 1e-4;
+/// A plane describes the margin no farther than this, where no ray confirms it.
+constexpr double longest_step = 3;
+/// The draws about a point have a σ of 1, so it needn't be exact, nor have a neighbour nearer than
+/// this.
+constexpr double settled_step = 0.02;
+constexpr double same_point = 1;
+constexpr std::size_t most_rounds = 12;
+constexpr std::size_t most_points = 48;
+/// Starts in arbitrary directions, for each dimension past the first, and at most.
+constexpr std::size_t arbitrary_starts = 4;
+constexpr std::size_t most_arbitrary_starts = 24;
+/// Starts times dimensions, which the time goes by.
+constexpr std::size_t most_effort = 1 << 14;
+/// A point with less than e to this power of the likeliest one's density adds nothing.
+constexpr double least_log_density = -12;
+
+double dot(const NormalPoint& a, const NormalPoint& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+NormalPoint combined(double p, NormalPoint a, double q, const NormalPoint& b) {
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = p * a[i] + q * b[i];
+  return a;
+}
+
+NormalPoint scaled(double factor, const NormalPoint& a) { return combined(factor, a, 0, a); }
+
+double distance(const NormalPoint& a, const NormalPoint& b) {
+  return length_of(combined(1, a, -1, b));
+}
+
+/// The margin near some point, as slope·(normal·z − offset).
+struct Plane {
+  NormalPoint normal;
+  double offset;
+  double slope;
+};
+
+/// By Hildreth's method: each plane in turn pushes the point out to itself, or takes back its push.
+NormalPoint nearest_beyond(const std::vector<Plane>& planes) {
+  constexpr int sweeps = 30;
+  NormalPoint z(planes[0].normal.size());
+  std::vector<double> pushes(planes.size());
+  for (int sweep = 0; sweep < (planes.size() == 1 ? 1 : sweeps); ++sweep) {
+    for (std::size_t i = 0; i < planes.size(); ++i) {
+      const double push = std::max(planes[i].offset - dot(planes[i].normal, z), -pushes[i]);
+      pushes[i] += push;
+      z = combined(1, std::move(z), push, planes[i].normal);
+    }
+  }
+  return z;
+}
+
+class Search {
+ public:
+  Search(Drawer& margin, double reach)
+      : margin_(margin), reach_(reach), count_(margin.dimensions().size()), normals_(count_) {
+    std::fill_n(normals_[0], count_ * block, 0.0);
+  }
+
+  std::vector<NormalPoint> run() {
+    if (count_ == 0) return {};
+    descend(NormalPoint(count_), false);
+    const std::size_t arbitrary = std::min(arbitrary_starts * (count_ - 1), most_arbitrary_starts);
+    const std::size_t starts =
+        std::min(2 * count_ + arbitrary, std::max(most_effort / count_, arbitrary));
+    for (std::size_t start = 0; start < starts && found_.size() < most_points; ++start) {
+      NormalPoint direction(count_);
+      for (std::size_t i = 0; start < arbitrary && i < count_; ++i)
+        direction[i] = arbitrary_weight(start, i);
+      if (start >= arbitrary) direction[(start - arbitrary) / 2] = start % 2 == 0 ? 1 : -1;
+      const std::optional<NormalPoint> edge = crossing(direction);
+      if (edge || count_ > 1)
+        descend(edge ? *edge : scaled(longest_step / length_of(direction), direction),
+                edge.has_value());
+    }
+    std::ranges::stable_sort(found_, {}, length_of);
+    const double least = found_.empty() ? 0 : dot(found_[0], found_[0]);
+    std::erase_if(
+        found_, [&](const NormalPoint& z) { return (least - dot(z, z)) / 2 < least_log_density; });
+    return std::move(found_);
+  }
+
+ private:
+  /// The first point of the event along a ray from the origin.
+  std::optional<NormalPoint> crossing(const NormalPoint& direction) {
+    const double length = length_of(direction);
+    if (!(length > 0)) return std::nullopt;
+    Interval span{0, reach_};
+    for (int pass = 0; pass < 2; ++pass) {
+      const double step = (span.high - span.low) / ray_points;
+      for (std::size_t i = 0; i < count_; ++i) {
+        for (std::size_t k = 0; k < ray_points; ++k)
+          normals_[i][k] = (span.low + static_cast<double>(k + 1) * step) * direction[i] / length;
+      }
+      margin_.evaluate(normals_, ray_points);
+      const double* values = margin_.all(0);
+      const auto first = static_cast<double>(
+          std::find_if(values, values + ray_points, [](double m) { return m > 0; }) - values);
+      if (first == ray_points && pass == 0) return std::nullopt;
+      if (first < ray_points) span = {span.low + first * step, span.low + (first + 1) * step};
+    }
+    return scaled(span.high / length, direction);
+  }
+
+  /// Nullopt where the margin is flat, or has no value.
+  std::optional<Plane> tangent_at(const NormalPoint& z, double& value) {
+    NormalPoint gradient(count_);
+    for (std::size_t first = 0; first < count_; first += block - 1) {
+      const std::size_t size = std::min(block - 1, count_ - first);
+      for (std::size_t i = 0; i < count_; ++i) std::fill_n(normals_[i], size + 1, z[i]);
+      for (std::size_t k = 0; k < size; ++k) normals_[first + k][k + 1] += difference_step;
+      margin_.evaluate(normals_, size + 1);
+      value = margin_.all(0)[0];
+      for (std::size_t k = 0; k < size; ++k)
+        gradient[first + k] = (margin_.all(0)[k + 1] - value) / difference_step;
+    }
+    const double largest = std::abs(std::ranges::max(gradient, {}, size_of<double>));
+    gradient = scaled(1 / largest, gradient);  // so that its squares stay in range
+    const double length = length_of(gradient);
+    if (!std::isfinite(length)) return std::nullopt;
+    const NormalPoint normal = scaled(1 / length, gradient);
+    return Plane{normal, dot(normal, z) - value / largest / length, largest * length};
+  }
+
+  void descend(NormalPoint z, bool is_on_edge) {
+    std::optional<NormalPoint> best;
+    std::vector<Plane> planes;
+    for (std::size_t round = 0; round < most_rounds + std::min(count_, most_rounds); ++round) {
+      if (is_on_edge && (!best || length_of(z) < length_of(*best))) best = z;
+      if (is_known(z)) return;
+      double value = 0;
+      const std::optional<Plane> plane = tangent_at(z, value);
+      if (!plane) break;
+      // A plane that lies below the margin here belongs to a part that bends the other way.
+      std::erase_if(planes, [&](const Plane& old) {
+        return dot(old.normal, z) - old.offset < value / old.slope - difference_step;
+      });
+      planes.push_back(*plane);
+      const NormalPoint target = nearest_beyond(planes);
+      const double step = distance(target, z);
+      // An event may be too narrow for any ray to hit.
+      if (step < settled_step && length_of(z) <= reach_ &&
+          (!best || length_of(z) < length_of(*best)))
+        best = z;
+      if (step < settled_step || (is_on_edge && count_ == 1 && step < same_point)) break;
+      const std::optional<NormalPoint> edge = crossing(target);
+      is_on_edge = edge && distance(*edge, z) > settled_step / 2;
+      if (edge && !is_on_edge && (!best || length_of(*edge) < length_of(*best))) best = edge;
+      const double share = std::min(1.0, longest_step / step);
+      z = is_on_edge ? *edge : combined(1 - share, z, share, target);
+      if (length_of(z) > reach_ + longest_step) break;
+    }
+    if (best && !is_known(*best)) found_.push_back(*std::move(best));
+  }
+
+  [[nodiscard]] bool is_known(const NormalPoint& z) const {
+    return std::ranges::any_of(
+        found_, [&](const NormalPoint& known) { return distance(known, z) < same_point; });
+  }
+
+  Drawer& margin_;
+  double reach_;
+  std::size_t count_;
+  simd::Rows normals_;
+  std::vector<NormalPoint> found_;
+};
+
+}  // namespace
+
+double length_of(const NormalPoint& z) { return std::sqrt(dot(z, z)); }
+
+std::vector<NormalPoint> design_points(Drawer& margin, double reach) {
+  return Search(margin, reach).run();
+}
+
+NormalPoint nearest_beyond(const std::vector<NormalPoint>& planes) {
+  std::vector<Plane> all;
+  for (const NormalPoint& point : planes) {
+    const double length = length_of(point);
+    all.push_back({scaled(length > 0 ? 1 / length : 0, point), length, 1});
+  }
+  return nearest_beyond(all);
+}
+
+}  // namespace errprop

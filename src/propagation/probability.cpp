@@ -1,0 +1,158 @@
+#include "propagation/probability.hpp"
+#include <fmt/format.h>
+#include <cmath>
+#include "base/number.hpp"
+#include "montecarlo/importance.hpp"
+#include "montecarlo/simulation.hpp"
+#include "propagation/margins.hpp"
+
+namespace errprop {
+namespace {
+
+/// Below this share, counting would take over a million draws for two digits.
+constexpr double tail_share = 0.01;
+/// Densities beyond this many σ leave the range of a double.
+constexpr double farthest = 30;
+/// The draws about a point spread this far past it.
+constexpr double spread_of_draws = 4;
+/// The error of the quantile curves and of the normals themselves, as a share of a tail.
+constexpr double floor_of_error = 1e-4;
+/// A tail is given to 2%, at four standard errors.
+constexpr double most_error = 0.005;
+/// A count that is this many of its standard deviations above a tail shows a way there that the
+/// search has missed.
+constexpr double contradiction = 5;
+/// Fewer may have missed the rare, large weights that the standard error hangs on.
+constexpr std::uint64_t fewest_draws = 1 << 14;
+constexpr std::size_t blocks_to_adapt = 16;
+constexpr std::size_t blocks_to_adapt_a_row = 2;
+
+Population reaching_far(Population population) {
+  const auto widen = [](Curve& curve) {
+    if (curve) curve = std::make_shared<QuantileCurve>(curve->pdf(), QuantileCurve::Extent::tails);
+  };
+  for (Population::Group& group : population.groups) {
+    widen(group.common_scale);
+    widen(group.first_cut);
+    for (Population::Source& source : group.sources) widen(source.variate.curve);
+  }
+  return population;
+}
+
+/// How far out the population's curves can be trusted.
+double reach_of(const Population& population) {
+  double reach = farthest;
+  for (const Population::Group& group : population.groups) {
+    for (const Curve& curve : {group.common_scale, group.first_cut})
+      reach = curve ? std::min(reach, curve->reach() - spread_of_draws) : reach;
+    for (const auto& [input, variate] : group.sources)
+      reach = variate.curve ? std::min(reach, variate.curve->reach() - spread_of_draws) : reach;
+  }
+  return reach;
+}
+
+}  // namespace
+
+bool ProbabilityFinder::is_settled(Figure rarer) const {
+  return 4 * rarer.error <= last_place(rarer.value, options_->digits);
+}
+
+std::optional<Figure> ProbabilityFinder::tail(bool of_true, double kept,
+                                              std::uint64_t& draws) const {
+  const Population population = reaching_far(*population_);
+  Graph graph = model_->graph;
+  const NodeId own = margin_of(graph, output_->node);
+  std::vector outputs{margin_among_kept(graph, of_true ? own : opposite_of(graph, own),
+                                        model_->all_conditions, population),
+                      output_->node};
+  if (model_->all_conditions) outputs.push_back(*model_->all_conditions);
+  const Program program = compile(graph, model_->inputs.size(), outputs);
+  Drawer drawer(program, model_->all_conditions.has_value(), population, stream_of(*options_));
+  std::vector<NormalPoint> centres = design_points(drawer, reach_of(population));
+  if (centres.empty()) return std::nullopt;
+
+  const auto indicator = [&](simd::Rows& values) {
+    for (std::size_t k = 0; k < simd::block; ++k) {
+      const double truth = drawer.all(1)[k];
+      values[0][k] = drawer.is_kept(k) && (of_true ? truth > 0 : truth == 0) ? 1 / kept : 0;
+    }
+  };
+  ImportanceSampler sampler(drawer, cost_of(program, population), std::move(centres),
+                            stream_of(*options_), 1, indicator);
+  if (!sampler.adapt(detail_ == Detail::row ? blocks_to_adapt_a_row : blocks_to_adapt))
+    return std::nullopt;
+  const Cap cap = cap_of(*options_);
+  Figure found;
+  for (bool is_done = false; !is_done && 2 * sampler.time() < cap.time;) {
+    sampler.double_draws();
+    found = sampler.mean(0);
+    const bool is_at_floor = found.error <= floor_of_error * found.value;
+    found.error = std::max(found.error, floor_of_error * found.value);
+    draws = sampler.draws();
+    is_done = options_->samples
+                  ? draws >= *options_->samples
+                  : draws >= fewest_draws &&
+                        (is_at_floor || ((options_->digits <= 2 || is_settled(found)) &&
+                                         found.error <= most_error * found.value));
+  }
+  return found.value > 0 ? std::optional(found) : std::nullopt;
+}
+
+bool ProbabilityFinder::update(const Sample& sample, std::uint64_t draws) {
+  const double n = sample.valid();
+  const Figure mean = sample.mean();
+  const double p = std::round(mean.value * n) / n + 0.0;
+  const double rarer = std::min(p, 1 - p);
+  const double kept = n / static_cast<double>(draws);
+  invalid_fraction_ = sample.invalid_fraction();
+  if (rarer < tail_share && !std::exchange(has_searched_, true)) {
+    is_true_rarer_ = p < 0.5;
+    tail_ = tail(is_true_rarer_, kept, tail_draws_);
+    // That is a share of the kept draws, whose number has an error too.
+    if (tail_) tail_->error = std::hypot(tail_->error, tail_->value * std::sqrt((1 - kept) / n));
+  }
+  if (tail_ &&
+      n * rarer > 1 + n * tail_->value +
+                      contradiction * std::hypot(std::sqrt(n * tail_->value), n * tail_->error))
+    tail_.reset();
+
+  if (tail_) {
+    found_ = {.value = is_true_rarer_ ? tail_->value : 1 - tail_->value,
+              .error = tail_->error,
+              .samples = tail_draws_};
+    is_settled_ = options_->samples || tail_->error <= 4 * most_error * tail_->value;
+    return true;
+  }
+  // Scrambles can agree exactly, and a row has only one. With no hit in n draws, p < 3/n at 95%.
+  found_ = {
+      .value = p,
+      .error = std::max(1 / n, std::isnan(mean.error) ? std::sqrt(p * (1 - p) / n) : mean.error),
+      .limit = p == 0   ? 3 / n
+               : p == 1 ? 1 - 3 / n
+                        : undefined,
+      .samples = static_cast<std::uint64_t>(n)};
+  is_settled_ = true;
+  return is_settled({rarer, found_.error});
+}
+
+Probability ProbabilityFinder::probability() const {
+  Probability probability = found_;
+  probability.name = output_->name;
+  probability.condition = output_->formula;
+  if (invalid_fraction_ > 0) {
+    probability.warnings.push_back(
+        {WarningCode::outside_domain,
+         fmt::format("{} of the draws have no real value, and the probability is among the rest. "
+                     "Bound the inputs with min= or max= if that is meant.",
+                     percent(invalid_fraction_))});
+  }
+  if (!is_settled_) {
+    probability.warnings.push_back(
+        {WarningCode::unsettled,
+         "This tail has a shape that the draws don't follow well, so its standard error may be too "
+         "small. Take it as a rough guide."});
+  }
+  return probability;
+}
+
+}  // namespace errprop
