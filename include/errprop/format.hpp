@@ -47,6 +47,8 @@ struct Printer {
 
   /// Whether reports must be made with `Options::details`.
   [[nodiscard]] bool needs_details() const;
+  /// Likewise `Options::shares`.
+  [[nodiscard]] bool needs_shares() const;
 
   /// What stands once, before the first report.
   [[nodiscard]] std::string header(double coverage) const;

@@ -30,6 +30,8 @@ struct Options {
   /// second-order result where that isn't needed. For jobs of many inputs that saves most of the
   /// time.
   bool details = true;
+  /// With details, find Sobol' indices where Monte Carlo is quoted. A budget has them anyway.
+  bool shares = true;
 
   std::optional<std::uint64_t> samples;  ///< a fixed number of draws; else until settled
   Sampler sampler = Sampler::sobol;

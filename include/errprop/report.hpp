@@ -46,6 +46,8 @@ enum class WarningCode {
   multimodal,
   poor_fit,
   poor_covariance,
+  rare_branch,
+
 };
 
 /// The stable name of a warning, or of a method, as scripts see it.
@@ -133,6 +135,9 @@ struct Best {
   Interval interval;
   bool two_sided = false;  ///< quoted as median +plus −minus
   Origin origin;           ///< 0, except in `Result::centred`
+  double dof =
+      infinity;  ///< of the one t factor in its interval, which u and the sides are without
+  bool is_multimodal = false;  ///< its median falls in a gap, so only its interval is quoted
 };
 
 /// One input, or one component of an input.
@@ -146,6 +151,14 @@ struct BudgetRow {
   double contribution;            ///< |sensitivity| u
   double share;                   ///< of the linear variance
   double second_order_share = 0;  ///< its second-order terms, of the second-order variance
+};
+
+/// The share of a result's variance that is due to one input, or to some that are tied together.
+struct SobolIndex {
+  std::vector<std::size_t> inputs;  ///< indices into `Report::inputs`
+  double first;                     ///< by itself
+  double total;                     ///< with all that it does together with others
+  double error;                     ///< the larger standard error of the two
 };
 
 /// The check of the linear interval against Monte Carlo in JCGM 101 clause 8.
@@ -165,9 +178,13 @@ struct Result {
   std::optional<SecondOrder> second_order;
   std::optional<MonteCarlo> monte_carlo;
   bool linear_holds = false;  ///< known only where Monte Carlo ran
+  bool moments_hold = false;  ///< the linear value and u do, whether or not its interval does
+  /// Monte Carlo gives each input its own t, and so differs from what is quoted; see `Best::dof`.
+  bool conventions_differ = false;
   std::vector<BudgetRow> budget;
   double correlation_share = 0;   ///< of the linear variance; may be negative
   double second_order_share = 0;  ///< of the second-order variance
+  std::vector<SobolIndex> sobol;  ///< see `Options::shares`; empty where there is no variance
   std::optional<Validation> jcgm101;
   std::vector<Warning> warnings;
   /// Where a double has too few digits for its values and intervals: the same result, with those

@@ -19,6 +19,7 @@ std::string_view code(WarningCode warning) {
     case WarningCode::unused_input: return "unused_input";
     case WarningCode::correlation: return "correlation";
     case WarningCode::multimodal: return "multimodal";
+    case WarningCode::rare_branch: return "rare_branch";
     case WarningCode::poor_fit: return "poor_fit";
     case WarningCode::poor_covariance: return "poor_covariance";
   }

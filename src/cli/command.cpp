@@ -306,7 +306,6 @@ class CommandReader {
     style.budget = command_.options.budget;
     style.gum_terms = command_.options.gum_terms;
     command_.options.density = style.histogram || command_.plot;
-    command_.options.details = command_.printer.needs_details() || command_.plot;
   }
 
   /// CLI11's own layout differs from one version to the next.

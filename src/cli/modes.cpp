@@ -24,8 +24,10 @@ bool is_linear(const Report& report) {
 }
 
 /// The command's options, with notes and progress going to standard error.
-Options options_of(const Command& command, ProgressBar& bar) {
+Options options_of(const Command& command, const Printer& printer, ProgressBar& bar) {
   Options options = command.options;
+  options.details = printer.needs_details() || command.plot;
+  options.shares = printer.needs_shares() || command.plot;
   options.notify = [&](const Note& note) {
     bar.clear();
     write(command.printer.print(note));
@@ -42,7 +44,8 @@ std::optional<Table> readings_of(const Command& command) {
 }
 
 Job job_of(const Command& command, ProgressBar& bar) {
-  return Job(command.words, options_of(command, bar), {command.file, readings_of(command)});
+  return Job(command.words, options_of(command, command.printer, bar),
+             {command.file, readings_of(command)});
 }
 
 }  // namespace
@@ -67,7 +70,8 @@ int run_batch(const Command& command, const std::string& path) {
   std::string header = printer.header(plotted.coverage);
   bool has_failed = false;
   bool all_linear = true;
-  const Batch batch{path, command.words, options_of(command, bar), readings_of(command), printer};
+  const Batch batch{path, command.words, options_of(command, printer, bar), readings_of(command),
+                    printer};
   batch.run([&](std::vector<Batch::Line>& lines) {
     Printout all{std::exchange(header, {})};
     for (Batch::Line& line : lines) {

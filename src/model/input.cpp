@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/bisect.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "model/log_posterior.hpp"
@@ -254,27 +253,8 @@ class InputMaker {
     // A sum of normals is one normal, which the first component then draws for all.
     for (Component& component : components) component.variate = {{0, 0, 0}};
     components[0].variate = {{}, curve_of(input_.pdf())};
-    if (components[0].as_normal) {
-      // The normal that stands in for t loses the same share to each bound. A log prior has no such
-      // match.
-      components[0].as_normal = quantity_.log_prior
-                                    ? components[0].variate
-                                    : Variate{{},
-                                              curve_of(normal.cut({as_normal_bound(bounds.low),
-                                                                   as_normal_bound(bounds.high)}))};
-    }
+    if (components[0].as_normal) components[0].as_normal = Variate{{}, curve_of(posterior(normal))};
     note_posterior();
-  }
-
-  /// The point with the same probability under a normal as `bound` has under the input's t.
-  [[nodiscard]] double as_normal_bound(double bound) const {
-    const InputSummary& stated = input_.summary;
-    const Curve student = student_curve(stated.dof);
-    const Interval z{-6, 6};  // no draw lies much farther out
-    const double t = (bound - stated.value) / stated.u;
-    if (t <= (*student)(z.low) || t >= (*student)(z.high)) return bound;
-    return stated.value +
-           stated.u * bisect(z.low, z.high, [&](double at) { return (*student)(at) < t; });
   }
 
   [[nodiscard]] Curve curve_of(const Pdf& pdf) const {

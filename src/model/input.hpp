@@ -20,7 +20,7 @@ struct Component {
   double skewness = 0;
   double excess_kurtosis = 0;
   Variate variate;  ///< the first component's is centred on the input's value, the others' on 0
-  /// For Student's t, the normal that stands in for it when the verdict is judged.
+  /// For Student's t, the normal that stands in for it in the verdict and in what is quoted.
   std::optional<Variate> as_normal;
   std::string label;
   double tolerance = u;  ///< its ± as typed: a half-width, an expanded uncertainty, the longer side

@@ -12,6 +12,13 @@ std::vector<NodeId> Model::result_nodes() const {
   return nodes;
 }
 
+Program Model::program_of(std::span<const std::size_t> some_results) const {
+  std::vector<NodeId> nodes;
+  for (const std::size_t r : some_results) nodes.push_back(results[r].node);
+  if (all_conditions) nodes.push_back(*all_conditions);
+  return compile(graph, inputs.size(), nodes);
+}
+
 std::vector<NodeId> Model::output_nodes() const {
   std::vector<NodeId> nodes = result_nodes();
   for (const Output& probability : probabilities) nodes.push_back(probability.node);

@@ -189,13 +189,4 @@ std::vector<NormalPoint> design_points(Drawer& margin, double reach) {
   return Search(margin, reach).run();
 }
 
-NormalPoint nearest_beyond(const std::vector<NormalPoint>& planes) {
-  std::vector<Plane> all;
-  for (const NormalPoint& point : planes) {
-    const double length = length_of(point);
-    all.push_back({scaled(length > 0 ? 1 / length : 0, point), length, 1});
-  }
-  return nearest_beyond(all);
-}
-
 }  // namespace errprop

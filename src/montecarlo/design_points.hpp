@@ -25,8 +25,4 @@ double length_of(const NormalPoint& z);
 /// origin while it is positive, nearest first. They have one number for each of its dimensions.
 std::vector<NormalPoint> design_points(Drawer& margin, double reach);
 
-/// The point nearest to the origin that lies beyond each of `planes`, which are given by their own
-/// nearest points.
-NormalPoint nearest_beyond(const std::vector<NormalPoint>& planes);
-
 }  // namespace errprop

@@ -199,6 +199,10 @@ double Sample::binning_error(double p) const {
   return (high - low) * std::min(change / (8 * count_in(bin)), 0.5);
 }
 
+double Sample::width_of_middle(double share) const {
+  return value_at((1 + share) / 2 * valid_) - value_at((1 - share) / 2 * valid_);
+}
+
 Interval Sample::shortest_interval(double coverage) const {
   constexpr std::size_t steps = 100;
   if (std::isnan(quantile((1 - coverage) / 2).value)) return {};

@@ -39,6 +39,8 @@ class Sample {
   [[nodiscard]] Figure quantile(double p) const;
   /// The part of that error which comes from the width of the bins.
   [[nodiscard]] double binning_error(double p) const;
+  /// That of this share of the draws about the median.
+  [[nodiscard]] double width_of_middle(double share) const;
   [[nodiscard]] Interval shortest_interval(double coverage) const;
   [[nodiscard]] Density density(std::size_t bins) const;
 

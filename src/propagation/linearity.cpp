@@ -16,6 +16,9 @@ constexpr double inner_point = 0.55;
 constexpr double near_tail = 2.7;
 constexpr double far_tail = 3.7;
 
+/// An interval that ends beyond this needs a probe of its own.
+constexpr double wider_end = 2.05;
+
 /// The part of a residual at t that counts as a miss. Up to the 95% interval, that is its share of
 /// the half-width t. A residual farther out counts as that of a cubic through it would there.
 double weight_at(double t) { return t <= z95 ? 1 / std::max(t, 1.0) : z95 * z95 / (t * t * t); }
@@ -29,6 +32,9 @@ constexpr double widening = (1 + z95 * z95 - 3) / 2;
 /// Probes of one point share a run of the program, in about this many lanes.
 constexpr std::size_t lanes_a_run = simd::block;
 
+/// The screen probes as far as the 95% interval needs, and so vouches for none much wider.
+constexpr double widest_screened_coverage = 0.96;
+
 enum Scratch : std::size_t { up, down, rate, swing, moving, scratch_count };
 
 /// The sign of the i-th axis on a diagonal. By the bits of i, every two axes move both together and
@@ -41,11 +47,17 @@ double sign_on_diagonal(std::size_t i, std::size_t diagonal) {
 
 }  // namespace
 
-Screen::Screen(const Model& model, std::size_t width, Reach reach)
+bool is_screened(const Model& model, const Options& options) {
+  return model.conditions.empty() && !options.all_methods &&
+         (options.method == Method::linear ||
+          (options.method == Method::automatic && coverage_of(options) < widest_screened_coverage));
+}
+
+Screen::Screen(const Model& model, std::size_t width, Reach reach, std::span<const double> ends)
     : results_(model.results.size()),
       reach_(reach),
       watched_(reach == Reach::tails ? watched_parts(model) : Watched{model.program}),
-      probes_at_once_(plan_probes(model, width)),
+      probes_at_once_(plan_probes(model, width, ends)),
       evaluator_(watched_.program, simd::round_up(2 * probes_at_once_ * width)),
       sums_(results_ * sum_count, width),
       scratch_(scratch_count, width),
@@ -53,7 +65,8 @@ Screen::Screen(const Model& model, std::size_t width, Reach reach)
       centres_(watched_.parts.size(), width) {}
 
 /// Returns how many to run at once.
-std::size_t Screen::plan_probes(const Model& model, std::size_t width) {
+std::size_t Screen::plan_probes(const Model& model, std::size_t width,
+                                std::span<const double> ends) {
   const bool to_tails = reach_ == Reach::tails;
   const std::vector<bool> is_correlated = find_correlated(model);
   const std::vector<bool> is_straight = straight_inputs(watched_.program);
@@ -65,6 +78,8 @@ std::size_t Screen::plan_probes(const Model& model, std::size_t width) {
   even_weight_ = 1 / std::sqrt(static_cast<double>(axes_.size()));
   for (std::size_t result = 0; result < results_; ++result) {
     for (const double t : interval_ends) gradient_probes_.push_back({result, t});
+    if (!ends.empty() && ends[result] > wider_end)
+      gradient_probes_.push_back({result, ends[result], true});
     for (const double t : {inner_point, near_tail, far_tail}) {
       if (to_tails) gradient_probes_.push_back({result, t});
     }
@@ -230,7 +245,7 @@ void Screen::watch(auto size, std::size_t offset) {
 
 void Screen::probe_axes(auto size) {
   const auto use = [&](const Probe& probe, std::size_t offset) {
-    const auto [axis, t] = probe;
+    const auto [axis, t, is_end] = probe;
     move_along_axis(size, axis, 0, offset);
     // A parabola with the curvature h has the residual h·t²/2. It adds h/2 to the mean, and h²/2 to
     // the variance.
@@ -275,13 +290,13 @@ void Screen::probe_gradients(auto size) {
       move(size, i, directions_[i], probe.t, offset);
   };
   const auto use = [&](const Probe& probe, std::size_t offset) {
-    const auto [result, t] = probe;
+    const auto [result, t, is_end] = probe;
     find_residuals(size, result, tangents_[result]->u.data(), t, offset);
     const double* above = scratch_[up];
     const double* below = scratch_[down];
     double* __restrict worst = sums(result, along);
     double* __restrict shift = sums(result, mean_along);
-    const double weight = weight_at(t);
+    const double weight = is_end ? 1 / t : weight_at(t);
     const double to_mean = t == 1 ? 0.5 : 0;
     for (std::size_t k = 0; k < size; ++k) {
       worst[k] = std::max(worst[k], std::max(std::abs(above[k]), std::abs(below[k])) * weight);
@@ -298,7 +313,7 @@ void Screen::probe_diagonals(auto size) {
       move(size, i, directions_[i], probe.t, offset);
   };
   const auto use = [&](const Probe& probe, std::size_t offset) {
-    const auto [diagonal, t] = probe;
+    const auto [diagonal, t, is_end] = probe;
     for (std::size_t result = 0; result < results_; ++result) {
       double* __restrict rates = scratch_[rate];
       std::fill_n(rates, size, 0.0);

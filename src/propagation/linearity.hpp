@@ -30,6 +30,10 @@ namespace errprop {
 /// error bars.
 inline constexpr double linearity_tolerance = 1.0 / 8;
 
+/// The screen only estimates the miss, so a row goes without draws only a little inside the
+/// tolerance.
+inline constexpr double surely_linear = 0.96 * linearity_tolerance;
+
 /// The point with 2.5% of a normal distribution above it.
 inline constexpr double z95 = 1.959963984540054;
 
@@ -47,6 +51,9 @@ struct Nonlinearity {
   [[nodiscard]] bool is_plain() const { return miss <= linearity_tolerance && !leaves_domain; }
 };
 
+/// Whether the linear method and the screen are enough for those rows that pass.
+bool is_screened(const Model& model, const Options& options);
+
 class Screen {
  public:
   enum class Reach {
@@ -55,7 +62,8 @@ class Screen {
   };
 
   /// For the results of a model, at up to `width` points at a time. Each thread needs its own.
-  Screen(const Model& model, std::size_t width, Reach reach);
+  /// `ends` has for each result the k of its own interval, where that may be wider.
+  Screen(const Model& model, std::size_t width, Reach reach, std::span<const double> ends = {});
 
   /// With a tangent for each result, and the rounding error of each where that may matter.
   void run(const StatedInputs& stated, std::span<const Tangent* const> tangents,
@@ -84,6 +92,7 @@ class Screen {
   struct Probe {
     std::size_t direction;
     double t;
+    bool is_end = false;  ///< of an interval that is quoted
   };
   /// Evaluate probes, as many at a time as fit. `place` sets the inputs of one at an offset in the
   /// evaluator, and `use` takes its outputs from there.
@@ -97,7 +106,7 @@ class Screen {
                       std::size_t offset);
   void watch(auto size, std::size_t offset);
 
-  std::size_t plan_probes(const Model& model, std::size_t width);
+  std::size_t plan_probes(const Model& model, std::size_t width, std::span<const double> ends);
   void centre(auto size);
   void probe_axes(auto size);
   void probe_gradients(auto size);

@@ -7,13 +7,18 @@
 #include <numeric>
 
 #include "model/centred.hpp"
+#include "model/make_population.hpp"
 #include "propagation/blame.hpp"
 #include "propagation/budget.hpp"
 #include "propagation/precision.hpp"
+#include "propagation/student.hpp"
 #include "propagation/warnings.hpp"
 
 namespace errprop {
 namespace {
+
+/// Two conventions for few dof are told apart where they differ by this share of a width.
+constexpr double notable_difference = 0.05;
 
 /// Throws unless the method that is asked for can answer.
 void require_answer(const Model& model, const Problem::Output& output, const Joint& joint,
@@ -91,20 +96,43 @@ std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
     tangents.push_back(&taylor.tangent);
     resolutions.push_back(taylor.resolution.typical);
   }
-  Screen screen(model, 1, Screen::Reach::intervals);
+  std::vector<double> ends;
+  for (const Taylor& taylor : expansions) ends.push_back(taylor.linear ? taylor.linear->k : 0);
+  Screen screen(model, 1, Screen::Reach::intervals, ends);
   screen.run(joint, tangents, resolutions);
   for (std::size_t i = 0; i < probed.size(); ++i) probed[i] = screen.of(i, 0);
   return probed;
 }
 
-Result result_of(const Findings& findings, const Options& options, Detail detail) {
-  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
-  Result result{.linear = taylor.linear, .second_order = taylor.second_order};
-  if (sampled != nullptr) {
-    result.monte_carlo = sampled->figures;
-    result.linear_holds = sampled->verdict.method == Method::linear;
+void add_draws(Result& result, const Sampling::Outcome& sampled, Method quoted,
+               const Options& options) {
+  const MonteCarlo& own = result.monte_carlo.emplace(sampled.figures);
+  result.linear_holds = sampled.verdict.method == Method::linear;
+  result.moments_hold = result.linear_holds || sampled.verdict.moments_hold;
+  result.sobol = sampled.sobol;
+  if (quoted == Method::monte_carlo) {
+    result.best = best_of(sampled.quotable, sampled.verdict.is_multimodal);
+    result.best.dof = sampled.dof;
   }
-  result.best = best_of(result, quoted);
+  const auto differs = [](double a, double b, double width) {
+    return std::abs(a - b) > notable_difference * width;
+  };
+  const auto [low, high] = sampled.quotable.interval;
+  result.conventions_differ =
+      !options.coverage_factor && (differs(own.interval.low, low, (high - low) / 2) ||
+                                   differs(own.interval.high, high, (high - low) / 2));
+  if (quoted == Method::monte_carlo)
+    result.conventions_differ |=
+        differs(best_of(own, sampled.verdict.is_multimodal).u, result.best.u, result.best.u);
+}
+
+Result result_of(const Findings& findings, const Options& options, Detail detail) {
+  const auto& [model, output, joint, taylor, sampled, quoted, probed, branches] = findings;
+  Result result{.linear = taylor.linear, .second_order = taylor.second_order};
+  if (quoted == Method::linear) result.best = best_of(taylor.linear.value());
+  if (quoted == Method::second_order) result.best = best_of(taylor.second_order.value());
+  if (taylor.linear) result.best.dof = taylor.linear->dof;
+  if (sampled != nullptr) add_draws(result, *sampled, quoted, options);
   for (const WarningCode code : find_warnings(findings)) {
     result.warnings.push_back(
         {code, detail == Detail::full ? explain(code, findings) : std::string()});
@@ -151,8 +179,13 @@ class Propagation {
       require_answer(model_, model_.results[i], joint_, expansions_[i], options_, detail_);
     const bool is_extended = model_.graph.is_extended;
     if (is_extended) require_digits(model_, joint_, expansions_, options_);
-    if (options_.samples_wanted())
-      sampling_ = sample_job(model_, joint_, expansions_, options_, detail_);
+    if (is_extended && is_plainly_linear_row()) options_.method = Method::linear;
+    if (!options_.samples_wanted()) probed_ = probe(model_, joint_, expansions_, sampling_);
+    find_branches();
+    if (options_.samples_wanted()) {
+      sampling_ = sample_job(model_, joint_, expansions_, branches_, options_, detail_);
+      probed_ = probe(model_, joint_, expansions_, sampling_);
+    }
     if (!is_extended && has_blurred_draws()) return std::nullopt;
     Report report = assemble();
     if (is_extended) restore_origins(report, model_, joint_, expansions_, options_);
@@ -165,29 +198,65 @@ class Propagation {
     return options_.details || options_.method != Method::linear || model_.graph.is_extended;
   }
 
+  /// Draws in quadruple precision are slow, and a table may need it in every row.
+  [[nodiscard]] bool is_plainly_linear_row() const {
+    const auto is_normal = [](const Input& input) {
+      return departure(input) == 0 && input.summary.dof == infinity;
+    };
+    if (detail_ != Detail::row || !is_screened(model_, options_) || expansions_.empty() ||
+        !expansions_[0].linear || has_branches(model_, model_.results[0]) ||
+        !std::ranges::all_of(joint_.inputs, is_normal))
+      return false;
+    Screen screen(model_, 1, Screen::Reach::tails);
+    screen.run(joint_, std::array{&expansions_[0].tangent},
+               std::array{expansions_[0].resolution.typical});
+    const Nonlinearity probed = screen.of(0, 0);
+    return !probed.leaves_domain && probed.miss <= surely_linear;
+  }
+
+  /// Without draws, a result that already has a warning needs no other.
+  void find_branches() {
+    branches_.resize(expansions_.size());
+    std::optional<Population> normals;
+    std::vector<Warning> repeated;
+    for (std::size_t i = 0; i < branches_.size(); ++i) {
+      if (!has_branches(model_, model_.results[i]) || (!probed_.empty() && !probed_[i].is_plain()))
+        continue;
+      if (!normals) normals = make_population(joint_, StudentInputs::as_normal, repeated);
+      branches_[i] = search_branches(model_, model_.results[i], *normals, options_, detail_);
+    }
+  }
+
+  /// Whether a result that stays put near the stated inputs moves farther out by little more than
+  /// its rounding.
   [[nodiscard]] bool has_blurred_draws() const {
-    for (std::size_t i = 0; i < sampling_.results.size(); ++i) {
+    for (std::size_t i = 0; i < expansions_.size(); ++i) {
       const Resolution& resolution = expansions_[i].resolution;
-      const double sd = sampling_.results[i].figures.u;
-      if (resolution.spread == 0 && sd > 0 && resolution.typical > rounding_share(options_) * sd)
+      const std::optional<RareBranch>& rare = branches_[i].rare;
+      const double sd = rare                        ? rare->sd.value
+                        : sampling_.results.empty() ? 0
+                                                    : sampling_.results[i].quotable.u;
+      const double rounding = std::max(
+          resolution.typical, std::abs(resolution.value) * std::numeric_limits<double>::epsilon());
+      if (resolution.spread == 0 && expansions_[i].u() == 0 && (sd > 0 || branches_[i].is_taken) &&
+          rounding > rounding_share(options_) * sd)
         return true;
     }
     return false;
   }
 
   Report assemble() {
-    const std::vector<Nonlinearity> probed = probe(model_, joint_, expansions_, sampling_);
     Report report{.seed = options_.seed, .coverage = coverage_of(options_)};
     for (std::size_t i = 0; i < expansions_.size(); ++i) {
-      if (!wants_curvature() && !probed[i].is_plain()) expansions_[i] = expander_.expand(i, true);
+      if (!wants_curvature() && !probed_[i].is_plain()) expansions_[i] = expander_.expand(i, true);
       const Sampling::Outcome* sampled =
           sampling_.results.empty() ? nullptr : &sampling_.results[i];
       const Method quoted = sampled != nullptr && options_.method == Method::automatic
                                 ? sampled->verdict.method
                                 : options_.method;
-      report.results.push_back(
-          result_of({model_, model_.results[i], joint_, expansions_[i], sampled, quoted, probed[i]},
-                    options_, detail_));
+      report.results.push_back(result_of({model_, model_.results[i], joint_, expansions_[i],
+                                          sampled, quoted, probed_[i], branches_[i]},
+                                         options_, detail_));
     }
     report.probabilities = std::move(sampling_.probabilities);
     for (std::size_t i = 0; i < report.probabilities.size(); ++i)
@@ -212,10 +281,12 @@ class Propagation {
 
   const Model& model_;
   const Joint& joint_;
-  const Options& options_;
+  Options options_;
   Detail detail_;
   Expander expander_;
   std::vector<Taylor> expansions_;
+  std::vector<BranchFindings> branches_;
+  std::vector<Nonlinearity> probed_;
   Sampling sampling_;
 };
 

@@ -3,21 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "base/number.hpp"
 #include "model/make_population.hpp"
 #include "montecarlo/simulation.hpp"
 #include "propagation/probability.hpp"
+#include "propagation/settling.hpp"
+#include "propagation/sobol.hpp"
+#include "propagation/student.hpp"
 
 namespace errprop {
 namespace {
 
 constexpr std::uint64_t usual_first_draws = 1 << 16;
 constexpr std::uint64_t extended_first_draws = 1 << 12;
-/// A verdict that is still open after this many draws is so close that either answer is fair.
-constexpr std::uint64_t most_draws_to_judge = 1 << 19;
+/// A verdict that is still open after these is so close that either answer is fair.
+constexpr std::uint64_t doublings_to_judge = 3;
 /// Fewer usable draws than these are an error, and too few to stop at.
 constexpr double fewest_draws = 1000;
 constexpr double fewest_draws_in_a_row = 100;
@@ -38,21 +39,34 @@ constexpr std::uint64_t long_run = 1 << 20;
 
 /// The fast functions are off by some units in the last place, which this many in u hide.
 constexpr double roundings_to_hide = 1e9;
-/// Conditions that keep this much less of the t draws than of the normal ones cut into the tails.
-constexpr double notably_fewer_kept = 0.015;
+/// The sd that a rare branch gives is sure only where its error is below this share of it.
+constexpr double settled_sd = 0.03;
 /// No number of draws could check a linear interval as wide as this, such as that of -k 6.
 constexpr double widest_checked = 1 - 1e-5;
+
+/// What a run is for. One run does both where no input is a t.
+struct Purpose {
+  bool judges;     ///< with normals for the t inputs, it gives the verdict and what may be quoted
+  bool describes;  ///< with each input as given, it gives Monte Carlo's own figures
+};
+
+/// For a result whose spread is rounding alone.
+MonteCarlo exact_figures(double value, double invalid_fraction) {
+  return {value,         0, value, 0, 0, {value, value}, {value, value}, 0, invalid_fraction,
+          {0, 0, {0, 0}}};
+}
 
 class JobSampler {
  public:
   JobSampler(const Model& model, const Joint& joint, const std::vector<Taylor>& expansions,
-             const Options& options, Detail detail)
+             const std::vector<BranchFindings>& branches, const Options& options, Detail detail)
       : model_(model),
         joint_(joint),
         expansions_(expansions),
+        branches_(branches),
         options_(options),
+        detail_(detail),
         is_row_(detail == Detail::row),
-        is_precise_(wants_precision(options)),
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
     const auto hides_rounding = [](const Taylor& taylor) {
@@ -67,15 +81,17 @@ class JobSampler {
       return std::ranges::any_of(input.components,
                                  [](const Component& c) { return c.as_normal.has_value(); });
     });
-    if (has_student && !model_.results.empty()) judge_with_normals();
-
-    const Population population =
-        make_population(joint_, StudentInputs::as_given, sampling_.warnings);
-    const bool is_long = is_precise_ || options_.samples.value_or(0) > long_run;
-    const int bits =
-        usual_bits() + (is_long && model_.results.size() <= most_refined ? more_bits_if_long : 0);
-    if (!draw(population, bits, !has_student, true))
-      draw(population, bits + more_bits_if_coarse, !has_student, false);
+    const Population normals =
+        make_population(joint_, StudentInputs::as_normal, sampling_.warnings);
+    dofs_ = effective_dofs(model_, joint_, normals, expansions_, options_);
+    const bool is_described = !is_row_ || options_.all_methods || !model_.probabilities.empty();
+    if (!model_.results.empty() || !has_student)
+      draw(normals, {true, !has_student || !is_described});
+    if (has_student && is_described) {
+      sampling_.warnings.clear();
+      draw(make_population(joint_, StudentInputs::as_given, sampling_.warnings), {false, true});
+    }
+    if (!is_row_ && options_.details) add_shares(normals);
     return std::move(sampling_);
   }
 
@@ -83,145 +99,129 @@ class JobSampler {
   [[nodiscard]] std::uint64_t first_draws() const {
     return model_.graph.is_extended ? extended_first_draws : usual_first_draws;
   }
-  [[nodiscard]] double fewest_to_stop() const {
-    return share_to_stop * static_cast<double>(first_draws());
-  }
-  [[nodiscard]] int usual_bits() const { return is_row_ ? row_bits : job_bits; }
 
-  [[nodiscard]] Simulation::Plan plan(int bits, std::size_t correlated) const {
-    return {&program_,
-            !model_.conditions.empty(),
-            correlated,
-            {options_.sampler, options_.seed, is_row_ ? 1 : replicates},
-            bits};
+  [[nodiscard]] bool is_quoted(const Sampling::Outcome& outcome) const {
+    return outcome.verdict.method == Method::monte_carlo || options_.method == Method::monte_carlo;
   }
 
-  [[nodiscard]] bool may_double(const Simulation& simulation) const {
-    const auto [draws, time] = cap_of(options_);
-    const double cap = std::min(draws, time / simulation.cost());
-    return !options_.samples && 2 * static_cast<double>(simulation.draws()) <= cap;
+  [[nodiscard]] bool has_correlations() const {
+    return !is_row_ && options_.details && model_.results.size() > 1 &&
+           model_.results.size() <= most_correlated;
   }
 
-  /// The Welch–Satterthwaite interval and the sampled one differ by convention, which is no reason
-  /// to reject the linear result. So the verdict is judged with normals for the t inputs.
-  void judge_with_normals() {
-    std::vector<Warning> repeated;
-    const Population population = make_population(joint_, StudentInputs::as_normal, repeated);
-    Options quiet = options_;
-    quiet.progress = nullptr;
-    Simulation simulation(plan(usual_bits(), 0), population, quiet);
-    const std::uint64_t most =
-        options_.samples.value_or(static_cast<std::uint64_t>(cap_of(options_).draws));
-    for (std::uint64_t draws = std::min(first_draws(), most);; draws *= 2) {
-      simulation.extend_to(draws);
-      bool is_clear = true;
-      for (std::size_t i = 0; i < model_.results.size(); ++i) {
-        const Sample sample = simulation.sample(i);
-        Verdict& verdict = sampling_.results[i].verdict;
-        if (sample.valid() > 0) verdict = judge(expansions_[i], sample, coverage_);
-        is_clear &= sample.valid() >= fewest_to_stop() &&
-                    (verdict.is_clear || draws >= most_draws_to_judge);
-      }
-      kept_by_normals_ = simulation.kept_fraction();
-      if (is_clear || 2 * draws > most) return;
-    }
+  void draw(const Population& population, Purpose purpose) {
+    const bool is_long = wants_precision(options_) || options_.samples.value_or(0) > long_run;
+    const bool may_refine = !is_row_ && model_.results.size() <= most_refined;
+    const int bits = (is_row_ ? row_bits : job_bits) +
+                     (is_long && model_.results.size() <= most_refined ? more_bits_if_long : 0);
+    if (!draw(population, purpose, bits, may_refine))
+      draw(population, purpose, bits + more_bits_if_coarse, false);
   }
 
   /// False, if `may_refine`, where the bins turn out too wide for the digits that are quoted.
-  bool draw(const Population& population, int bits, bool judges, bool may_refine) {
+  bool draw(const Population& population, Purpose purpose, int bits, bool may_refine) {
     const std::size_t results = model_.results.size();
-    Simulation simulation(
-        plan(bits, is_row_ || !options_.details || results > most_correlated ? 0 : results),
-        population, options_);
+    const Simulation::Plan plan{&program_,
+                                !model_.conditions.empty(),
+                                purpose.describes && has_correlations() ? results : 0,
+                                {options_.sampler, options_.seed, is_row_ ? 1 : replicates},
+                                bits};
+    Simulation simulation(plan, population, options_);
+    StudentDraws student(model_, population, purpose.judges ? dofs_ : std::span<const double>(),
+                         plan, options_);
     std::vector<ProbabilityFinder> finders;
-    for (const Problem::Output& output : model_.probabilities)
-      finders.emplace_back(model_, output, population, options_,
-                           is_row_ ? Detail::row : Detail::full);
-    for (std::uint64_t draws = options_.samples.value_or(first_draws());; draws *= 2) {
-      simulation.extend_to(draws);
-      const bool is_last = !may_double(simulation);
-      bool done = true;
+    for (std::size_t i = 0; purpose.describes && i < model_.probabilities.size(); ++i)
+      finders.emplace_back(model_, model_.probabilities[i], population, options_, detail_);
+    const auto [most_draws, most_time] = cap_of(options_);
+    const double most = std::min(most_draws, most_time / simulation.cost());
 
-      for (std::size_t i = 0; i < results + model_.probabilities.size(); ++i) {
+    // A number of draws that is fixed needn't be spent on a verdict alone.
+    std::uint64_t draws = options_.samples.value_or(first_draws());
+    if (!purpose.describes) draws = std::min(draws, first_draws());
+    for (bool is_done = false; !is_done;
+         draws = std::min(2 * draws, options_.samples.value_or(2 * draws))) {
+      simulation.extend_to(draws);
+      student.extend_to(draws);
+      const bool is_last = options_.samples ? draws >= *options_.samples
+                                            : 2 * static_cast<double>(simulation.draws()) > most;
+      is_done = true;
+      for (std::size_t i = 0; i < results + finders.size(); ++i) {
         const Sample sample = simulation.sample(i);
         if (is_last) require_draws(simulation, sample, i);
-        if (sample.valid() < fewest_to_stop()) done = false;
-        if (sample.valid() < fewest_to_stop() && !is_last) continue;
+        const bool is_scarce = sample.valid() < share_to_stop * static_cast<double>(first_draws());
+        is_done &= !is_scarce;
+        if (is_scarce && !is_last) continue;
         if (i >= results) {
-          done &= finders[i - results].update(sample, simulation.draws());
+          is_done &= finders[i - results].update(sample, simulation.draws());
           continue;
         }
-        Sampling::Outcome& outcome = sampling_.results[i];
-        if (judges) outcome.verdict = judge(expansions_[i], sample, coverage_);
-        // A condition that cuts only the long tails of t inputs goes unseen by the normals.
-        if (simulation.kept_fraction() < kept_by_normals_ - notably_fewer_kept)
-          std::tie(outcome.verdict.method, outcome.verdict.linear_miss) =
-              std::pair(Method::monte_carlo, undefined);
-        outcome.figures = summarise(sample, coverage_);
-        if (is_row_) continue;
-        const double allowed = allowed_error(outcome, expansions_[i]);
-        if (may_refine && results <= most_refined &&
-            is_too_coarse(sample, outcome.figures, allowed))
-          return false;
-
-        const bool is_out_of_reach = coverage_ > widest_checked &&
-                                     outcome.verdict.method != Method::monte_carlo &&
-                                     options_.method != Method::monte_carlo;
-        outcome.settled = is_out_of_reach || has_settled(sample, outcome.figures, allowed);
-        done &= outcome.settled &&
-                (outcome.verdict.is_clear || !judges || draws >= most_draws_to_judge);
+        const std::optional<Sample> tails = student.sample(i);
+        const Progress progress = update(i, {sample, tails ? *tails : sample}, purpose, draws);
+        if (may_refine && progress.is_too_coarse) return false;
+        is_done &= progress.is_done;
       }
-      if (done || is_last) break;
+      is_done |= is_last;
     }
-    finish(simulation);
+    if (purpose.describes) finish(simulation);
     for (const ProbabilityFinder& finder : finders)
       sampling_.probabilities.push_back(finder.probability());
     return true;
   }
 
-  /// Twice a standard error must stay below half a unit in the last quoted digit of u (JCGM 101
-  /// 7.9). Where a Taylor result is quoted the draws only check it, and may have one digit less.
-  [[nodiscard]] double allowed_error(const Sampling::Outcome& outcome, const Taylor& taylor) const {
-    if (outcome.verdict.is_rounding_noise) return infinity;
-    const bool is_quoted =
-        outcome.verdict.method == Method::monte_carlo || options_.method == Method::monte_carlo;
-    const double u = best_of({.monte_carlo = outcome.figures}, Method::monte_carlo).u;
-    double tolerance = is_quoted ? last_place(u, options_.digits) / 2
-                                 : 5 * last_place(u, std::min(options_.digits, 3));
-    if (options_.budget && taylor.linear) {  // JCGM 101 8.2
-      tolerance =
-          std::min(tolerance, last_place(std::max(taylor.linear->u, u / 8), options_.digits) / 10);
+  struct Progress {
+    bool is_done;
+    bool is_too_coarse = false;
+  };
+
+  /// Take one result's draws so far.
+  Progress update(std::size_t result, Draws draws, Purpose purpose, std::uint64_t count) {
+    Sampling::Outcome& outcome = sampling_.results[result];
+    Verdict& verdict = outcome.verdict;
+    const Taylor& taylor = expansions_[result];
+    const std::optional<RareBranch>& rare = branches_[result].rare;
+    if (purpose.judges) {
+      verdict = judge(taylor, draws, options_);
+      outcome.quotable = summarise(draws, coverage_);
+      outcome.dof = dofs_[result];
+      if (rare) admit(*rare, outcome);
+      if (verdict.is_rounding_noise)
+        outcome.quotable = exact_figures(taylor.value, verdict.invalid_fraction);
     }
-    return std::max(tolerance / 2, taylor.resolution.typical);
-  }
-
-  /// An end far out in a tail is needed to fewer places.
-  static double allowed_at(double end, const MonteCarlo& figures, double allowed) {
-    const double width = figures.minus + figures.plus;
-    return width > 0 ? allowed * std::max(1.0, std::abs(end - figures.median) / width) : infinity;
-  }
-
-  [[nodiscard]] bool has_settled(const Sample& sample, const MonteCarlo& figures,
-                                 double allowed) const {
-    if (sample.is_constant()) return true;
-    // Moments count only where they are quoted: those of a heavy tail settle far too slowly.
-    const bool two_sided = best_of({.monte_carlo = figures}, Method::monte_carlo).two_sided;
-    double worst = two_sided ? 0 : std::max(figures.error.value, figures.error.u);
-    for (const double p : {one_sigma_tail, 0.5, 1 - one_sigma_tail}) {
-      if (two_sided) worst = std::max(worst, sample.quantile(p).error);
+    if (purpose.describes) {
+      const bool is_same = purpose.judges && &draws.tails == &draws.body;
+      outcome.figures = is_same || verdict.is_rounding_noise
+                            ? outcome.quotable
+                            : summarise({draws.body, draws.body}, coverage_);
     }
-    return worst <= allowed &&
-           figures.error.interval.low <= allowed_at(figures.interval.low, figures, allowed) &&
-           figures.error.interval.high <= allowed_at(figures.interval.high, figures, allowed);
+    if (is_row_ || verdict.is_rounding_noise) return {true};
+
+    const bool is_clear =
+        !purpose.judges || verdict.is_clear || count >= first_draws() << doublings_to_judge;
+    const bool must_settle = purpose.judges && is_quoted(outcome);
+    if (!must_settle && !purpose.describes) return {is_clear};
+    if (options_.samples && count < *options_.samples) return {false};
+    MonteCarlo figures = must_settle ? outcome.quotable : outcome.figures;
+    const Draws own = must_settle ? draws : Draws{draws.body, draws.body};
+    const double allowed = allowed_error(figures, must_settle, taylor, options_);
+    if (rare) figures.error.value = figures.error.u = 0;  // more of these draws wouldn't help those
+    const bool settled = (coverage_ > widest_checked && !is_quoted(outcome)) ||
+                         has_settled(draws.body, figures, verdict.is_multimodal, allowed);
+    if (purpose.judges || !is_quoted(outcome)) outcome.settled = settled;
+    return {settled && is_clear, is_too_coarse(own, figures, coverage_, allowed)};
   }
 
-  [[nodiscard]] bool is_too_coarse(const Sample& sample, const MonteCarlo& figures,
-                                   double allowed) const {
-    const double tail = (1 - coverage_) / 2;
-    return sample.binning_error(tail) > allowed_at(figures.interval.low, figures, allowed) ||
-           sample.binning_error(1 - tail) > allowed_at(figures.interval.high, figures, allowed) ||
-           std::ranges::any_of(std::array{one_sigma_tail, 0.5, 1 - one_sigma_tail},
-                               [&](double p) { return sample.binning_error(p) > allowed; });
+  /// The plain draws can't show a rare branch, nor the moments that it gives.
+  static void admit(const RareBranch& rare, Sampling::Outcome& outcome) {
+    Verdict& verdict = outcome.verdict;
+    verdict.method = Method::monte_carlo;
+    verdict.is_clear = true;
+    verdict.is_rounding_noise = verdict.moments_hold = false;
+    verdict.moments_settle = rare.sd.error <= settled_sd * rare.sd.value;
+    const auto sure = [&](double figure) { return verdict.moments_settle ? figure : undefined; };
+    MonteCarlo& figures = outcome.quotable;
+    std::tie(figures.value, figures.error.value) =
+        std::pair(sure(rare.mean.value), sure(rare.mean.error));
+    std::tie(figures.u, figures.error.u) = std::pair(sure(rare.sd.value), sure(rare.sd.error));
   }
 
   void require_draws(const Simulation& simulation, const Sample& sample, std::size_t output) const {
@@ -246,46 +246,53 @@ class JobSampler {
     const std::size_t results = model_.results.size();
     sampling_.kept_fraction = simulation.kept_fraction();
     for (std::size_t i = 0; i < results; ++i) {
-      auto& [figures, verdict, settled] = sampling_.results[i];
-      settled |= options_.samples.has_value() && !std::isnan(figures.interval.low);
-      if (verdict.is_rounding_noise) {
-        const double value = expansions_[i].value;
-        figures = {value,
-                   0,
-                   value,
-                   0,
-                   0,
-                   {value, value},
-                   {value, value},
-                   0,
-                   figures.invalid_fraction,
-                   {0, 0, {0, 0}}};
-      } else if (!is_row_) {
-        const Sample sample = simulation.sample(i);
-        figures.shortest = sample.shortest_interval(coverage_);
-        if (options_.density) figures.density = sample.density(density_bins);
-      }
+      Sampling::Outcome& outcome = sampling_.results[i];
+      MonteCarlo& figures = outcome.figures;
+      if (options_.samples)
+        outcome.settled = is_row_ || outcome.settled || !std::isnan(figures.interval.low);
       figures.samples = simulation.draws();
+      if (is_row_ || outcome.verdict.is_rounding_noise) continue;
+      const Sample sample = simulation.sample(i);
+      figures.shortest = sample.shortest_interval(coverage_);
+      if (options_.density) figures.density = sample.density(density_bins);
     }
-    if (is_row_ || !options_.details || results < 2 || results > most_correlated) return;
+    if (!has_correlations()) return;
     sampling_.correlation.assign(results, std::vector<double>(results, undefined));
+    // The plain draws say nothing of a variance that lies in a rare branch.
+    const auto varies = [&](std::size_t i) {
+      return sampling_.results[i].figures.u > 0 && !branches_[i].rare;
+    };
     for (std::size_t i = 0; i < results; ++i) {
       for (std::size_t j = 0; j < results; ++j) {
-        const bool exists =
-            sampling_.results[i].figures.u > 0 && sampling_.results[j].figures.u > 0;
-        if (exists) sampling_.correlation[i][j] = i == j ? 1 : simulation.correlation(i, j);
+        if (varies(i) && varies(j))
+          sampling_.correlation[i][j] = i == j ? 1 : simulation.correlation(i, j);
       }
     }
+  }
+
+  void add_shares(const Population& normals) {
+    std::vector<std::size_t> wanted;
+    for (std::size_t i = 0; i < model_.results.size(); ++i) {
+      const Sampling::Outcome& outcome = sampling_.results[i];
+      const bool is_asked = options_.budget || (options_.shares && is_quoted(outcome) &&
+                                                model_.results[i].inputs.size() > 1);
+      if (is_asked && outcome.quotable.u > 0 && !branches_[i].rare) wanted.push_back(i);
+    }
+    if (wanted.empty()) return;
+    auto indices = sobol_indices(model_, joint_, normals, wanted, options_);
+    for (std::size_t i = 0; i < wanted.size(); ++i)
+      sampling_.results[wanted[i]].sobol = std::move(indices[i]);
   }
 
   const Model& model_;
   const Joint& joint_;
   const std::vector<Taylor>& expansions_;
+  const std::vector<BranchFindings>& branches_;
   const Options& options_;
+  Detail detail_;
   bool is_row_;
-  bool is_precise_;
   double coverage_;
-  double kept_by_normals_ = 0;
+  std::vector<double> dofs_;
   Program program_;
   Sampling sampling_;
 };
@@ -293,8 +300,9 @@ class JobSampler {
 }  // namespace
 
 Sampling sample_job(const Model& model, const Joint& joint, const std::vector<Taylor>& expansions,
-                    const Options& options, Detail detail) {
-  return JobSampler(model, joint, expansions, options, detail).run();
+                    const std::vector<BranchFindings>& branches, const Options& options,
+                    Detail detail) {
+  return JobSampler(model, joint, expansions, branches, options, detail).run();
 }
 
 }  // namespace errprop

@@ -15,6 +15,11 @@ constexpr double clear_margin = 3;
 /// Two sides that differ by less than this share of their average are quoted as one ±.
 constexpr double even_sides = 0.1;
 
+/// The median lies in a gap where this middle share of the draws spans over the second share of the
+/// central 68%. For a normal it spans a twentieth, so the density there is a sixth of a normal's.
+constexpr double middle_share = 0.04;
+constexpr double gap_share = 0.3;
+
 struct Band {
   double k;
   Figure low;
@@ -38,17 +43,27 @@ struct Miss {
   }
 };
 
+Best symmetric(Method method, const auto& figures) {
+  return {method, figures.value, figures.u, figures.u, figures.u, figures.interval};
+}
+
 }  // namespace
 
-Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
-  const auto band = [&](double tail, double k) {
-    return Band{k, sample.quantile(tail), sample.quantile(1 - tail)};
+Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
+  const Sample& sample = draws.body;
+  const double dof = taylor.linear && &draws.tails != &sample ? taylor.linear->dof : infinity;
+  const auto band = [&](const Sample& from, double tail, double k) {
+    return Band{k, from.quantile(tail), from.quantile(1 - tail)};
   };
-  std::array bands{band(one_sigma_tail, 1), band(0.025, z95), Band{}};
-  if (coverage != 0.95) bands[2] = band((1 - coverage) / 2, coverage_factor(coverage, infinity));
+  std::array bands{band(sample, one_sigma_tail, 1),
+                   band(draws.tails, 0.025, dof < infinity ? coverage_factor(0.95, dof) : z95),
+                   Band{}};
+  if (const double coverage = coverage_of(options); coverage != 0.95)
+    bands[2] = band(draws.tails, (1 - coverage) / 2, coverage_factor(coverage, dof));
   Verdict verdict{.is_clear = sample.are_tails_clear(),
                   .moments_settle = sample.moments_settle(),
                   .spread = (bands[0].high.value - bands[0].low.value) / 2};
+  verdict.is_multimodal = sample.width_of_middle(middle_share) > gap_share * 2 * verdict.spread;
   verdict.invalid_fraction = sample.invalid_fraction();
   if (!taylor.linear) return verdict;
 
@@ -72,6 +87,10 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
     verdict.is_clear &= miss.most <= linearity_tolerance || miss.least > linearity_tolerance;
     return miss.seen;
   };
+  const double allowed = linearity_tolerance * sd.value;
+  verdict.moments_hold = verdict.moments_settle &&
+                         std::abs(linear.value - sample.mean().value) <= allowed &&
+                         std::abs(linear.u - sd.value) <= allowed;
   verdict.linear_miss = miss_of(linear.value, linear.u);
   if (verdict.linear_miss <= linearity_tolerance) {
     verdict.method = Method::linear;
@@ -82,13 +101,14 @@ Verdict judge(const Taylor& taylor, const Sample& sample, double coverage) {
   return verdict;
 }
 
-MonteCarlo summarise(const Sample& sample, double coverage) {
+MonteCarlo summarise(Draws draws, double coverage) {
+  const Sample& sample = draws.body;
   MonteCarlo result{.median = sample.quantile(0.5).value,
                     .invalid_fraction = sample.invalid_fraction()};
   result.minus = result.median - sample.quantile(one_sigma_tail).value;
   result.plus = sample.quantile(1 - one_sigma_tail).value - result.median;
-  const Figure low = sample.quantile((1 - coverage) / 2);
-  const Figure high = sample.quantile((1 + coverage) / 2);
+  const Figure low = draws.tails.quantile((1 - coverage) / 2);
+  const Figure high = draws.tails.quantile((1 + coverage) / 2);
   result.interval = {low.value, high.value};
   result.error.interval = {low.error, high.error};
   if (!sample.moments_settle()) return result;
@@ -99,18 +119,22 @@ MonteCarlo summarise(const Sample& sample, double coverage) {
   return result;
 }
 
-Best best_of(const Result& result, Method method) {
-  const auto symmetric = [&](const auto& figures) {
-    return Best{method, figures.value, figures.u, figures.u, figures.u, figures.interval};
-  };
-  if (method == Method::linear) return symmetric(result.linear.value());
-  if (method == Method::second_order) return symmetric(result.second_order.value());
-  const MonteCarlo& sampled = result.monte_carlo.value();
+Best best_of(const Linear& linear) { return symmetric(Method::linear, linear); }
+
+Best best_of(const SecondOrder& second_order) {
+  return symmetric(Method::second_order, second_order);
+}
+
+Best best_of(const MonteCarlo& sampled, bool is_multimodal) {
   const double average = sampled.minus / 2 + sampled.plus / 2;
   const bool is_even =
       std::abs(sampled.plus - sampled.minus) < even_sides * average || average == 0;
-  if (is_even && !std::isnan(sampled.u)) return symmetric(sampled);
-  return {method, sampled.median, average, sampled.minus, sampled.plus, sampled.interval, true};
+  Best best = (is_even || is_multimodal) && !std::isnan(sampled.u)
+                  ? symmetric(Method::monte_carlo, sampled)
+                  : Best{Method::monte_carlo, sampled.median,   average, sampled.minus,
+                         sampled.plus,        sampled.interval, true};
+  best.is_multimodal = is_multimodal;
+  return best;
 }
 
 }  // namespace errprop

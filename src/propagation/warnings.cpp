@@ -76,14 +76,15 @@ std::string explain_domain(const Findings& findings) {
            : "If the inputs can't lie there, say so with min=, max= or given(…).";
   if (findings.sampled == nullptr)
     return fmt::format("{} has no real value within about 2σ of the inputs. {}", part, fix);
-  const double share = findings.sampled->figures.invalid_fraction;
+  const double share = std::max(findings.sampled->figures.invalid_fraction,
+                                findings.sampled->quotable.invalid_fraction);
   return fmt::format(
       "{} has no real value in {} of the draws; the Monte Carlo figures describe the other {}. {}",
       part, percent(share), percent(1 - share), fix);
 }
 
 std::string explain_shape(const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed, branches] = findings;
   const std::string inputs = chief_inputs(non_normality(taylor, joint, output), joint, output);
   if (!std::isfinite(taylor.value)) {
     return fmt::format(
@@ -107,11 +108,12 @@ std::optional<WarningCode> curvature_warning(double u, const Nonlinearity& probe
 }
 
 std::vector<WarningCode> find_warnings(const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed, branches] = findings;
   std::vector<WarningCode> codes;
   if (sampled != nullptr
-          ? (quoted == Method::monte_carlo ? sampled->figures.invalid_fraction > 0
-                                           : sampled->verdict.invalid_fraction > notable_invalid)
+          ? (quoted == Method::monte_carlo
+                 ? sampled->figures.invalid_fraction + sampled->quotable.invalid_fraction > 0
+                 : sampled->verdict.invalid_fraction > notable_invalid)
           : probed.leaves_domain) {
     codes.push_back(WarningCode::outside_domain);
   }
@@ -120,8 +122,12 @@ std::vector<WarningCode> find_warnings(const Findings& findings) {
   } else if (!taylor.is_smooth) {
     codes.push_back(WarningCode::not_smooth);
   }
-  if (taylor.linear && (sampled == nullptr || sampled->verdict.method != Method::linear))
+  if (taylor.linear && (sampled == nullptr || (sampled->verdict.method != Method::linear &&
+                                               !(branches.rare && probed.is_plain()))))
     add_causes(findings, *taylor.linear, codes);
+  if (branches.rare) codes.push_back(WarningCode::rare_branch);
+  if (quoted == Method::monte_carlo && sampled != nullptr && sampled->verdict.is_multimodal)
+    codes.push_back(WarningCode::multimodal);
   if (sampled != nullptr && !sampled->verdict.moments_settle)
     codes.push_back(WarningCode::no_moments);
   if (model.graph.is_extended && taylor.u() < std::numeric_limits<double>::min() &&
@@ -138,7 +144,7 @@ Warning unused_input_warning(std::string_view name) {
 }
 
 std::string explain(WarningCode code, const Findings& findings) {
-  const auto& [model, output, joint, taylor, sampled, quoted, probed] = findings;
+  const auto& [model, output, joint, taylor, sampled, quoted, probed, branches] = findings;
   switch (code) {
     case WarningCode::zero_slope:
       return fmt::format(
@@ -168,6 +174,18 @@ std::string explain(WarningCode code, const Findings& findings) {
     case WarningCode::precision_limit:
       return "A value is too small for a double, and has lost its digits. Work with its logarithm, "
              "or in other units.";
+    case WarningCode::rare_branch: {
+      const RareBranch& rare = branches.rare.value();
+      return fmt::format(
+          "{} goes the other way with a probability of {:.2g}, and that raises the sd to {}. {}",
+          rare.text, rare.probability, brief(rare.sd.value),
+          sampled == nullptr
+              ? advice(findings)
+              : "Quote that probability with the result; the interval doesn't show it.");
+    }
+    case WarningCode::multimodal:
+      return "The draws fall into separate groups, with the median in a gap between them. Quote "
+             "the interval, and look at --plot.";
     case WarningCode::unsettled:
       return fmt::format(
           "Monte Carlo stopped at {} draws, before its last digits settled. Ask for more with -n, "

@@ -19,6 +19,7 @@ struct Findings {
   const Sampling::Outcome* sampled;  ///< null where Monte Carlo was skipped
   Method quoted;
   Nonlinearity probed;  ///< all 0 where the draws show that the linear result holds
+  const BranchFindings& branches;
 };
 
 /// The warnings that a result needs.

@@ -8,8 +8,6 @@ namespace {
 constexpr Watched::Part few_units{4, 0};
 /// A staircase has a step in every unit, and one alone shows at the farthest probe.
 constexpr Watched::Part one_step{0.5, 0};
-/// A branch or a kink lies where this part is 0.
-constexpr Watched::Part keeps_its_sign{0, 1};
 /// A quotient, a power or a logarithm shows its shape as this part changes by a few times itself.
 constexpr Watched::Part keeps_its_size{0, 2};
 
@@ -29,10 +27,6 @@ Watched watched_parts(const Model& model) {
     const auto [a, b, c] = graph[id].operands;
     if (op == Op::divide) {
       watch(b, keeps_its_size);
-    } else if (op == Op::min || op == Op::max || (op >= Op::less && op <= Op::not_equal)) {
-      watch(graph.apply(Op::subtract, {a, b}), keeps_its_sign);
-    } else if (op == Op::abs || op == Op::sign) {
-      watch(a, keeps_its_sign);
     } else if (op == Op::pow || op == Op::sqrt || op == Op::cbrt || op == Op::ln || op == Op::log ||
                op == Op::log2 || op == Op::log10) {
       watch(a, keeps_its_size);

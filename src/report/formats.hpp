@@ -20,6 +20,9 @@ std::string render_latex(const Report& report, const Style& style);
 std::string markdown_header(const Style& style, double coverage);
 std::string render_markdown(const Report& report, const Style& style);
 
+/// Whether the text report has one line for each result.
+bool is_compact(const Style& style);
+
 std::string render_error(const Error& error, const Style& style);
 std::string render_warnings(const Report& report, std::string_view place, const Style& style);
 std::string render_note(const Note& note, const Style& style);

@@ -35,6 +35,7 @@ class Writer {
   std::string line() && { return std::move(text_ += '\n'); }
 
   void put(const Report& report) {
+    inputs_ = &report.inputs;
     object([&] {
       field("version", version()).field("seed", report.seed).field("coverage", report.coverage);
       field("line", report.line == 0 ? std::nullopt : std::optional(report.line));
@@ -185,6 +186,24 @@ class Writer {
     });
   }
 
+  /// Each input of a group has the indices of the whole group.
+  void put_fields(const std::vector<SobolIndex>& indices) {
+    for (const SobolIndex& index : indices) {
+      std::vector<std::string> group;
+      group.reserve(index.inputs.size());
+      for (const std::size_t i : index.inputs) group.push_back((*inputs_)[i].name);
+      for (const std::string& name : group) {
+        separate();
+        put(name);
+        text_ += ':';
+        object([&] {
+          field("first", index.first).field("total", index.total).field("error", index.error);
+          if (group.size() > 1) field("group", group);
+        });
+      }
+    }
+  }
+
   void put(const Validation& v) {
     object([&] {
       field("delta", v.delta)
@@ -206,7 +225,7 @@ class Writer {
         field("minus", r.best.minus)
             .field("plus", r.best.plus)
             .field("interval", places(r.best.interval));
-        field("text", style_.finish(quoted(r.best, r.unit, style_)));
+        field("dof", r.best.dof).field("text", style_.finish(quoted(r.best, r.unit, style_)));
       });
       field("linear", r.linear)
           .field("second_order", r.second_order)
@@ -214,6 +233,8 @@ class Writer {
       field("budget", r.budget)
           .field("correlation_share", r.correlation_share)
           .field("second_order_share", r.second_order_share);
+      if (style_.budget)
+        r.sobol.empty() ? field("sobol", nullptr) : field("sobol", [&] { put_fields(r.sobol); });
       field("jcgm101", r.jcgm101).field("warnings", r.warnings);
     });
   }
@@ -262,6 +283,7 @@ class Writer {
   const Style& style_;
   std::string text_;
   const Best* best_ = nullptr;
+  const std::vector<InputSummary>* inputs_ = nullptr;
   std::vector<double> scales_;  ///< of the inputs written so far
 };
 

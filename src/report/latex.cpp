@@ -107,6 +107,12 @@ std::string unit_of(std::string_view text) {
 
 std::string figure_of(const Best& best, std::string_view unit, const Style& style) {
   const Rounding rounding = rounding_of(best, style.digits);
+  if (best.is_multimodal) {
+    const std::string ends = fmt::format("{{{}}}{{{}}}", rounding.place(best.interval.low),
+                                         rounding.place(best.interval.high));
+    return unit.empty() ? "\\numrange" + ends
+                        : fmt::format("\\SIrange{}{{{}}}", ends, unit_of(unit));
+  }
   const std::string value = rounding.place_mantissa(best.value);
   if (best.two_sided && best.u != 0) {
     std::string text = fmt::format(R"(\num{{{}}}^{{+\num{{{}}}}}_{{-\num{{{}}}}})", value,
@@ -151,7 +157,7 @@ std::string render_latex(const Report& report, const Style& style) {
     text +=
         fmt::format("Fit of ${}$:\n\n{}", symbol_of(fit.model), table_of(fit_sheet(fit, style)));
   for (const Result& result : report.results) {
-    const std::string note = caveat(result);
+    const std::string note = caveat(result, report.coverage);
     text += fmt::format("${} = {}${}\n\n", symbol_of(result.name),
                         figure_of(result.in_full().best, result.unit, style),
                         note.empty() ? "" : " " + escaped(note));

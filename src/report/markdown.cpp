@@ -61,9 +61,10 @@ std::string render_markdown(const Report& report, const Style& style) {
   for (std::size_t i = 0; i < figures.size(); ++i) {
     const Result& figure = figures[i];
     const std::size_t first_probability = figures.size() - report.probabilities.size();
-    std::string value = i < first_probability
-                            ? quoted(figure.best, figure.unit, style) + " " + caveat(figure)
-                            : quoted(report.probabilities[i - first_probability], style);
+    std::string value =
+        i < first_probability
+            ? quoted(figure.best, figure.unit, style) + " " + caveat(figure, report.coverage)
+            : quoted(report.probabilities[i - first_probability], style);
     if (value.starts_with("= ")) value.erase(0, 2);
     text += row_of({figure.name, std::string(trim(value)),
                     quoted(figure.best.interval, rounding_of(figure.best, style.digits)),

@@ -99,15 +99,14 @@ double smoothed(const std::vector<double>& heights, std::size_t bin) {
   return std::abs(mean - heights[bin]) < 0.03 * std::ranges::max(heights) ? mean : heights[bin];
 }
 
-void draw_shares(Page& page, const Result& result) {
+void draw_shares(Page& page, const Result& result, const std::vector<Share>& shares) {
   constexpr std::size_t most_bars = 10;
   std::vector<std::pair<double, std::string>> bars;
-  for (const BudgetRow& row : result.budget)
-    bars.emplace_back(100 * overall_share(result, row), row.name);
-  std::ranges::stable_sort(bars, std::greater{}, [](const auto& bar) { return bar.first; });
+  bars.reserve(shares.size());
+  for (const auto& [name, share] : shares) bars.emplace_back(100 * share, name);
   for (; bars.size() > most_bars; bars.pop_back())
     bars[most_bars - 1] = {bars[most_bars - 1].first + bars.back().first, "others"};
-  if (std::abs(result.correlation_share) >= 0.005)
+  if (result.best.method != Method::monte_carlo && std::abs(result.correlation_share) >= 0.005)
     bars.emplace_back(100 * result.correlation_share, "correl.");
 
   page.frame({0.78, 0.96}, {0.16, 0.88});
@@ -128,7 +127,8 @@ void draw_shares(Page& page, const Result& result) {
   page.add("plot '-' using ($1/2):2:($1/2):(0.3) with boxxyerror lc '#6baed6' notitle\n{}e", data);
 }
 
-void draw_result(Page& page, const Result& result, double coverage, const Style& style) {
+void draw_result(Page& page, const Report& report, const Result& result, const Style& style) {
+  const double coverage = report.coverage;
   const MonteCarlo& sampled = result.monte_carlo.value();
   const Density& density = sampled.density;
   const Interval range = density.range;
@@ -142,10 +142,8 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
           : fmt::format(" − ({})", rounding_of(result.best, style.digits).finer(1).place(0));
   const Axis axis(range, shortened(result.name) + less +
                              (result.unit.empty() ? "" : fmt::format(" ({})", result.unit)));
-  const bool has_shares =
-      result.linear && std::ranges::any_of(result.budget, [&](const BudgetRow& row) {
-        return overall_share(result, row) > 0;
-      });
+  const std::vector<Share> shares = shares_of(report, result);
+  const bool has_shares = !shares.empty() && shares[0].share > 0;
 
   // The density falls straight to 0 at each end of its range, which keeps a hard edge hard.
   const auto outline = [&](Interval part) {
@@ -189,9 +187,9 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
   page.frame({0.1, has_shares ? 0.67 : 0.96}, {0.16, 0.88});
   add_normal(result.linear, "linear", "dt (14,8) lc '#d55e00'");
   add_normal(result.second_order, "second order", "dt (4,7) lc '#222222'");
-  page.add("set title {}",
-           gnuplot_string(fmt::format("{} = {}  {}", shortened(result.name, 30),
-                                      quoted(result.best, result.unit, style), caveat(result))));
+  page.add("set title {}", gnuplot_string(fmt::format("{} = {}  {}", shortened(result.name, 30),
+                                                      quoted(result.best, result.unit, style),
+                                                      caveat(result, coverage))));
   page.add("set xlabel {}; set ylabel 'probability density'; set samples 600",
            gnuplot_string(axis.label));
   page.add("set xrange [{:e}:{:e}]; set yrange [0:{:e}]", shown.low - axis.offset,
@@ -203,7 +201,7 @@ void draw_result(Page& page, const Result& result, double coverage, const Style&
       outline({std::fmax(range.low, sampled.interval.low),
                std::fmin(range.high, sampled.interval.high)}),
       outline(range));
-  if (has_shares) draw_shares(page, result);
+  if (has_shares) draw_shares(page, result, shares);
 }
 
 void draw_fit(Page& page, const Fit& fit, double coverage) {
@@ -274,7 +272,7 @@ void write_plot(const Report& report, const std::string& path, const Style& styl
                        height * terminal.per_inch),
            common_settings);
   for (; page.panel < panels; ++page.panel) {
-    report.fits.empty() ? draw_result(page, *results[page.panel], report.coverage, style)
+    report.fits.empty() ? draw_result(page, report, *results[page.panel], style)
                         : draw_fit(page, report.fits[page.panel], report.coverage);
   }
   page.add("unset multiplot");

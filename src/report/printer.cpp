@@ -63,6 +63,10 @@ std::vector<std::string_view> format_names() {
 
 bool Printer::needs_details() const { return renderer_of(*this).shows_details(style); }
 
+bool Printer::needs_shares() const {
+  return format == Format::text && !style.quiet && !is_compact(style);
+}
+
 std::string Printer::header(double coverage) const {
   const Renderer& renderer = renderer_of(*this);
   return renderer.header == nullptr ? "" : renderer.header(style, coverage);

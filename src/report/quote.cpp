@@ -12,6 +12,7 @@
 namespace errprop {
 
 Rounding rounding_of(const Best& best, int digits) {
+  if (best.is_multimodal) return {best.interval.high, best.u, digits, best.origin};
   const double smaller = std::min(best.minus, best.plus);
   const double larger = std::max(best.minus, best.plus);
   // A side that is all but nothing shouldn't drag in more digits than the other has settled to.
@@ -20,6 +21,8 @@ Rounding rounding_of(const Best& best, int digits) {
 
 std::string quoted(const Best& best, std::string_view unit, const Style& style) {
   const Rounding rounding = rounding_of(best, style.digits);
+  if (best.is_multimodal)
+    return fmt::format("{}{}{}", quoted(best.interval, rounding), unit.empty() ? "" : " ", unit);
   std::string text = rounding.place_mantissa(best.value);
   const bool is_bare = best.u == 0 || (style.concise && !best.two_sided);
   const bool is_unresolved = best.u > 0 && best.u < 1e-16 * std::abs(best.value);
@@ -58,7 +61,9 @@ std::string quoted(const Probability& probability, const Style& style) {
                      never ? "none" : "all", probability.samples);
 }
 
-std::string caveat(const Result& result) {
+std::string caveat(const Result& result, double coverage) {
+  if (result.best.is_multimodal)
+    return fmt::format("({} interval; several modes)", coverage_name(coverage));
   const bool is_warned =
       std::ranges::count(result.warnings, WarningCode::outside_domain, &Warning::code) != 0;
   if (!is_warned || !result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
@@ -66,11 +71,35 @@ std::string caveat(const Result& result) {
                      percent(result.monte_carlo->invalid_fraction));
 }
 
-double overall_share(const Result& result, const BudgetRow& row) {
-  const double linear = std::isnan(row.share) ? 0 : row.share;
-  return result.best.method == Method::linear
-             ? linear
-             : linear * (1 - result.second_order_share) + row.second_order_share;
+std::string name_of(const Report& report, const SobolIndex& index) {
+  constexpr std::size_t most_named = 3;
+  std::string name = report.inputs[index.inputs[0]].name;
+  if (index.inputs.size() > most_named)
+    return fmt::format("{} & {} more", name, index.inputs.size() - 1);
+  for (std::size_t i = 1; i < index.inputs.size(); ++i)
+    name += " & " + report.inputs[index.inputs[i]].name;
+  return name;
+}
+
+std::vector<Share> shares_of(const Report& report, const Result& result) {
+  constexpr double most_error = 0.05;  // beyond which a share says too little
+  std::vector<Share> shares;
+  if (result.best.method == Method::monte_carlo) {
+    for (const SobolIndex& index : result.sobol) {
+      if (index.error > most_error) return {};
+      shares.push_back({name_of(report, index), index.total});
+    }
+  } else {
+    for (const BudgetRow& row : result.budget) {
+      const double linear = std::isnan(row.share) ? 0 : row.share;
+      shares.push_back(
+          {row.name, result.best.method == Method::linear
+                         ? linear
+                         : linear * (1 - result.second_order_share) + row.second_order_share});
+    }
+  }
+  std::ranges::stable_sort(shares, std::greater{}, &Share::share);
+  return shares;
 }
 
 std::pair<double, Origin> value_of(const InputSummary& input) {

@@ -23,11 +23,19 @@ std::string quoted(Interval interval, const Rounding& rounding);
 std::string quoted(const Probability& probability, const Style& style);
 
 /// "(46% of draws have no real value)" where that must stand beside the result; else empty.
-std::string caveat(const Result& result);
+std::string caveat(const Result& result, double coverage);
 
-/// A row's share of the variance: of the linear one where that holds, else with the second-order
-/// terms.
-double overall_share(const Result& result, const BudgetRow& row);
+struct Share {
+  std::string name;
+  double share;
+};
+
+/// What the variance of a result is due to, largest first: by total Sobol' indices where Monte
+/// Carlo is quoted, and else by the terms of the quoted method. Empty where that isn't known.
+std::vector<Share> shares_of(const Report& report, const Result& result);
+
+/// The inputs of an index, as in "a" or "a & b".
+std::string name_of(const Report& report, const SobolIndex& index);
 
 /// An input's value, and the origin that it is measured from if a double is too short for it.
 std::pair<double, Origin> value_of(const InputSummary& input);

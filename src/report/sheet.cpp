@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/ranges.h>
 #include "base/number.hpp"
 #include "distribution/tails.hpp"
 #include "errprop/errprop.hpp"
@@ -25,6 +26,16 @@ std::string dof_text(double dof) {
 
 std::string with_unit(const std::string& number, const std::string& unit) {
   return unit.empty() ? number : number + " " + unit;
+}
+
+/// The shares in the table are the linear method's, which is not the one that is quoted.
+void add_sobol(Sheet& sheet, const Report& report, const Result& result) {
+  *std::ranges::find(sheet.rows[0], "share") = "linear share";
+  std::vector<std::string> parts;
+  for (const auto& [name, share] : shares_of(report, result))
+    parts.push_back(name + " " + share_text(share));
+  if (!parts.empty())
+    sheet.notes.emplace_back("Sobol' totals", fmt::to_string(fmt::join(parts, ", ")));
 }
 
 void add_totals(Sheet& sheet, const Report& report, const Result& result, const Linear& linear,
@@ -80,6 +91,7 @@ Sheet budget_sheet(const Report& report, const Result& result, const Style& styl
   if (result.correlation_share != 0)
     sheet.rows.push_back(
         {"correlations", "", "", "", "", "", "", share_text(result.correlation_share), ""});
+  if (result.best.method == Method::monte_carlo) add_sobol(sheet, report, result);
   if (result.linear) {
     add_totals(sheet, report, result, *result.linear, digits);
   } else {

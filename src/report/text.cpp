@@ -122,7 +122,8 @@ std::string methods_table(const Result& result, double coverage, const Style& st
     add("Monte Carlo", sampled,
         std::fmin(sampled->error.interval.low, sampled->error.interval.high) / 3);
   const std::size_t sampled_row = sheet.rows.size() - 1;
-  if (sampled && (result.best.two_sided || std::isnan(sampled->u))) {
+  if (sampled &&
+      ((result.best.two_sided && !result.conventions_differ) || std::isnan(sampled->u))) {
     const std::vector<std::string> median{
         "  median", rounding.place(sampled->median),
         fmt::format("+{} −{}", rounding(sampled->plus), rounding(sampled->minus))};
@@ -131,9 +132,20 @@ std::string methods_table(const Result& result, double coverage, const Style& st
   if (sampled && style.budget)
     sheet.rows.push_back({"  shortest", "", "", quoted(sampled->shortest, rounding)});
 
+  const Best& best = result.best;
+  const bool has_own_row = best.method == Method::monte_carlo && result.conventions_differ;
+  if (has_own_row) {
+    sheet.rows.push_back({"quoted", rounding.place(best.value),
+                          best.two_sided
+                              ? fmt::format("+{} −{}", rounding(best.plus), rounding(best.minus))
+                              : rounding(best.u),
+                          quoted(best.interval, rounding)});
+  }
+
   std::vector<std::string> lines = aligned(sheet, style);
   const std::size_t best_row = result.best.method == Method::linear         ? 1
                                : result.best.method == Method::second_order ? 2
+                               : has_own_row                                ? lines.size() - 1
                                                                             : sampled_row;
   lines[0] = style.paint(Ink::dim, lines[0]);
   lines[best_row] = style.paint(Ink::bold, lines[best_row]);
@@ -142,16 +154,16 @@ std::string methods_table(const Result& result, double coverage, const Style& st
 }
 
 /// "Variance: x 80%, y 20%."
-std::string variance_shares(const Result& result) {
+std::string variance_shares(const Report& report, const Result& result) {
   constexpr std::size_t most_named = 6;
-  std::vector<std::pair<double, std::string>> shares;
-  for (const BudgetRow& row : result.budget)
-    shares.emplace_back(overall_share(result, row), row.name);
-  std::ranges::stable_sort(shares, std::greater{}, [](const auto& share) { return share.first; });
-  if (shares.size() < 2 || !(shares[0].first > 0 && shares[0].first < 1e4)) return {};
+  constexpr double most_by_correlation = 1e4;
+  const bool is_sampled = result.best.method == Method::monte_carlo;
+  const std::vector<Share> shares = shares_of(report, result);
+  if (shares.size() < 2 || !(shares[0].share > 0 && shares[0].share < most_by_correlation))
+    return {};
   std::vector<std::string> parts;
   double rest = 0;
-  for (const auto& [share, name] : shares) {
+  for (const auto& [name, share] : shares) {
     if (parts.size() < most_named) {
       parts.push_back(fmt::format("{} {}", name,
                                   std::abs(share) < 0.005 ? "<1%"
@@ -164,9 +176,10 @@ std::string variance_shares(const Result& result) {
   }
   if (shares.size() > most_named)
     parts.push_back(fmt::format("{} others {:.0f}%", shares.size() - most_named, 100 * rest));
-  if (std::abs(result.correlation_share) >= 0.005)
+  if (!is_sampled && std::abs(result.correlation_share) >= 0.005)
     parts.push_back(fmt::format("correlations {:.0f}%", 100 * result.correlation_share));
-  return fmt::format(" Variance: {}.", fmt::join(parts, ", "));
+  return fmt::format(" Variance{}: {}.", is_sampled ? " (total Sobol' indices)" : "",
+                     fmt::join(parts, ", "));
 }
 
 std::string warning_lines(const std::vector<Warning>& warnings, const Style& style) {
@@ -179,22 +192,35 @@ std::string warning_lines(const std::vector<Warning>& warnings, const Style& sty
   return text;
 }
 
-std::string verdict_lines(const Result& result, const Style& style) {
-  const std::string_view verdict = !result.monte_carlo   ? "Not checked by Monte Carlo."
-                                   : result.linear_holds ? "Linear propagation holds here."
-                                                         : "Linear propagation fails here.";
+std::string verdict_lines(const Report& report, const Result& result, const Style& style) {
+  const std::string_view verdict =
+      !result.monte_carlo   ? "Not checked by Monte Carlo."
+      : result.linear_holds ? "Linear propagation holds here."
+      : result.moments_hold
+          ? "The linear value and u hold here, but the interval is not a normal one."
+          : "Linear propagation fails here.";
   std::string lines =
-      wrapped(style.finish(fmt::format("{}{}", verdict, variance_shares(result))), 2, 2);
+      wrapped(style.finish(fmt::format("{}{}", verdict, variance_shares(report, result))), 2, 2);
   lines.replace(2, verdict.size(),
                 style.paint(!result.monte_carlo   ? Ink::dim
                             : result.linear_holds ? Ink::good
                                                   : Ink::warning,
                             verdict));
+  if (result.conventions_differ) {
+    lines +=
+        wrapped(std::isinf(result.best.dof)
+                    ? "The Monte Carlo row draws each t input from its own t (JCGM 101). The "
+                      "quoted result draws those as normals."
+                    : fmt::format("The quoted interval has one t factor, for the result's {:.0f} "
+                                  "dof. The Monte Carlo row has one for each t input (JCGM 101).",
+                                  std::floor(result.best.dof + 1e-6)),
+                2, 2);
+  }
   return "\n" + lines + warning_lines(result.warnings, style);
 }
 
-std::string headline(const Result& result, const Style& style) {
-  const std::string note = caveat(result);
+std::string headline(const Result& result, double coverage, const Style& style) {
+  const std::string note = caveat(result, coverage);
   return style.paint(Ink::bold,
                      fmt::format("{} = {}", result.name, quoted(result.best, result.unit, style))) +
          (note.empty() ? "" : "  " + note) + "\n";
@@ -259,11 +285,11 @@ std::string batch_row(const Result& result, const Style& style) {
          "\n" + warning_lines(result.warnings, style);
 }
 
+}  // namespace
+
 bool is_compact(const Style& style) {
   return style.batch && !style.budget && !style.quiet && !style.gum_terms;
 }
-
-}  // namespace
 
 std::string text_header(const Style& style, double /*coverage*/) {
   if (!is_compact(style)) return {};
@@ -283,12 +309,13 @@ std::string render_text(const Report& report, const Style& style) {
   for (const Result& figure :
        style.quiet&& report.probabilities.empty() ? all_figures(report) : report.results) {
     const Result& result = figure.in_full();
-    std::string& part =
-        parts.emplace_back(is_compact(style) ? batch_row(result, style) : headline(result, style));
+    std::string& part = parts.emplace_back(
+        is_compact(style) ? batch_row(result, style) : headline(result, report.coverage, style));
     if (style.quiet || is_compact(style)) continue;
     const bool is_exact = result.best.u == 0 && result.budget.empty();
     part += is_exact ? warning_lines(result.warnings, style)
-                     : methods_table(result, report.coverage, style) + verdict_lines(result, style);
+                     : methods_table(result, report.coverage, style) +
+                           verdict_lines(report, result, style);
     if (style.budget && !is_exact) part += laid_out(budget_sheet(report, result, style), style);
   }
   for (const Probability& probability : report.probabilities) {

@@ -10,7 +10,9 @@
 #include "formula/noise.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/propagate.hpp"
+#include "propagation/rare_branch.hpp"
 #include "propagation/warnings.hpp"
+#include "rows/branch_screen.hpp"
 #include "rows/inputs.hpp"
 
 namespace errprop {
@@ -18,13 +20,6 @@ namespace {
 
 /// These give a row's two sides to about 1%.
 constexpr std::uint64_t draws_a_row = 4096;
-
-/// The screen probes as far as the 95% interval needs, and so vouches for none much wider.
-constexpr double widest_screened_coverage = 0.96;
-
-/// The screen only estimates the miss, so a row goes without draws only a little inside the
-/// tolerance.
-constexpr double surely_linear = 0.96 * linearity_tolerance;
 
 /// An input that is off a normal by more than this many σ lies where no probe looks.
 constexpr double far_from_normal = 0.6;
@@ -91,11 +86,7 @@ RowJob::RowJob(const Problem& problem, std::vector<std::string> names, const Opt
   this->options.progress = nullptr;
 }
 
-bool RowJob::is_screened() const {
-  return models[0].conditions.empty() && !options.all_methods &&
-         (options.method == Method::linear ||
-          (options.method == Method::automatic && coverage_of(options) < widest_screened_coverage));
-}
+bool RowJob::is_screened() const { return errprop::is_screened(models[0], options); }
 
 std::size_t RowJob::rows_a_task() const {
   constexpr std::uint64_t draws_a_task = 1 << 20;  // about a millisecond's worth
@@ -127,6 +118,7 @@ class RowEngine::Part {
     screen_.emplace(
         model, width,
         options_.method == Method::linear ? Screen::Reach::intervals : Screen::Reach::tails);
+    if (has_branches(model, model.results[0])) branch_screen_.emplace(model, width);
     tangent_.value.resize(width);
     tangent_.slopes.resize(model.inputs.size() * width);
     tangent_.errors.resize(model.inputs.size() * width);
@@ -164,6 +156,7 @@ class RowEngine::Part {
     tangent_.combine(stated);
     screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
 
+    if (branch_screen_) branch_screen_->run(inputs_);
     find_rounding();
     std::fill_n(errors_.begin(), stated.size, 0.0);
     std::fill_n(shape_.begin(), stated.size, 0.0);
@@ -222,6 +215,14 @@ class RowEngine::Part {
 
     const Nonlinearity probed = screen_->of(0, k);
     const double shape_miss = shape_[k] == 0 ? 0 : shape_[k] / (2 * u);
+    // An interval of few dof reaches farther than the probes, and a miss may grow as the square of
+    // that.
+    if (const double stretch = inputs_.interval_end(k) / z95;
+        stretch > 1 && probed.miss * stretch * stretch > surely_linear)
+      return false;
+    if (branch_screen_ && branch_screen_->may_branch(k) &&
+        (options_.method != Method::linear || probed.is_plain()))
+      return false;
     row = {value, u, u, u, Method::linear, true};
     if (options_.method != Method::linear)
       return !probed.leaves_domain && probed.miss + shape_miss <= surely_linear;
@@ -252,6 +253,7 @@ class RowEngine::Part {
   std::optional<Evaluator> evaluator_;
   std::optional<Differentiator> differentiator_;
   std::optional<Screen> screen_;
+  std::optional<BranchScreen> branch_screen_;
   Tangent tangent_;
   double rounding_share_ = rounding_share(options_);
   std::vector<double> errors_;  ///< of the slopes in each row

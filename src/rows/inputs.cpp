@@ -63,7 +63,8 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
               .sigmas = std::vector<double>(problem.inputs.size() * width),
               .is_correlated = find_correlated(problem)},
       departures_(problem.inputs.size() * width),
-      departs_(problem.inputs.size()) {
+      departs_(problem.inputs.size()),
+      interval_ends_(width) {
   for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
     const auto& [name, quantity] = problem.inputs[i];
     sources_.push_back(!quantity->has_columns() ? Source::fixed
@@ -77,6 +78,7 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
     const Input& fixed = made_[{i, {}}] = make_input(name, *quantity, {}, stated_.is_correlated[i]);
     for (std::size_t row = 0; row < width; ++row) set(i, row, fixed);
   }
+  fixed_end_ = interval_ends_[0];
   set_up_clusters();
   std::ranges::sort(slots_);
 }
@@ -103,6 +105,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
   first_ = first;
   const std::size_t size = std::min(stated_.width, block.size - first);
   stated_.size = stated_.width == 1 ? 1 : simd::round_up(size);
+  std::fill_n(interval_ends_.begin(), size, 0.0);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     if (sources_[i] == Source::fixed) continue;
     if (departs_[i]) std::fill_n(&departures_[i * stated_.width], size, 0.0);
@@ -164,6 +167,9 @@ void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
   const std::size_t at = input * stated_.width + row;
   stated_.values[at] = made.summary.value;
   stated_.sigmas[at] = made.summary.u;
+  if (const double dof = std::floor(made.summary.dof);
+      dof < infinity)  // a quick bound on Student's t
+    interval_ends_[row] = std::max(interval_ends_[row], 1.96 + 2.4 / dof + 8.4 / (dof * dof));
   // Few dof leave the normal as it is, but with a correlation they may need a warning.
   const bool needs_care = is_blurred(made) || !made.warnings.empty() ||
                           (stated_.is_correlated[input] && made.summary.dof < infinity &&

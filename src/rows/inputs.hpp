@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "model/joint.hpp"
 #include "rows/columns.hpp"
 
@@ -26,6 +27,12 @@ class RowInputs {
   /// How far an input is from a normal in each row; see `departure`. Null where it never is.
   [[nodiscard]] const double* departures(std::size_t input) const {
     return departs_[input] ? &departures_[input * stated_.width] : nullptr;
+  }
+
+  /// The most that the k of a 95% interval may be in a row, for the dof of its inputs; 0 where all
+  /// are infinite.
+  [[nodiscard]] double interval_end(std::size_t row) const {
+    return std::max(fixed_end_, interval_ends_[row]);
   }
 
   /// Why a row lacks a number that the problem needs: a bad cell, or failing that a missing one.
@@ -53,6 +60,8 @@ class RowInputs {
   StatedInputs stated_;
   std::vector<double> departures_;
   std::vector<bool> departs_;
+  std::vector<double> interval_ends_;
+  double fixed_end_ = 0;  ///< for the inputs that are the same in every row
   const ColumnBlock* block_ = nullptr;
   std::size_t first_ = 0;
   /// By input and its numbers: those whose distributions are slow to make, as counts are, repeat.

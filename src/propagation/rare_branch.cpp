@@ -1,0 +1,302 @@
+#include "propagation/rare_branch.hpp"
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <numeric>
+#include "base/number.hpp"
+#include "montecarlo/importance.hpp"
+#include "montecarlo/simulation.hpp"
+#include "propagation/linearity.hpp"
+#include "propagation/margins.hpp"
+
+namespace errprop {
+namespace {
+
+using simd::block;
+
+/// A side of a branch is seldom taken below this share of the draws. Where there are none to judge
+/// by, the screen sees only what lies within 2σ.
+constexpr double seldom = 0.006;
+constexpr double seldom_without_draws = 0.07;
+constexpr std::size_t blocks_to_count = 4;
+constexpr std::size_t blocks_to_adapt = 2;
+/// A straight formula stays within this many sd as far as branches are looked for. Only what lies
+/// farther off is the doing of a branch.
+constexpr double outlying = 7;
+/// Events times dimensions, which the time goes by; but never fewer events than these.
+constexpr std::size_t most_effort = 1 << 12;
+constexpr std::size_t fewest_events = 8;
+/// Among this many branches, each two may be seldom taken together.
+constexpr std::size_t most_paired = 6;
+/// Once the branches matter, the variance is found to this share, which is a tenth of the last of
+/// two digits of the sd.
+constexpr double variance_error = 0.004;
+constexpr double variance_error_in_a_row = 0.02;
+
+/// The side of one branch, or of several at once, that is taken the less often.
+struct Event {
+  NodeId node;
+  NodeId margin;
+  double frequency;
+  double distance;  ///< of the nearest plain draw, over the spread of the margin
+};
+
+/// With d the distance of the result from its usual value, in its usual sd.
+enum Integrand : std::size_t { outlying_square, square, first, one, integrand_count };
+
+/// The draws of one event. It can't be moved, since its parts refer to each other.
+struct Region {
+  Region(Program compiled, bool conditional, const Population& population, const Stream& stream)
+      : program(std::move(compiled)), drawer(program, conditional, population, stream) {}
+  Program program;
+  Drawer drawer;
+  std::unique_ptr<ImportanceSampler> sampler;
+  NodeId node = 0;
+};
+
+class BranchSearch {
+ public:
+  BranchSearch(const Model& model, const Problem::Output& result, const Population& population,
+               const Options& options, Detail detail)
+      : model_(model),
+        result_(result.node),
+        population_(population),
+        options_(options),
+        detail_(detail),
+        graph_(model.graph),
+        stream_(stream_of(options)) {}
+
+  BranchFindings run() {
+    const std::vector<Event> events = count_sides();
+    const double threshold = options_.samples_wanted() ? seldom : seldom_without_draws;
+    const std::size_t most = std::max(most_effort / (population_.dimensions() + 1), fewest_events);
+    std::vector<Event> possible;
+    std::vector<Event> rare;
+    for (const Event& event : events) {
+      if (event.frequency == 0 && (rare.size() >= most || centres_of(event.margin).empty()))
+        continue;
+      possible.push_back(event);
+      if (event.frequency < threshold && rare.size() < most) rare.push_back(event);
+    }
+    // Events that lie within others come first, so that each is sampled where it is not rare.
+    for (const Event& event : joint_events(possible, threshold)) add_region(event);
+    for (const Event& event : rare) add_region(event);
+    return {!possible.empty(), weigh()};
+  }
+
+ private:
+  [[nodiscard]] Program program_of(std::vector<NodeId> outputs) const {
+    if (model_.all_conditions) outputs.push_back(*model_.all_conditions);
+    return compile(graph_, model_.inputs.size(), outputs);
+  }
+  [[nodiscard]] bool is_conditional() const { return model_.all_conditions.has_value(); }
+
+  /// Also finds the result's usual value and sd.
+  std::vector<Event> count_sides() {
+    const std::vector<Branch> branches = branches_of(graph_, result_);
+    std::vector outputs{result_};
+    for (const Branch& branch : branches) outputs.push_back(branch.margin);
+    const Program program = program_of(outputs);
+    Drawer drawer(program, is_conditional(), population_, stream_);
+    std::vector<std::vector<double>> drawn(outputs.size());
+    for (std::size_t i = 0; i < blocks_to_count; ++i) {
+      drawer.draw(i, 0);
+      for (std::size_t j = 0; j < outputs.size(); ++j)
+        std::copy_if(drawer.output(j), drawer.output(j) + drawer.kept(),
+                     std::back_inserter(drawn[j]), is_finite<double>);
+    }
+    if (drawn[0].empty()) return {};
+    const auto quantile = [&](double p) {
+      const auto at = drawn[0].begin() + std::lround(p * static_cast<double>(drawn[0].size() - 1));
+      std::nth_element(drawn[0].begin(), at, drawn[0].end());
+      return *at;
+    };
+    centre_ = quantile(0.5);
+    usual_sd_ = (quantile(1 - 0.025) - quantile(0.025)) / (2 * z95);
+
+    std::vector<Event> events;
+    for (std::size_t j = 0; j < branches.size(); ++j) {
+      const std::vector<double>& margins = drawn[j + 1];
+      if (margins.empty()) continue;
+      const double share =
+          static_cast<double>(std::ranges::count_if(margins, [](double m) { return m > 0; })) /
+          static_cast<double>(margins.size());
+      const auto [least, most] = std::ranges::minmax(margins);
+      events.push_back({branches[j].node,
+                        share > 0.5 ? opposite_of(graph_, branches[j].margin) : branches[j].margin,
+                        std::min(share, 1 - share),
+                        std::fmin((share > 0.5 ? least : -most) / (most - least), infinity)});
+    }
+    std::ranges::stable_sort(events, {}, [&](const Event& event) {
+      return std::pair(about(graph_[event.node].op).form != Form::stepped, event.distance);
+    });
+    return events;
+  }
+
+  /// All of them at once, and each two, where that would be seldom if they were independent.
+  std::vector<Event> joint_events(const std::vector<Event>& events, double threshold) {
+    std::vector<Event> joint;
+    const auto both = [&](const Event& a, const Event& b) {
+      return Event{a.node, graph_.apply(Op::min, {a.margin, b.margin}), a.frequency * b.frequency};
+    };
+    if (events.size() > most_paired) return joint;
+    if (events.size() > 2)
+      joint.push_back(std::accumulate(events.begin() + 1, events.end(), events[0], both));
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) joint.push_back(both(events[j], events[i]));
+    }
+    std::erase_if(joint, [&](const Event& event) { return event.frequency >= threshold; });
+    return joint;
+  }
+
+  /// The design points of an event, by the dimensions of the whole population.
+  const std::vector<NormalPoint>& centres_of(NodeId margin) {
+    const auto [known, is_new] = centres_.try_emplace(margin);
+    if (!is_new) return known->second;
+    const NodeId kept = margin_among_kept(graph_, margin, model_.all_conditions, population_);
+    const Program program = compile(graph_, model_.inputs.size(), {kept});
+    Drawer drawer(program, false, population_, stream_);
+    for (const NormalPoint& own : design_points(drawer, reach_of_branches + 0.1)) {
+      NormalPoint& whole = known->second.emplace_back(population_.dimensions());
+      for (std::size_t i = 0; i < own.size(); ++i) whole[drawer.dimensions()[i]] = own[i];
+    }
+    return known->second;
+  }
+
+  /// Of a drawer that gives a margin and the result. A point whose margin has no value belongs to
+  /// the rest.
+  void integrands(const Drawer& drawer, bool is_rest, simd::Rows& values) const {
+    const double per_unit = 1 / unit();
+    for (std::size_t k = 0; k < block; ++k) {
+      const double margin = drawer.all(0)[k];
+      const double d = (drawer.all(1)[k] - centre_) * per_unit;
+      const bool is_in =
+          (margin > 0 || (is_rest && std::isnan(margin))) && drawer.is_kept(k) && std::isfinite(d);
+      values[one][k] = is_in ? 1 : 0;
+      values[first][k] = is_in ? d : 0;
+      values[square][k] = is_in ? d * d : 0;
+      values[outlying_square][k] =
+          is_in && !is_rest && (usual_sd_ == 0 || std::abs(d) > outlying) ? d * d : 0;
+    }
+  }
+
+  /// Anything serves where the result usually stays put.
+  [[nodiscard]] double unit() const {
+    return usual_sd_ > 0 ? usual_sd_ : centre_ != 0 ? std::abs(centre_) : 1;
+  }
+
+  std::unique_ptr<Region> region_of(NodeId margin, std::vector<NormalPoint> centres, bool is_rest) {
+    auto region = std::make_unique<Region>(program_of({margin, result_}), is_conditional(),
+                                           population_, stream_);
+    Drawer& drawer = region->drawer;
+    for (NormalPoint& centre : centres) {
+      for (std::size_t i = 0; i < drawer.dimensions().size(); ++i)
+        centre[i] = centre[drawer.dimensions()[i]];
+      centre.resize(drawer.dimensions().size());
+    }
+    region->sampler = std::make_unique<ImportanceSampler>(
+        drawer, cost_of(region->program, population_), std::move(centres), stream_, integrand_count,
+        [this, &drawer, is_rest](simd::Rows& values) { integrands(drawer, is_rest, values); });
+    return region;
+  }
+
+  /// Less what earlier regions cover.
+  void add_region(const Event& event) {
+    if (centres_of(event.margin).empty()) return;
+    const NodeId margin =
+        covered_ ? graph_.apply(Op::min, {event.margin, opposite_of(graph_, *covered_)})
+                 : event.margin;
+    std::unique_ptr<Region> region = region_of(margin, centres_of(event.margin), false);
+    if (!region->sampler->adapt(blocks_to_adapt)) return;
+    region->node = event.node;
+    region->sampler->double_draws();
+    covered_ = covered_ ? graph_.apply(Op::max, {*covered_, event.margin}) : event.margin;
+    regions_.push_back(std::move(region));
+  }
+
+  [[nodiscard]] Figure total(Integrand integrand) const {
+    Figure sum{0, 0};
+    for (const auto& region : regions_) {
+      const auto [value, error] = region->sampler->mean(integrand);
+      sum = {sum.value + value, std::hypot(sum.error, error)};
+    }
+    return sum;
+  }
+
+  /// Draw more where the variance is least sure.
+  void settle() {
+    const double finer =
+        wants_precision(options_) ? std::pow(10.0, 2 - std::max(options_.digits, 2)) : 1;
+    const double allowed =
+        detail_ == Detail::row ? variance_error_in_a_row : variance_error * finer;
+    for (double time = 0; total(square).error > allowed * total(square).value;) {
+      ImportanceSampler& worst = *(*std::ranges::max_element(regions_, {}, [](const auto& region) {
+                                    return region->sampler->mean(square).error;
+                                  }))->sampler;
+      if ((time += worst.time()) > (detail_ == Detail::row ? 1e-3 : 0.25) * cap_of(options_).time)
+        return;
+      worst.double_draws();
+    }
+  }
+
+  std::optional<RareBranch> weigh() {
+    constexpr double enough = (1 + linearity_tolerance) * (1 + linearity_tolerance) - 1;
+    constexpr double roughly = 0.25;  // for the usual sd, and the first draws
+    if (!covered_ || !(total(outlying_square).value > (usual_sd_ > 0 ? roughly * enough : 0)))
+      return std::nullopt;
+    const Region& heaviest = **std::ranges::max_element(regions_, {}, [](const auto& region) {
+      return region->sampler->mean(outlying_square).value;
+    });
+    // All that no region covers is an event about the origin.
+    regions_.push_back(region_of(opposite_of(graph_, *covered_),
+                                 {1, NormalPoint(population_.dimensions())}, true));
+    regions_.back()->sampler->double_draws();
+    settle();
+    const double kept = total(one).value;
+    const double mean = total(first).value / kept;
+    const double variance = total(square).value / kept - mean * mean;
+    const double added = total(outlying_square).value / kept;
+    if (!(added > enough * (variance - added))) return std::nullopt;
+    double probability = 0;
+    for (const auto& region : regions_) {
+      if (region->sampler->mean(outlying_square).value > 0)
+        probability += region->sampler->mean(one).value / kept;
+    }
+    const double sd = std::sqrt(variance);
+    return RareBranch{std::string(graph_[heaviest.node].spot.part),
+                      probability,
+                      {centre_ + mean * unit(), total(first).error / kept * unit()},
+                      {sd * unit(), total(square).error / kept / (2 * sd) * unit()}};
+  }
+
+  const Model& model_;
+  NodeId result_;
+  const Population& population_;
+  const Options& options_;
+  Detail detail_;
+  Graph graph_;
+  Stream stream_;
+  double centre_ = 0;
+  double usual_sd_ = 0;
+  std::map<NodeId, std::vector<NormalPoint>> centres_;
+  std::optional<NodeId> covered_;  ///< the margin of all the regions
+  std::vector<std::unique_ptr<Region>> regions_;
+};
+
+}  // namespace
+
+BranchFindings search_branches(const Model& model, const Problem::Output& result,
+                               const Population& population, const Options& options,
+                               Detail detail) {
+  if (population.groups.empty()) return {};
+  return BranchSearch(model, result, population, options, detail).run();
+}
+
+bool has_branches(const Model& model, const Problem::Output& result) {
+  return std::ranges::any_of(model.program.code, is_branch, &Instruction::op) &&
+         std::ranges::any_of(parts_of(model.graph, result.node),
+                             [&](NodeId id) { return is_branch(model.graph[id].op); });
+}
+
+}  // namespace errprop
