@@ -106,9 +106,13 @@ void Machine<T>::carry(const Instruction& instruction, std::size_t operand, std:
   T* __restrict sample = noise[2 * target + 1];
   ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < n; ++k) {
-    const T change = (result[k] - values[k]) * (1 / magnification);
+    const T found = (result[k] - values[k]) * (1 / magnification);
+    // An error that leads out of the domain, or of the range, may be all of the value.
+    const T unknown =
+        is_finite(values[k]) && bound_below[k] > 0 ? size_of(values[k]) + bound_below[k] : 0;
+    const T change = is_finite(found) ? found : unknown;
     const T part = change * (sample_below[k] / bound_below[k]);
-    bound[k] += is_finite(change) ? size_of(change) : 0;
+    bound[k] += size_of(change);
     sample[k] += is_finite(part) ? part : 0;
   }
 }

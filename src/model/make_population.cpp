@@ -159,6 +159,13 @@ class GroupMaker {
 
 }  // namespace
 
+bool has_student(const Joint& joint) {
+  return std::ranges::any_of(joint.inputs, [](const Input& input) {
+    return std::ranges::any_of(input.components,
+                               [](const Component& c) { return c.as_normal.has_value(); });
+  });
+}
+
 Population make_population(const Joint& joint, StudentInputs student,
                            std::vector<Warning>& warnings) {
   Population population{.stated = joint.values};

@@ -13,4 +13,7 @@ enum class StudentInputs { as_given, as_normal };
 Population make_population(const Joint& joint, StudentInputs student,
                            std::vector<Warning>& warnings);
 
+/// Whether the two ways differ.
+bool has_student(const Joint& joint);
+
 }  // namespace errprop

@@ -18,6 +18,12 @@ struct Figure {
   double error = undefined;  ///< its standard error; undefined for a single replicate
 };
 
+struct Moments {
+  Figure mean;
+  Figure sd;
+  bool settle;  ///< they exist, and are known
+};
+
 /// The statistics of one result's draws so far. It refers to the tallies, and is stale once they
 /// grow.
 class Sample {

@@ -26,7 +26,8 @@ struct Cap {
   double time;
 };
 
-inline Cap cap_of(const Options& options) {
+inline Cap cap_of(const Options& options, Detail detail = Detail::full) {
+  if (detail == Detail::row) return {0x1p24, 2e7};
   return wants_precision(options) ? Cap{0x1p28, 6e9} : Cap{0x1p24, 6e8};
 }
 

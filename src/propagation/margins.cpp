@@ -10,6 +10,18 @@ constexpr double least = std::numeric_limits<double>::min();
 
 bool is_logical(Op op) { return op >= Op::less && op <= Op::either; }
 
+bool is_staircase(Op op) { return op == Op::floor || op == Op::ceil || op == Op::round; }
+
+NodeId margin_of_branch(Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  const auto [a, b, c] = graph[id].operands;
+  if (is_logical(op)) return margin_of(graph, id);
+  if (is_staircase(op))  // which changes its sign at every step
+    return graph.apply(op == Op::round ? Op::cos : Op::sin,
+                       {graph.apply(Op::multiply, {a, graph.constant(Real::of(quad_pi))})});
+  return about(op).operands == 1 ? a : graph.apply(Op::subtract, {a, b});
+}
+
 }  // namespace
 
 NodeId margin_of(Graph& graph, NodeId condition) {
@@ -55,18 +67,15 @@ NodeId margin_among_kept(Graph& graph, NodeId margin, std::optional<NodeId> cond
 }
 
 bool is_branch(Op op) {
-  return is_logical(op) || op == Op::min || op == Op::max || op == Op::abs || op == Op::sign;
+  return is_logical(op) || op == Op::min || op == Op::max || op == Op::abs || op == Op::sign ||
+         is_staircase(op);
 }
 
 std::vector<Branch> branches_of(Graph& graph, NodeId formula) {
   std::vector<Branch> branches;
   for (const NodeId id : parts_of(graph, formula)) {
-    const Op op = graph[id].op;
-    const auto [a, b, c] = graph[id].operands;
-    if (!is_branch(op)) continue;
-    const NodeId margin = is_logical(op)            ? margin_of(graph, id)
-                          : about(op).operands == 1 ? a
-                                                    : graph.apply(Op::subtract, {a, b});
+    if (!is_branch(graph[id].op)) continue;
+    const NodeId margin = margin_of_branch(graph, id);
     if (!graph.constant_value(margin) && std::ranges::count(branches, margin, &Branch::margin) == 0)
       branches.push_back({id, margin});
   }

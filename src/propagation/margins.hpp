@@ -18,7 +18,7 @@ NodeId opposite_of(Graph& graph, NodeId margin);
 NodeId margin_among_kept(Graph& graph, NodeId margin, std::optional<NodeId> conditions,
                          const Population& population);
 
-/// A place where a formula goes one of two ways: a condition, a min, a max, an abs or a sign.
+/// A place where a formula goes one of two ways: a condition, a min, an abs, a floor and the like.
 struct Branch {
   NodeId node;
   NodeId margin;  ///< whose sign says which

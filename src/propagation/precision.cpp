@@ -27,7 +27,7 @@ bool shows(const Taylor& taylor, double share) {
 }
 
 bool shows(const Resolution& step, double share) {
-  return step.typical > share * std::max(step.spread, std::abs(step.value));
+  return step.typical > share * (step.spread > 0 ? step.spread : std::abs(step.value));
 }
 
 [[noreturn]] void refuse(const std::string& cause) {
@@ -128,7 +128,7 @@ void require_digits(const Model& model, const Joint& joint, std::span<const Tayl
                          output.name));
   }
   for (const Resolution& step : step_resolutions(model, joint)) {
-    if (step.spread > 0 && shows(step, share))
+    if (step.spread > 0 && step.typical > share * std::max(step.spread, std::abs(step.value)))
       refuse(
           "the two sides of a comparison differ by no more than their rounding, even with 33 "
           "digits");

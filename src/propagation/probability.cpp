@@ -19,6 +19,7 @@ constexpr double spread_of_draws = 4;
 constexpr double floor_of_error = 1e-4;
 /// A tail is given to 2%, at four standard errors.
 constexpr double most_error = 0.005;
+constexpr double most_error_in_a_row = 0.007;
 /// A count that is this many of its standard deviations above a tail shows a way there that the
 /// search has missed.
 constexpr double contradiction = 5;
@@ -81,15 +82,16 @@ std::optional<Figure> ProbabilityFinder::tail(bool of_true, double kept,
                             stream_of(*options_), 1, indicator);
   if (!sampler.adapt(detail_ == Detail::row ? blocks_to_adapt_a_row : blocks_to_adapt))
     return std::nullopt;
-  const Cap cap = cap_of(*options_);
+
   Figure found;
-  for (bool is_done = false; !is_done && 2 * sampler.time() < cap.time;) {
+  for (bool is_done = false; !is_done && 2 * sampler.time() < cap_of(*options_, detail_).time;) {
     sampler.double_draws();
     found = sampler.mean(0);
     const bool is_at_floor = found.error <= floor_of_error * found.value;
     found.error = std::max(found.error, floor_of_error * found.value);
     draws = sampler.draws();
-    is_done = options_->samples
+    is_done = detail_ == Detail::row ? found.error <= most_error_in_a_row * found.value
+              : options_->samples
                   ? draws >= *options_->samples
                   : draws >= fewest_draws &&
                         (is_at_floor || ((options_->digits <= 2 || is_settled(found)) &&
@@ -120,7 +122,8 @@ bool ProbabilityFinder::update(const Sample& sample, std::uint64_t draws) {
     found_ = {.value = is_true_rarer_ ? tail_->value : 1 - tail_->value,
               .error = tail_->error,
               .samples = tail_draws_};
-    is_settled_ = options_->samples || tail_->error <= 4 * most_error * tail_->value;
+    is_settled_ = (options_->samples && detail_ == Detail::full) ||
+                  tail_->error <= 4 * most_error * tail_->value;
     return true;
   }
   // Scrambles can agree exactly, and a row has only one. With no hit in n draws, p < 3/n at 95%.

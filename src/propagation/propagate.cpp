@@ -217,13 +217,22 @@ class Propagation {
   /// Without draws, a result that already has a warning needs no other.
   void find_branches() {
     branches_.resize(expansions_.size());
-    std::optional<Population> normals;
+    std::map<StudentInputs, Population> populations;
     std::vector<Warning> repeated;
     for (std::size_t i = 0; i < branches_.size(); ++i) {
-      if (!has_branches(model_, model_.results[i]) || (!probed_.empty() && !probed_[i].is_plain()))
-        continue;
-      if (!normals) normals = make_population(joint_, StudentInputs::as_normal, repeated);
-      branches_[i] = search_branches(model_, model_.results[i], *normals, options_, detail_);
+      const Problem::Output& result = model_.results[i];
+      if (!probed_.empty() && !probed_[i].is_plain()) continue;
+      const std::vector<NodeId> steep = steep_parts(model_, result, joint_);
+      if (steep.empty() && !has_branches(model_, result)) continue;
+      const auto search = [&](StudentInputs student) {
+        if (!populations.contains(student))
+          populations[student] = make_population(joint_, student, repeated);
+        return search_branches(model_, result, steep, populations[student], options_, detail_);
+      };
+      branches_[i] = search(StudentInputs::as_normal);
+      // Before a result is called exact, the long tails of t inputs are searched too.
+      if (expansions_[i].u() == 0 && !branches_[i].is_taken && has_student(joint_))
+        branches_[i] = search(StudentInputs::as_given);
     }
   }
 
@@ -232,8 +241,8 @@ class Propagation {
   [[nodiscard]] bool has_blurred_draws() const {
     for (std::size_t i = 0; i < expansions_.size(); ++i) {
       const Resolution& resolution = expansions_[i].resolution;
-      const std::optional<RareBranch>& rare = branches_[i].rare;
-      const double sd = rare                        ? rare->sd.value
+      const std::optional<Moments>& moments = branches_[i].moments;
+      const double sd = moments                     ? moments->sd.value
                         : sampling_.results.empty() ? 0
                                                     : sampling_.results[i].quotable.u;
       const double rounding = std::max(

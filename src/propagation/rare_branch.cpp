@@ -9,6 +9,7 @@
 #include "montecarlo/simulation.hpp"
 #include "propagation/linearity.hpp"
 #include "propagation/margins.hpp"
+#include "propagation/resolution.hpp"
 
 namespace errprop {
 namespace {
@@ -34,9 +35,17 @@ constexpr std::size_t most_paired = 6;
 constexpr double variance_error = 0.004;
 constexpr double variance_error_in_a_row = 0.02;
 
+/// Behind a pole there may be no sd to find, and its error then stays above this share.
+constexpr double settled_sd = 0.03;
+
+/// A function is steep where a typical draw moves its argument by more than this.
+constexpr double steep_swing = 3;
+/// An exponential switches on at e to the minus this, so that the top of a peak lies inside.
+constexpr double onset = 2;
+
 /// The side of one branch, or of several at once, that is taken the less often.
 struct Event {
-  NodeId node;
+  std::vector<NodeId> nodes;
   NodeId margin;
   double frequency;
   double distance;  ///< of the nearest plain draw, over the spread of the margin
@@ -52,7 +61,7 @@ struct Region {
   Program program;
   Drawer drawer;
   std::unique_ptr<ImportanceSampler> sampler;
-  NodeId node = 0;
+  std::vector<NodeId> nodes;
 };
 
 class BranchSearch {
@@ -67,8 +76,15 @@ class BranchSearch {
         graph_(model.graph),
         stream_(stream_of(options)) {}
 
-  BranchFindings run() {
-    const std::vector<Event> events = count_sides();
+  BranchFindings run(const std::vector<NodeId>& steep) {
+    std::vector<Branch> branches = branches_of(graph_, result_);
+    for (const NodeId id : steep) {
+      const NodeId a = graph_[id].operands[0];
+      branches.push_back({id, graph_[id].op == Op::exp
+                                  ? graph_.apply(Op::add, {a, graph_.constant({onset})})
+                                  : a});
+    }
+    const std::vector<Event> events = count_sides(branches);
     const double threshold = options_.samples_wanted() ? seldom : seldom_without_draws;
     const std::size_t most = std::max(most_effort / (population_.dimensions() + 1), fewest_events);
     std::vector<Event> possible;
@@ -82,7 +98,9 @@ class BranchSearch {
     // Events that lie within others come first, so that each is sampled where it is not rare.
     for (const Event& event : joint_events(possible, threshold)) add_region(event);
     for (const Event& event : rare) add_region(event);
-    return {!possible.empty(), weigh()};
+    BranchFindings findings{!possible.empty()};
+    if (covered_ && total(outlying_square).value > 0) weigh(*covered_, findings);
+    return findings;
   }
 
  private:
@@ -93,8 +111,7 @@ class BranchSearch {
   [[nodiscard]] bool is_conditional() const { return model_.all_conditions.has_value(); }
 
   /// Also finds the result's usual value and sd.
-  std::vector<Event> count_sides() {
-    const std::vector<Branch> branches = branches_of(graph_, result_);
+  std::vector<Event> count_sides(const std::vector<Branch>& branches) {
     std::vector outputs{result_};
     for (const Branch& branch : branches) outputs.push_back(branch.margin);
     const Program program = program_of(outputs);
@@ -123,13 +140,13 @@ class BranchSearch {
           static_cast<double>(std::ranges::count_if(margins, [](double m) { return m > 0; })) /
           static_cast<double>(margins.size());
       const auto [least, most] = std::ranges::minmax(margins);
-      events.push_back({branches[j].node,
+      events.push_back({{branches[j].node},
                         share > 0.5 ? opposite_of(graph_, branches[j].margin) : branches[j].margin,
                         std::min(share, 1 - share),
                         std::fmin((share > 0.5 ? least : -most) / (most - least), infinity)});
     }
     std::ranges::stable_sort(events, {}, [&](const Event& event) {
-      return std::pair(about(graph_[event.node].op).form != Form::stepped, event.distance);
+      return std::pair(about(graph_[event.nodes[0]].op).form != Form::stepped, event.distance);
     });
     return events;
   }
@@ -138,7 +155,9 @@ class BranchSearch {
   std::vector<Event> joint_events(const std::vector<Event>& events, double threshold) {
     std::vector<Event> joint;
     const auto both = [&](const Event& a, const Event& b) {
-      return Event{a.node, graph_.apply(Op::min, {a.margin, b.margin}), a.frequency * b.frequency};
+      std::vector<NodeId> nodes = a.nodes;
+      nodes.push_back(b.nodes[0]);
+      return Event{nodes, graph_.apply(Op::min, {a.margin, b.margin}), a.frequency * b.frequency};
     };
     if (events.size() > most_paired) return joint;
     if (events.size() > 2)
@@ -209,7 +228,7 @@ class BranchSearch {
                  : event.margin;
     std::unique_ptr<Region> region = region_of(margin, centres_of(event.margin), false);
     if (!region->sampler->adapt(blocks_to_adapt)) return;
-    region->node = event.node;
+    region->nodes = event.nodes;
     region->sampler->double_draws();
     covered_ = covered_ ? graph_.apply(Op::max, {*covered_, event.margin}) : event.margin;
     regions_.push_back(std::move(region));
@@ -234,40 +253,39 @@ class BranchSearch {
       ImportanceSampler& worst = *(*std::ranges::max_element(regions_, {}, [](const auto& region) {
                                     return region->sampler->mean(square).error;
                                   }))->sampler;
-      if ((time += worst.time()) > (detail_ == Detail::row ? 1e-3 : 0.25) * cap_of(options_).time)
-        return;
+      if ((time += worst.time()) > cap_of(options_, detail_).time / 4) return;
       worst.double_draws();
     }
   }
 
-  std::optional<RareBranch> weigh() {
+  void weigh(NodeId covered, BranchFindings& findings) {
     constexpr double enough = (1 + linearity_tolerance) * (1 + linearity_tolerance) - 1;
-    constexpr double roughly = 0.25;  // for the usual sd, and the first draws
-    if (!covered_ || !(total(outlying_square).value > (usual_sd_ > 0 ? roughly * enough : 0)))
-      return std::nullopt;
     const Region& heaviest = **std::ranges::max_element(regions_, {}, [](const auto& region) {
       return region->sampler->mean(outlying_square).value;
     });
     // All that no region covers is an event about the origin.
-    regions_.push_back(region_of(opposite_of(graph_, *covered_),
-                                 {1, NormalPoint(population_.dimensions())}, true));
+    regions_.push_back(
+        region_of(opposite_of(graph_, covered), {1, NormalPoint(population_.dimensions())}, true));
     regions_.back()->sampler->double_draws();
     settle();
     const double kept = total(one).value;
     const double mean = total(first).value / kept;
     const double variance = total(square).value / kept - mean * mean;
     const double added = total(outlying_square).value / kept;
-    if (!(added > enough * (variance - added))) return std::nullopt;
+    const Figure sd{std::sqrt(variance), total(square).error / kept / (2 * std::sqrt(variance))};
+    findings.moments = {{centre_ + mean * unit(), total(first).error / kept * unit()},
+                        {sd.value * unit(), sd.error * unit()},
+                        sd.error <= settled_sd * sd.value};
+    if (!(added > enough * (variance - added))) return;
     double probability = 0;
     for (const auto& region : regions_) {
       if (region->sampler->mean(outlying_square).value > 0)
         probability += region->sampler->mean(one).value / kept;
     }
-    const double sd = std::sqrt(variance);
-    return RareBranch{std::string(graph_[heaviest.node].spot.part),
-                      probability,
-                      {centre_ + mean * unit(), total(first).error / kept * unit()},
-                      {sd * unit(), total(square).error / kept / (2 * sd) * unit()}};
+
+    std::vector<std::string> parts;
+    for (const NodeId node : heaviest.nodes) parts.emplace_back(graph_[node].spot.part);
+    findings.rare = {parts, probability};
   }
 
   const Model& model_;
@@ -286,11 +304,31 @@ class BranchSearch {
 
 }  // namespace
 
+std::vector<NodeId> steep_parts(const Model& model, const Problem::Output& result,
+                                const Joint& joint) {
+  const auto saturates = [](Op op) {
+    return op == Op::exp || op == Op::tanh || op == Op::erf || op == Op::erfc || op == Op::atan;
+  };
+  if (std::ranges::none_of(model.program.code, saturates, &Instruction::op)) return {};
+  std::vector<NodeId> parts = parts_of(model.graph, result.node);
+  std::erase_if(parts, [&](NodeId id) { return !saturates(model.graph[id].op); });
+  std::vector<NodeId> arguments;
+  arguments.reserve(parts.size());
+  for (const NodeId id : parts) arguments.push_back(model.graph[id].operands[0]);
+  const std::vector<Resolution> swings =
+      resolutions(compile(model.graph, model.inputs.size(), arguments), joint);
+  std::vector<NodeId> steep;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (swings[i].spread > steep_swing) steep.push_back(parts[i]);
+  }
+  return steep;
+}
+
 BranchFindings search_branches(const Model& model, const Problem::Output& result,
-                               const Population& population, const Options& options,
-                               Detail detail) {
+                               const std::vector<NodeId>& steep, const Population& population,
+                               const Options& options, Detail detail) {
   if (population.groups.empty()) return {};
-  return BranchSearch(model, result, population, options, detail).run();
+  return BranchSearch(model, result, population, options, detail).run(steep);
 }
 
 bool has_branches(const Model& model, const Problem::Output& result) {

@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <string>
+#include "model/joint.hpp"
 #include "model/model.hpp"
 #include "montecarlo/population.hpp"
 #include "montecarlo/sample.hpp"
@@ -18,23 +19,29 @@ namespace errprop {
 /// A branch is looked for this many σ out.
 inline constexpr double reach_of_branches = 6;
 
+/// One that changes the sd by more than the tolerance.
 struct RareBranch {
-  std::string text;  ///< of the part of the formula that weighs most
+  std::vector<std::string> parts;  ///< of the formula, that go the other way where it weighs most
   double probability;
-  /// Of the result, with all its rare branches.
-  Figure mean;
-  Figure sd;
 };
 
 struct BranchFindings {
-  bool is_taken = false;           ///< some branch can go the other way, often or not
-  std::optional<RareBranch> rare;  ///< one that changes the sd by more than the tolerance
+  bool is_taken = false;  ///< some branch can go the other way, often or not
+  /// Where a branch gives outliers, of which plain draws would have too many or too few.
+  std::optional<Moments> moments;
+  std::optional<RareBranch> rare;
 };
 
 [[nodiscard]] bool has_branches(const Model& model, const Problem::Output& result);
 
-/// Of one result. The population has normals for its t inputs.
+/// The functions in a result that switch on within a σ or so, and so act as branches do: the exp of
+/// a narrow peak or of a steep logistic curve.
+std::vector<NodeId> steep_parts(const Model& model, const Problem::Output& result,
+                                const Joint& joint);
+
+/// Of one result.
 BranchFindings search_branches(const Model& model, const Problem::Output& result,
-                               const Population& population, const Options& options, Detail detail);
+                               const std::vector<NodeId>& steep, const Population& population,
+                               const Options& options, Detail detail);
 
 }  // namespace errprop

@@ -23,6 +23,8 @@ constexpr std::uint64_t doublings_to_judge = 3;
 constexpr double fewest_draws = 1000;
 constexpr double fewest_draws_in_a_row = 100;
 constexpr double share_to_stop = 0.25;  ///< of the first draws
+/// The long tails of a t are found less well from a row's few draws.
+constexpr std::uint64_t more_for_t_in_a_row = 4;
 constexpr std::size_t density_bins = 120;
 /// The sampled correlations cost the square of this.
 constexpr std::size_t most_correlated = 64;
@@ -39,8 +41,6 @@ constexpr std::uint64_t long_run = 1 << 20;
 
 /// The fast functions are off by some units in the last place, which this many in u hide.
 constexpr double roundings_to_hide = 1e9;
-/// The sd that a rare branch gives is sure only where its error is below this share of it.
-constexpr double settled_sd = 0.03;
 /// No number of draws could check a linear interval as wide as this, such as that of -k 6.
 constexpr double widest_checked = 1 - 1e-5;
 
@@ -77,10 +77,7 @@ class JobSampler {
   }
 
   Sampling run() {
-    const bool has_student = std::ranges::any_of(joint_.inputs, [](const Input& input) {
-      return std::ranges::any_of(input.components,
-                                 [](const Component& c) { return c.as_normal.has_value(); });
-    });
+    const bool has_student = errprop::has_student(joint_);
     const Population normals =
         make_population(joint_, StudentInputs::as_normal, sampling_.warnings);
     dofs_ = effective_dofs(model_, joint_, normals, expansions_, options_);
@@ -141,7 +138,7 @@ class JobSampler {
     for (bool is_done = false; !is_done;
          draws = std::min(2 * draws, options_.samples.value_or(2 * draws))) {
       simulation.extend_to(draws);
-      student.extend_to(draws);
+      student.extend_to(is_row_ ? more_for_t_in_a_row * draws : draws);
       const bool is_last = options_.samples ? draws >= *options_.samples
                                             : 2 * static_cast<double>(simulation.draws()) > most;
       is_done = true;
@@ -156,7 +153,10 @@ class JobSampler {
           continue;
         }
         const std::optional<Sample> tails = student.sample(i);
-        const Progress progress = update(i, {sample, tails ? *tails : sample}, purpose, draws);
+        const Progress progress = update(
+            i,
+            {sample, tails ? *tails : sample, purpose.judges ? branches_[i].moments : std::nullopt},
+            purpose, draws);
         if (may_refine && progress.is_too_coarse) return false;
         is_done &= progress.is_done;
       }
@@ -174,16 +174,20 @@ class JobSampler {
   };
 
   /// Take one result's draws so far.
-  Progress update(std::size_t result, Draws draws, Purpose purpose, std::uint64_t count) {
+  Progress update(std::size_t result, const Draws& draws, Purpose purpose, std::uint64_t count) {
     Sampling::Outcome& outcome = sampling_.results[result];
     Verdict& verdict = outcome.verdict;
     const Taylor& taylor = expansions_[result];
-    const std::optional<RareBranch>& rare = branches_[result].rare;
+
     if (purpose.judges) {
       verdict = judge(taylor, draws, options_);
       outcome.quotable = summarise(draws, coverage_);
       outcome.dof = dofs_[result];
-      if (rare) admit(*rare, outcome);
+      if (branches_[result].rare)
+        verdict = {.moments_settle = verdict.moments_settle,
+                   .spread = verdict.spread,
+                   .linear_miss = verdict.linear_miss,
+                   .invalid_fraction = verdict.invalid_fraction};
       if (verdict.is_rounding_noise)
         outcome.quotable = exact_figures(taylor.value, verdict.invalid_fraction);
     }
@@ -191,7 +195,7 @@ class JobSampler {
       const bool is_same = purpose.judges && &draws.tails == &draws.body;
       outcome.figures = is_same || verdict.is_rounding_noise
                             ? outcome.quotable
-                            : summarise({draws.body, draws.body}, coverage_);
+                            : summarise({draws.body, draws.body, draws.moments}, coverage_);
     }
     if (is_row_ || verdict.is_rounding_noise) return {true};
 
@@ -203,25 +207,12 @@ class JobSampler {
     MonteCarlo figures = must_settle ? outcome.quotable : outcome.figures;
     const Draws own = must_settle ? draws : Draws{draws.body, draws.body};
     const double allowed = allowed_error(figures, must_settle, taylor, options_);
-    if (rare) figures.error.value = figures.error.u = 0;  // more of these draws wouldn't help those
+    if (draws.moments)
+      figures.error.value = figures.error.u = 0;  // more of these draws wouldn't help those
     const bool settled = (coverage_ > widest_checked && !is_quoted(outcome)) ||
                          has_settled(draws.body, figures, verdict.is_multimodal, allowed);
     if (purpose.judges || !is_quoted(outcome)) outcome.settled = settled;
     return {settled && is_clear, is_too_coarse(own, figures, coverage_, allowed)};
-  }
-
-  /// The plain draws can't show a rare branch, nor the moments that it gives.
-  static void admit(const RareBranch& rare, Sampling::Outcome& outcome) {
-    Verdict& verdict = outcome.verdict;
-    verdict.method = Method::monte_carlo;
-    verdict.is_clear = true;
-    verdict.is_rounding_noise = verdict.moments_hold = false;
-    verdict.moments_settle = rare.sd.error <= settled_sd * rare.sd.value;
-    const auto sure = [&](double figure) { return verdict.moments_settle ? figure : undefined; };
-    MonteCarlo& figures = outcome.quotable;
-    std::tie(figures.value, figures.error.value) =
-        std::pair(sure(rare.mean.value), sure(rare.mean.error));
-    std::tie(figures.u, figures.error.u) = std::pair(sure(rare.sd.value), sure(rare.sd.error));
   }
 
   void require_draws(const Simulation& simulation, const Sample& sample, std::size_t output) const {
@@ -260,7 +251,7 @@ class JobSampler {
     sampling_.correlation.assign(results, std::vector<double>(results, undefined));
     // The plain draws say nothing of a variance that lies in a rare branch.
     const auto varies = [&](std::size_t i) {
-      return sampling_.results[i].figures.u > 0 && !branches_[i].rare;
+      return sampling_.results[i].figures.u > 0 && !branches_[i].moments;
     };
     for (std::size_t i = 0; i < results; ++i) {
       for (std::size_t j = 0; j < results; ++j) {
@@ -276,7 +267,7 @@ class JobSampler {
       const Sampling::Outcome& outcome = sampling_.results[i];
       const bool is_asked = options_.budget || (options_.shares && is_quoted(outcome) &&
                                                 model_.results[i].inputs.size() > 1);
-      if (is_asked && outcome.quotable.u > 0 && !branches_[i].rare) wanted.push_back(i);
+      if (is_asked && outcome.quotable.u > 0 && !branches_[i].moments) wanted.push_back(i);
     }
     if (wanted.empty()) return;
     auto indices = sobol_indices(model_, joint_, normals, wanted, options_);

@@ -42,7 +42,7 @@ bool has_settled(const Sample& sample, const MonteCarlo& figures, bool is_multim
          figures.error.interval.high <= allowed_at(figures.interval.high, figures, allowed);
 }
 
-bool is_too_coarse(Draws draws, const MonteCarlo& figures, double coverage, double allowed) {
+bool is_too_coarse(const Draws& draws, const MonteCarlo& figures, double coverage, double allowed) {
   const double tail = (1 - coverage) / 2;
   return draws.tails.binning_error(tail) > allowed_at(figures.interval.low, figures, allowed) ||
          draws.tails.binning_error(1 - tail) >

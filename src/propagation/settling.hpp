@@ -16,6 +16,6 @@ bool has_settled(const Sample& sample, const MonteCarlo& figures, bool is_multim
                  double allowed);
 
 /// Whether the width of the bins alone keeps one from that.
-bool is_too_coarse(Draws draws, const MonteCarlo& figures, double coverage, double allowed);
+bool is_too_coarse(const Draws& draws, const MonteCarlo& figures, double coverage, double allowed);
 
 }  // namespace errprop

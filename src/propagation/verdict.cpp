@@ -43,13 +43,18 @@ struct Miss {
   }
 };
 
+Moments moments_of(const Draws& draws) {
+  return draws.moments ? *draws.moments
+                       : Moments{draws.body.mean(), draws.body.sd(), draws.body.moments_settle()};
+}
+
 Best symmetric(Method method, const auto& figures) {
   return {method, figures.value, figures.u, figures.u, figures.u, figures.interval};
 }
 
 }  // namespace
 
-Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
+Verdict judge(const Taylor& taylor, const Draws& draws, const Options& options) {
   const Sample& sample = draws.body;
   const double dof = taylor.linear && &draws.tails != &sample ? taylor.linear->dof : infinity;
   const auto band = [&](const Sample& from, double tail, double k) {
@@ -60,8 +65,9 @@ Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
                    Band{}};
   if (const double coverage = coverage_of(options); coverage != 0.95)
     bands[2] = band(draws.tails, (1 - coverage) / 2, coverage_factor(coverage, dof));
-  Verdict verdict{.is_clear = sample.are_tails_clear(),
-                  .moments_settle = sample.moments_settle(),
+  const Moments moments = moments_of(draws);
+  Verdict verdict{.is_clear = draws.moments || sample.are_tails_clear(),
+                  .moments_settle = moments.settle,
                   .spread = (bands[0].high.value - bands[0].low.value) / 2};
   verdict.is_multimodal = sample.width_of_middle(middle_share) > gap_share * 2 * verdict.spread;
   verdict.invalid_fraction = sample.invalid_fraction();
@@ -69,9 +75,9 @@ Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
 
   const Linear& linear = *taylor.linear;
   const double resolution = taylor.resolution.typical;
-  const Figure sd = sample.sd();
+  const Figure sd = moments.sd;
   const bool is_centred =
-      std::abs(sample.mean().value - linear.value) <= fewest_roundings * resolution;
+      std::abs(moments.mean.value - linear.value) <= fewest_roundings * resolution;
   if (is_centred && taylor.u() == 0 && sd.value <= noise_roundings * resolution)
     return {.method = Method::linear,
             .is_rounding_noise = true,
@@ -89,7 +95,7 @@ Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
   };
   const double allowed = linearity_tolerance * sd.value;
   verdict.moments_hold = verdict.moments_settle &&
-                         std::abs(linear.value - sample.mean().value) <= allowed &&
+                         std::abs(linear.value - moments.mean.value) <= allowed &&
                          std::abs(linear.u - sd.value) <= allowed;
   verdict.linear_miss = miss_of(linear.value, linear.u);
   if (verdict.linear_miss <= linearity_tolerance) {
@@ -101,7 +107,7 @@ Verdict judge(const Taylor& taylor, Draws draws, const Options& options) {
   return verdict;
 }
 
-MonteCarlo summarise(Draws draws, double coverage) {
+MonteCarlo summarise(const Draws& draws, double coverage) {
   const Sample& sample = draws.body;
   MonteCarlo result{.median = sample.quantile(0.5).value,
                     .invalid_fraction = sample.invalid_fraction()};
@@ -111,9 +117,8 @@ MonteCarlo summarise(Draws draws, double coverage) {
   const Figure high = draws.tails.quantile((1 + coverage) / 2);
   result.interval = {low.value, high.value};
   result.error.interval = {low.error, high.error};
-  if (!sample.moments_settle()) return result;
-  const Figure mean = sample.mean();
-  const Figure sd = sample.sd();
+  const auto [mean, sd, settle] = moments_of(draws);
+  if (!settle) return result;
   std::tie(result.value, result.error.value) = std::pair(mean.value, mean.error);
   std::tie(result.u, result.error.u) = std::pair(sd.value, sd.error);
   return result;

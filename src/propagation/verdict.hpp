@@ -23,12 +23,13 @@ struct Verdict {
 struct Draws {
   const Sample& body;
   const Sample& tails;
+  std::optional<Moments> moments;  ///< where they are known better than from the draws
 };
 
-Verdict judge(const Taylor& taylor, Draws draws, const Options& options);
+Verdict judge(const Taylor& taylor, const Draws& draws, const Options& options);
 
 /// The figures of a run. The shortest interval and the density are left to the caller.
-MonteCarlo summarise(Draws draws, double coverage);
+MonteCarlo summarise(const Draws& draws, double coverage);
 
 /// The figure to quote, by one method.
 Best best_of(const Linear& linear);

@@ -19,6 +19,9 @@ constexpr double negligible_slope = 0.2;
 constexpr double contributing_miss = linearity_tolerance / 3;
 /// Draws outside the domain are no concern below this share, unless Monte Carlo is quoted.
 constexpr double notable_invalid = 1e-4;
+/// A miss of about the whole half-width needs no figure.
+constexpr double far_off = 0.95;
+
 double largest(const std::vector<double>& scores) {
   return scores.empty() ? 0 : std::ranges::max(scores);
 }
@@ -56,8 +59,9 @@ std::string advice(const Findings& findings) {
 std::string how_far_off(const Findings& findings) {
   if (findings.sampled == nullptr) return "the linear interval may be wrong";
   const double miss = findings.sampled->verdict.linear_miss;
-  return miss < 1 ? fmt::format("the linear interval is off by {} of the half-width", percent(miss))
-                  : "the linear interval is far off";
+  return miss < far_off
+             ? fmt::format("the linear interval is off by {} of the half-width", percent(miss))
+             : "the linear interval is far off";
 }
 
 std::string names_of(const std::vector<std::size_t>& inputs, const Joint& joint) {
@@ -177,8 +181,10 @@ std::string explain(WarningCode code, const Findings& findings) {
     case WarningCode::rare_branch: {
       const RareBranch& rare = branches.rare.value();
       return fmt::format(
-          "{} goes the other way with a probability of {:.2g}, and that raises the sd to {}. {}",
-          rare.text, rare.probability, brief(rare.sd.value),
+          "{} {} the other way with a probability of {:.2g}, and that {}. {}", listed(rare.parts),
+          rare.parts.size() == 1 ? "goes" : "together go", rare.probability,
+          branches.moments.value().settle ? "raises the sd to " + brief(branches.moments->sd.value)
+                                          : "gives most of the variance",
           sampled == nullptr
               ? advice(findings)
               : "Quote that probability with the result; the interval doesn't show it.");

@@ -66,8 +66,12 @@ std::string render_markdown(const Report& report, const Style& style) {
             ? quoted(figure.best, figure.unit, style) + " " + caveat(figure, report.coverage)
             : quoted(report.probabilities[i - first_probability], style);
     if (value.starts_with("= ")) value.erase(0, 2);
+    const double scale = scale_of_interval(figure.best);
     text += row_of({figure.name, std::string(trim(value)),
-                    quoted(figure.best.interval, rounding_of(figure.best, style.digits)),
+                    quoted(figure.best.interval, scale < figure.best.u
+                                                     ? Rounding(figure.best.value, scale,
+                                                                style.digits, figure.best.origin)
+                                                     : rounding_of(figure.best, style.digits)),
                     std::string(method_name(figure.best.method)), codes_of(figure.warnings)},
                    style);
   }

@@ -19,6 +19,11 @@ Rounding rounding_of(const Best& best, int digits) {
   return {best.value, std::max(smaller, larger / 10), digits, best.origin};
 }
 
+double scale_of_interval(const Best& best) {
+  const double width = best.interval.high - best.interval.low;
+  return width > 0 && width < best.u ? width / 4 : best.u;
+}
+
 std::string quoted(const Best& best, std::string_view unit, const Style& style) {
   const Rounding rounding = rounding_of(best, style.digits);
   if (best.is_multimodal)

@@ -13,6 +13,9 @@ namespace errprop {
 /// The rounding that suits a result: by its u, or by the smaller of its two sides.
 Rounding rounding_of(const Best& best, int digits);
 
+/// The u by which an interval is rounded: the result's, unless a rare branch makes that far wider.
+double scale_of_interval(const Best& best);
+
 /// "5.00 ± 0.56", "(1.20 ± 0.10)e-7 m" or "4.1 +13.8 −3.7".
 std::string quoted(const Best& best, std::string_view unit, const Style& style);
 std::string quoted(double value, double u, std::string_view unit, const Style& style,

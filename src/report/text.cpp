@@ -97,19 +97,25 @@ std::string histogram(const Density& density, const Style& style) {
 
 std::string methods_table(const Result& result, double coverage, const Style& style) {
   // One guard digit, so that the methods' differences show.
+  const double scale = scale_of_interval(result.best);
   const Rounding rounding =
-      Rounding(result.best.value, result.best.u, style.digits, result.best.origin).finer(1);
+      Rounding(result.best.value, scale, style.digits, result.best.origin).finer(1);
   Sheet sheet{{{"method", "value", "std. unc.", coverage_name(coverage) + " interval"}}, "llll"};
   const auto add = [&](std::string_view name, const auto& figures, double error = 0) {
     if (!figures) return sheet.rows.push_back({std::string(name), "—", "—", "—"});
-    // A method that is wildly off is shown on its own scale.
-    const bool is_wild = figures->u > 1000 * result.best.u;
-    const Rounding own =
-        (is_wild ? Rounding(figures->value, figures->u, style.digits, result.best.origin)
+    // A method that is wildly off, or the moments of a rare branch, are shown on their own scale.
+    constexpr double wild = 1000;
+    const bool is_wide =
+        figures->u > wild * scale || figures->u > figures->interval.high - figures->interval.low;
+    const Rounding moments =
+        (is_wide ? Rounding(figures->value, figures->u, style.digits, result.best.origin)
                  : rounding)
             .no_finer_than(error);
-    sheet.rows.push_back({std::string(name), own.place(figures->value), own(figures->u),
-                          quoted(figures->interval, own)});
+    const Rounding ends = figures->interval.high - figures->interval.low > wild * scale
+                              ? moments
+                              : rounding.no_finer_than(error);
+    sheet.rows.push_back({std::string(name), moments.place(figures->value), moments(figures->u),
+                          quoted(figures->interval, ends)});
   };
   add("linear", result.linear);
   add("second order", result.second_order);

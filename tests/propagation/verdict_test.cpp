@@ -75,5 +75,17 @@ TEST(Taylor, TheWorstCaseAddsEachToleranceAsTyped) {
   EXPECT_NEAR(worst("a+b a=uniform(1,2) b=triangular(0,0,3)"), 2.5, 1e-12);
 }
 
+TEST(Verdict, TellsAnIntervalThatIsNotNormalFromAWrongU) {
+  EXPECT_TRUE(result_of("x x=0±1,rect").moments_hold);
+  EXPECT_FALSE(result_of("x^2 x=1±1").moments_hold);
+}
+
+TEST(Verdict, AMedianInAGapGivesWayToTheInterval) {
+  const Result result = result_of("x x=0±1 given(abs(x)>1)");
+  EXPECT_THAT(codes(result.warnings), testing::ElementsAre("not_normal", "multimodal"));
+  EXPECT_EQ(quote(result), "-2.4 … 2.4");  // where Q(z) is 0.05·Q(1)
+  EXPECT_FALSE(result_of("x x=0±1,arcsine").best.is_multimodal);
+}
+
 }  // namespace
 }  // namespace errprop::test

@@ -68,8 +68,8 @@ void compare(const std::vector<std::string>& cells, const std::string& job, cons
     EXPECT_NEAR(value, best.value, 1e-9 * (u + std::abs(value)));
     EXPECT_NEAR(u, best.u, 1e-8 * u);
   } else if (const MonteCarlo& run = *result.monte_carlo;
-             run.invalid_fraction < 0.1 && run.plus < 1e3 * run.minus &&
-             run.minus + run.plus > 1e-9 * std::abs(value)) {
+             run.invalid_fraction < 0.1 && !best.is_multimodal && !flag.ends_with("rare_branch") &&
+             run.plus < 1e3 * run.minus && run.minus + run.plus > 1e-9 * std::abs(value)) {
     // The row may quote the median where the one-liner quotes the mean, or the other way round.
     const double width = run.minus + run.plus;
     EXPECT_LT(std::fmin(std::abs(value - run.median), std::abs(value - run.value)),

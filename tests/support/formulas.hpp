@@ -28,6 +28,15 @@ class RandomFormula {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] double operator()(std::span<const double> x) const;
+  /// In any precision, with `apply(i, x)` for sqrt, exp, ln, sin, cos, atan, x² and x^1.25.
+  template <typename T, typename Apply>
+  T evaluate(const std::vector<T>& x, Apply apply) const {
+    if (operands_.empty()) return constant_ != 0 ? T(constant_) : x[choice_];
+    const T a = operands_[0].evaluate(x, apply);
+    if (operands_.size() == 1) return apply(choice_, a);
+    const T b = operands_[1].evaluate(x, apply);
+    return choice_ == 0 ? T(a + b) : choice_ == 1 ? T(a - b) : choice_ == 2 ? T(a * b) : T(a / b);
+  }
   /// Along inputs `a` and `b`.
   [[nodiscard]] Jet jet(std::span<const double> x, std::size_t a, std::size_t b) const;
 
