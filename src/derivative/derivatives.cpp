@@ -78,7 +78,7 @@ PointDifferentiator::PointDifferentiator(const Graph& graph, std::span<const Nod
   are_in_range_ =
       std::ranges::all_of(values, [](double v) { return is_in_range(v) || std::isnan(v); });
   differentiator_.run({x.data(), sigmas.data(), 1, 1, values.empty() ? nullptr : values.data()},
-                      {.carried_noise = values.empty()});
+                      {});
 }
 
 Derivatives PointDifferentiator::of(NodeId output, bool with_curvature, double tolerance) {

@@ -222,16 +222,18 @@ void Differentiator::track_noise(auto n, NodeId id) {
   double* __restrict sample = field(id, noise + 1);
   const double* values = at(id, value);
   const Op op = (*graph_)[id].op;
-  const double half_ulp = is_leaf(op) || about(op).form == Form::stepped ? 0 : epsilon / 2;
+  const bool rounds =
+      is_leaf(op) ? op == Op::input && wanted_.rounded_inputs : about(op).form != Form::stepped;
+  const double half_ulp = rounds ? epsilon / 2 : 0;
   const double weight = arbitrary_weight(id, 2);
   for (std::size_t k = 0; k < n; ++k) {
     bound[k] = finite_or_zero(half_ulp * std::abs(values[k]));
     sample[k] = weight * bound[k];
   }
-  if (!wanted_.carried_noise) return;
+  if (points_.node_values != nullptr) return;  // each has only its own rounding
   for (std::size_t i = 0; i < 2; ++i) {
     const NodeId operand = steps_[id].operands[i];
-    if (operand == id || is_leaf((*graph_)[operand].op)) continue;
+    if (operand == id || (is_leaf((*graph_)[operand].op) && !wanted_.rounded_inputs)) continue;
     const double* slopes = at(id, slope + i);
     const double* bounds = at(operand, noise);
     const double* samples = at(operand, noise + 1);
@@ -240,7 +242,7 @@ void Differentiator::track_noise(auto n, NodeId id) {
       sample[k] += slopes[k] * samples[k];
     }
   }
-  for (std::size_t k = 0; half_ulp != 0 && k < n; ++k)
+  for (std::size_t k = 0; !is_leaf(op) && rounds && k < n; ++k)
     bound[k] =
         std::max(capped(bound[k], sample[k]), finite_or_zero(half_ulp * std::abs(values[k])));
 }

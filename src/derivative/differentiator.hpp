@@ -36,7 +36,7 @@ class Differentiator {
     bool errors = true;
     bool curvature = true;  ///< for `hessian_product`
     bool any_size = false;  ///< let slopes underflow beside huge values, rather than mark the point
-    bool carried_noise = true;  ///< else each value is taken to have only its own rounding
+    bool rounded_inputs = false;  ///< count the rounding of their decimal text as noise
   };
 
   /// For up to `width` points at a time. Each thread needs its own.

@@ -22,9 +22,6 @@ constexpr double seldom = 0.006;
 constexpr double seldom_without_draws = 0.07;
 constexpr std::size_t blocks_to_count = 4;
 constexpr std::size_t blocks_to_adapt = 2;
-/// A straight formula stays within this many sd as far as branches are looked for. Only what lies
-/// farther off is the doing of a branch.
-constexpr double outlying = 7;
 /// Events times dimensions, which the time goes by; but never fewer events than these.
 constexpr std::size_t most_effort = 1 << 12;
 constexpr std::size_t fewest_events = 8;
@@ -110,7 +107,6 @@ class BranchSearch {
   }
   [[nodiscard]] bool is_conditional() const { return model_.all_conditions.has_value(); }
 
-  /// Also finds the result's usual value and sd.
   std::vector<Event> count_sides(const std::vector<Branch>& branches) {
     std::vector outputs{result_};
     for (const Branch& branch : branches) outputs.push_back(branch.margin);
@@ -124,13 +120,7 @@ class BranchSearch {
                      std::back_inserter(drawn[j]), is_finite<double>);
     }
     if (drawn[0].empty()) return {};
-    const auto quantile = [&](double p) {
-      const auto at = drawn[0].begin() + std::lround(p * static_cast<double>(drawn[0].size() - 1));
-      std::nth_element(drawn[0].begin(), at, drawn[0].end());
-      return *at;
-    };
-    centre_ = quantile(0.5);
-    usual_sd_ = (quantile(1 - 0.025) - quantile(0.025)) / (2 * z95);
+    values_ = std::move(drawn[0]);
 
     std::vector<Event> events;
     for (std::size_t j = 0; j < branches.size(); ++j) {
@@ -149,6 +139,18 @@ class BranchSearch {
       return std::pair(about(graph_[event.nodes[0]].op).form != Form::stepped, event.distance);
     });
     return events;
+  }
+
+  void find_usual() {
+    const auto quantile = [&](double p) {
+      const auto at = values_.begin() + std::lround(p * static_cast<double>(values_.size() - 1));
+      std::nth_element(values_.begin(), at, values_.end());
+      return *at;
+    };
+    centre_ = quantile(0.5);
+    usual_sd_ = (quantile(1 - 0.025) - quantile(0.025)) / (2 * z95);
+
+    values_.clear();
   }
 
   /// All of them at once, and each two, where that would be seldom if they were independent.
@@ -223,6 +225,7 @@ class BranchSearch {
   /// Less what earlier regions cover.
   void add_region(const Event& event) {
     if (centres_of(event.margin).empty()) return;
+    if (!values_.empty()) find_usual();
     const NodeId margin =
         covered_ ? graph_.apply(Op::min, {event.margin, opposite_of(graph_, *covered_)})
                  : event.margin;
@@ -295,6 +298,8 @@ class BranchSearch {
   Detail detail_;
   Graph graph_;
   Stream stream_;
+  std::vector<double>
+      values_;  ///< plain draws of the result, until the next two are found from them
   double centre_ = 0;
   double usual_sd_ = 0;
   std::map<NodeId, std::vector<NormalPoint>> centres_;

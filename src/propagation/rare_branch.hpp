@@ -19,6 +19,10 @@ namespace errprop {
 /// A branch is looked for this many σ out.
 inline constexpr double reach_of_branches = 6;
 
+/// A straight formula stays within this many sd as far as branches are looked for. Only what lies
+/// farther off is the doing of a branch.
+inline constexpr double outlying = 7;
+
 /// One that changes the sd by more than the tolerance.
 struct RareBranch {
   std::vector<std::string> parts;  ///< of the formula, that go the other way where it weighs most

@@ -19,6 +19,7 @@ Program margins_of(const Model& model) {
   std::vector<NodeId> margins;
   for (const Branch& branch : branches_of(graph, model.results[0].node))
     margins.push_back(branch.margin);
+  margins.push_back(model.results[0].node);
   return compile(graph, model.inputs.size(), margins);
 }
 
@@ -30,16 +31,22 @@ BranchScreen::BranchScreen(const Model& model, std::size_t width)
       rows_(row_count + program_.outputs.size() * margin_row_count, width),
       reaches_(model.inputs.size(), width) {
   evaluator_.centre_on(std::vector<double>(model.inputs.size()));
+  const auto jumps = [](const Instruction& step) { return about(step.op).form == Form::stepped; };
+  has_lone_kink_ = margins_ == 1 && std::ranges::none_of(model.program.code, jumps);
 }
 
 template <typename Place>
 void BranchScreen::probe(Place place, std::size_t size) {
-  for (std::size_t m = 0; m < program_.outputs.size(); ++m)
-    std::fill_n(row(m, approach), size, 0.0);
+  for (std::size_t m = 0; m < margins_; ++m) std::fill_n(row(m, approach), size, 0.0);
   for (const double side : {1, -1}) {
     place(side);
     evaluator_.run(simd::round_up(size));
-    for (std::size_t m = 0; m < program_.outputs.size(); ++m) {
+    for (std::size_t k = 0; k < size && has_lone_kink_; ++k) {
+      const double distance = std::abs(evaluator_.output(1)[k] - values_[k]);
+      if (!(distance <= rows_[farthest][k])) rows_[farthest][k] = std::fmin(distance, infinity);
+      if (evaluator_.output(0)[k] * row(0, centre)[k] < 0) rows_[crossed][k] = 1;
+    }
+    for (std::size_t m = 0; m < margins_; ++m) {
       const double* from = row(m, centre);
       const double* to = evaluator_.output(m);
       double* __restrict nearer = row(m, approach);
@@ -56,7 +63,8 @@ void BranchScreen::probe(Place place, std::size_t size) {
   place(0);
 }
 
-void BranchScreen::run(const RowInputs& inputs) {
+void BranchScreen::run(const RowInputs& inputs, const Tangent& tangent) {
+  values_ = tangent.value.data();
   const StatedInputs& stated = inputs.stated();
   const std::size_t size = stated.size;
   const std::vector<std::size_t>& used = program_.used_inputs;
@@ -75,26 +83,26 @@ void BranchScreen::run(const RowInputs& inputs) {
   }
   evaluator_.anchor(simd::round_up(size));
   evaluator_.run(simd::round_up(size));
-  const std::size_t margins = program_.outputs.size();
-  for (std::size_t m = 0; m < margins; ++m) {
+
+  for (std::size_t m = 0; m < margins_; ++m) {
     std::copy_n(evaluator_.output(m), size, row(m, centre));
     for (const MarginRow which : {squares, sum}) std::fill_n(row(m, which), size, 0.0);
   }
-  std::fill_n(rows_[near], size, 0.0);
+  for (const Row which : {near, crossed, farthest}) std::fill_n(rows_[which], size, 0.0);
   const auto note = [&](std::size_t m, std::size_t k, double distance) {
     if (distance > 0 && distance >= suspect_share * std::abs(row(m, centre)[k])) rows_[near][k] = 1;
   };
 
   for (const std::size_t i : used) {
     probe([&](double side) { move(i, side); }, size);
-    for (std::size_t m = 0; m < margins; ++m) {
+    for (std::size_t m = 0; m < margins_; ++m) {
       for (std::size_t k = 0; k < size; ++k) {
         const double nearer = row(m, approach)[k];
         stated.is_correlated[i] ? row(m, sum)[k] += nearer : row(m, squares)[k] += nearer * nearer;
       }
     }
   }
-  for (std::size_t m = 0; m < margins; ++m) {
+  for (std::size_t m = 0; m < margins_; ++m) {
     for (std::size_t k = 0; k < size; ++k)
       note(m, k, std::sqrt(row(m, squares)[k]) + row(m, sum)[k]);
   }
@@ -107,9 +115,12 @@ void BranchScreen::run(const RowInputs& inputs) {
         move(used[j], ((j >> bit) & 1U) == 0 ? side * share : -side * share);
     };
     probe(place, size);
-    for (std::size_t m = 0; m < margins; ++m) {
+    for (std::size_t m = 0; m < margins_; ++m) {
       for (std::size_t k = 0; k < size; ++k) note(m, k, row(m, approach)[k]);
     }
+  }
+  for (std::size_t k = 0; k < size; ++k) {
+    if (rows_[crossed][k] != 0 && rows_[farthest][k] < outlying * tangent.u[k]) rows_[near][k] = 0;
   }
 }
 

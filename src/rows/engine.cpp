@@ -39,6 +39,18 @@ std::size_t width_for(const RowJob& job, std::size_t most_rows) {
   return most_rows == 1 || size > 8 * working_set ? 1 : simd::round_up(width);
 }
 
+/// Whether all its rounding reaches the result by way of slopes in the inputs.
+bool rounds_smoothly(const Program& program) {
+  return !program.used_inputs.empty() &&
+         std::ranges::none_of(program.code,
+                              [](const Instruction& step) {
+                                return step.op == Op::pow || about(step.op).form == Form::stepped;
+                              }) &&
+         std::ranges::all_of(program.constants, [](const auto& constant) {
+           return constant.second.error <= exact_share * std::abs(constant.second.real.value);
+         });
+}
+
 /// What a value lacks as a double.
 double remainder_of(const Result& result, double value, double centred) {
   const auto [high, low] = result.in_full().best.origin;
@@ -146,7 +158,7 @@ class RowEngine::Part {
     const StatedInputs& stated = inputs_.stated();
     const NodeId node = model_.results[0].node;
     differentiator_->run({stated.values.data(), stated.sigmas.data(), stated.width, stated.size},
-                         {.curvature = false, .carried_noise = false});
+                         {.curvature = false, .rounded_inputs = true});
     differentiator_->differentiate(node);
     std::ranges::fill(tangent_.slopes, 0.0);
     std::ranges::fill(tangent_.errors, 0.0);
@@ -156,15 +168,26 @@ class RowEngine::Part {
     tangent_.combine(stated);
     screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
 
-    if (branch_screen_) branch_screen_->run(inputs_);
-    find_rounding();
+    if (branch_screen_) branch_screen_->run(inputs_, tangent_);
+    rounding_ = slopes_carry_rounding() ? differentiator_->at(node, Differentiator::noise)
+                                        : find_rounding();
     std::fill_n(errors_.begin(), stated.size, 0.0);
     std::fill_n(shape_.begin(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
   }
 
+  /// They have none in an exact input.
+  [[nodiscard]] bool slopes_carry_rounding() const {
+    const StatedInputs& stated = inputs_.stated();
+    const auto is_uncertain = [&](std::size_t i) {
+      const double* sigmas = &stated.sigmas[i * stated.width];
+      return std::count(sigmas, sigmas + stated.size, 0.0) == 0;
+    };
+    return is_smooth_ && std::ranges::all_of(model_.program.used_inputs, is_uncertain);
+  }
+
   /// A little off the stated inputs, where no factor of 0 hides the rounding of a slope.
-  void find_rounding() {
+  const double* find_rounding() {
     const StatedInputs& stated = inputs_.stated();
     const std::size_t lanes = simd::round_up(stated.size);
     for (const std::size_t i : model_.program.used_inputs) {
@@ -177,6 +200,7 @@ class RowEngine::Part {
     }
     evaluator_->anchor(lanes);
     evaluator_->run_with_noise(lanes, Leaves::rounded);
+    return evaluator_->noise();
   }
 
   /// Add what the error of an input's slope, and its departure from a normal, may do to the result.
@@ -205,7 +229,7 @@ class RowEngine::Part {
     const double u = tangent_.u[k];
     const double motion = differentiator_->at(model_.results[0].node, Differentiator::motion)[k];
     // A value of 0 that stays put may be one that has underflowed.
-    const double rounding = evaluator_->noise()[k];
+    const double rounding = rounding_[k];
     const bool is_precise =
         motion == 0 ? value != 0 && u == 0 && rounding <= exact_share * std::abs(value) &&
                           !std::isnan(errors_[k])
@@ -255,6 +279,8 @@ class RowEngine::Part {
   std::optional<Screen> screen_;
   std::optional<BranchScreen> branch_screen_;
   Tangent tangent_;
+  bool is_smooth_ = rounds_smoothly(model_.program);
+  const double* rounding_ = nullptr;  ///< of the value in each row
   double rounding_share_ = rounding_share(options_);
   std::vector<double> errors_;  ///< of the slopes in each row
   std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out
