@@ -27,6 +27,10 @@ constexpr double huge_data = 1e8;
 /// Neighbouring residuals are alike beyond this correlation, if that is this many σ from chance.
 constexpr double alike_correlation = 0.5;
 constexpr double beyond_chance = 4;
+/// A column is too long for doubles where they blur it by the first share of its range, and so the
+/// data by the second of their σ.
+constexpr double notable_blur = 1e-6;
+constexpr double blurred_share = 0.05;
 const double log_two_pi = std::log(2 * std::numbers::pi);
 
 class Estimator {
@@ -52,6 +56,7 @@ class Estimator {
     require_start(start);
     solution_ = solve_from(start, size);
     if (!residuals_.has_errors()) settle_scatter();
+    require_digits();
     add_parameters();
     add_goodness();
     const bool is_curved = !is_exact() && check_covariance();
@@ -67,6 +72,33 @@ class Estimator {
   [[nodiscard]] bool has_priors() const {
     return std::ranges::any_of(model_.parameters,
                                [](const FitModel::Parameter& p) { return p.prior.has_value(); });
+  }
+
+  /// A fit works in doubles, which hold a time in nanoseconds only to the nearest 256.
+  void require_digits() const {
+    const auto [least_y, most_y] = std::ranges::minmax(residuals_.series(model_.response).values);
+    const double sigma =
+        residuals_.has_errors() ? residuals_.series(model_.response).sigmas[0] : residuals_.scatter;
+    const auto require = [&](std::size_t series, const std::string& label) {
+      const std::vector<double>& values = residuals_.series(series).values;
+      const auto [least, most] = std::ranges::minmax(values);
+      const double size = std::max(-least, most);
+      const double blur = size * std::numeric_limits<double>::epsilon() / (most - least);
+      if (least == most || blur < notable_blur ||
+          blur * (most_y - least_y) < blurred_share * sigma ||
+          (size < 0x1p53 &&
+           std::ranges::all_of(values, [](double x) { return x == std::rint(x); })))
+        return;
+      throw Error(
+          fmt::format(
+              "{} has more digits than a fit can use: its rounding would show in the result",
+              label),
+          "subtract its offset first, with --csv, which keeps every digit",
+          Error::Kind::computation);
+    };
+    require(model_.response, model_.label);
+    for (const FitModel::Variable& variable : model_.variables)
+      require(variable.series, variable.label);
   }
 
   void require_start(const Point& start) const {

@@ -121,8 +121,7 @@ Peak climb(const Pdf& pdf, double low, double top, double high) {
 }
 
 /// The separate peaks, heaviest first.
-std::vector<Peak> peaks_of(const Pdf& pdf) {
-  const std::vector<double> x = scan_of(pdf.support);
+std::vector<Peak> peaks_of(const Pdf& pdf, const std::vector<double>& x) {
   const std::vector<double> g = values_at(pdf, x);
   // A top counts once the density has fallen clearly below it, which rounding noise never does.
   constexpr double clear_dip = 0.05;
@@ -144,6 +143,29 @@ std::vector<Peak> peaks_of(const Pdf& pdf) {
     peaks.push_back(climb(pdf, x[i == 0 ? 0 : i - 1], x[i], x[std::min(i + 1, x.size() - 1)]));
   std::ranges::stable_sort(peaks, std::greater{}, &Peak::log_mass);
   return peaks;
+}
+
+/// A peak may be narrower than any scan, as one term of a mixture is. But it lies at the top of
+/// some exponent, or where some denominator is least, and those have no narrow peaks of their own.
+std::vector<double> scan_with_hidden_peaks(const Formula& formula, Interval range) {
+  const std::vector<double> plain = scan_of(range);
+  std::vector<double> x = plain;
+  Graph graph = formula.graph;
+  for (const NodeId id : parts_of(formula.graph, formula.node)) {
+    const auto [a, b, c] = formula.graph[id].operands;
+    const Op op = formula.graph[id].op;
+    if (op != Op::exp && (op != Op::divide || graph.constant_value(b))) continue;
+    const NodeId part = op == Op::exp ? a : graph.apply(Op::negate, {graph.apply(Op::abs, {b})});
+    const Pdf shape{evaluating(std::make_shared<const Program>(compile(graph, 1, {part}))), range};
+    for (const Peak& peak : peaks_of(shape, plain)) {
+      for (const double step : {-8, -1, 0, 1, 8})
+        x.push_back(std::clamp(peak.x + step * peak.width, range.low, range.high));
+    }
+  }
+  if (x.size() == plain.size()) return x;
+  std::ranges::sort(x);
+  x.erase(std::unique(x.begin(), x.end()), x.end());
+  return x;
 }
 
 /// The mode and u, by Newton's method on the slope: the top of the values gives only half the
@@ -175,7 +197,7 @@ LogPosterior log_posterior(const std::string& name, const Quantity& quantity, In
   const Formula& formula = *quantity.log_density;
   const auto program = std::make_shared<const Program>(compile(formula.graph, 1, {formula.node}));
   Pdf pdf{evaluating(program), range};
-  const std::vector<Peak> peaks = peaks_of(pdf);
+  const std::vector<Peak> peaks = peaks_of(pdf, scan_with_hidden_peaks(formula, range));
   if (peaks.empty()) {
     throw Error(quantity.spot, "this log density has no finite value between its limits",
                 fmt::format("it must be a formula in {}", name));

@@ -40,6 +40,11 @@ constexpr double steep_swing = 3;
 /// An exponential switches on at e to the minus this, so that the top of a peak lies inside.
 constexpr double onset = 2;
 
+/// A sum in a denominator is steep where it moves by this share of itself, and makes a peak where
+/// it falls to the second.
+constexpr double steep_share = 0.25;
+constexpr double resonance = 1.0 / 1024;
+
 /// The side of one branch, or of several at once, that is taken the less often.
 struct Event {
   std::vector<NodeId> nodes;
@@ -73,13 +78,20 @@ class BranchSearch {
         graph_(model.graph),
         stream_(stream_of(options)) {}
 
-  BranchFindings run(const std::vector<NodeId>& steep) {
+  BranchFindings run(const std::vector<SteepPart>& steep) {
     std::vector<Branch> branches = branches_of(graph_, result_);
-    for (const NodeId id : steep) {
-      const NodeId a = graph_[id].operands[0];
-      branches.push_back({id, graph_[id].op == Op::exp
-                                  ? graph_.apply(Op::add, {a, graph_.constant({onset})})
-                                  : a});
+    for (const auto& [id, value] : steep) {
+      const auto [a, b, c] = graph_[id].operands;
+      if (graph_[id].op != Op::divide) {
+        branches.push_back({id, graph_[id].op == Op::exp
+                                    ? graph_.apply(Op::add, {a, graph_.constant({onset})})
+                                    : a});
+        continue;
+      }
+      // One that crosses zero makes a pole, for which there is no sd to find.
+      const NodeId share = graph_.apply(Op::divide, {b, graph_.constant({value})});
+      if (centres_of(graph_.apply(Op::subtract, {graph_.constant({-resonance}), share})).empty())
+        branches.push_back({id, graph_.apply(Op::subtract, {graph_.constant({resonance}), share})});
     }
     const std::vector<Event> events = count_sides(branches);
     const double threshold = options_.samples_wanted() ? seldom : seldom_without_draws;
@@ -309,28 +321,35 @@ class BranchSearch {
 
 }  // namespace
 
-std::vector<NodeId> steep_parts(const Model& model, const Problem::Output& result,
-                                const Joint& joint) {
-  const auto saturates = [](Op op) {
-    return op == Op::exp || op == Op::tanh || op == Op::erf || op == Op::erfc || op == Op::atan;
+std::vector<SteepPart> steep_parts(const Model& model, const Problem::Output& result,
+                                   const Joint& joint) {
+  const Graph& graph = model.graph;
+  const auto may_be_steep = [&](NodeId id) {
+    const Op op = graph[id].op;
+    return op == Op::exp || op == Op::tanh || op == Op::erf || op == Op::erfc || op == Op::atan ||
+           (op == Op::divide && graph[graph[id].operands[1]].op == Op::add);
   };
-  if (std::ranges::none_of(model.program.code, saturates, &Instruction::op)) return {};
-  std::vector<NodeId> parts = parts_of(model.graph, result.node);
-  std::erase_if(parts, [&](NodeId id) { return !saturates(model.graph[id].op); });
+  std::vector<NodeId> parts;
   std::vector<NodeId> arguments;
-  arguments.reserve(parts.size());
-  for (const NodeId id : parts) arguments.push_back(model.graph[id].operands[0]);
+  for (const NodeId id : parts_of(graph, result.node)) {
+    if (!may_be_steep(id)) continue;
+    parts.push_back(id);
+    arguments.push_back(graph[id].operands[about(graph[id].op).operands - 1]);
+  }
+  if (parts.empty()) return {};
   const std::vector<Resolution> swings =
-      resolutions(compile(model.graph, model.inputs.size(), arguments), joint);
-  std::vector<NodeId> steep;
+      resolutions(compile(graph, model.inputs.size(), arguments), joint);
+  std::vector<SteepPart> steep;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (swings[i].spread > steep_swing) steep.push_back(parts[i]);
+    const auto [at_centre, typical, spread, value] = swings[i];
+    if (spread > (graph[parts[i]].op == Op::divide ? steep_share * std::abs(value) : steep_swing))
+      steep.push_back({parts[i], value});
   }
   return steep;
 }
 
 BranchFindings search_branches(const Model& model, const Problem::Output& result,
-                               const std::vector<NodeId>& steep, const Population& population,
+                               const std::vector<SteepPart>& steep, const Population& population,
                                const Options& options, Detail detail) {
   if (population.groups.empty()) return {};
   return BranchSearch(model, result, population, options, detail).run(steep);

@@ -38,14 +38,19 @@ struct BranchFindings {
 
 [[nodiscard]] bool has_branches(const Model& model, const Problem::Output& result);
 
-/// The functions in a result that switch on within a σ or so, and so act as branches do: the exp of
-/// a narrow peak or of a steep logistic curve.
-std::vector<NodeId> steep_parts(const Model& model, const Problem::Output& result,
-                                const Joint& joint);
+/// A function that switches on within a σ or so, and so acts as a branch does: the exp of a narrow
+/// peak or of a steep logistic curve, or the quotient of a resonance.
+struct SteepPart {
+  NodeId node;
+  double argument;  ///< at the stated inputs
+};
+
+std::vector<SteepPart> steep_parts(const Model& model, const Problem::Output& result,
+                                   const Joint& joint);
 
 /// Of one result.
 BranchFindings search_branches(const Model& model, const Problem::Output& result,
-                               const std::vector<NodeId>& steep, const Population& population,
+                               const std::vector<SteepPart>& steep, const Population& population,
                                const Options& options, Detail detail);
 
 }  // namespace errprop

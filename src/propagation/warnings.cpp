@@ -181,8 +181,8 @@ std::string explain(WarningCode code, const Findings& findings) {
     case WarningCode::rare_branch: {
       const RareBranch& rare = branches.rare.value();
       return fmt::format(
-          "{} {} the other way with a probability of {:.2g}, and that {}. {}", listed(rare.parts),
-          rare.parts.size() == 1 ? "goes" : "together go", rare.probability,
+          "{} {} with a probability of {:.2g}, and that {}. {}", listed(rare.parts),
+          rare.parts.size() == 1 ? "switches" : "switch together", rare.probability,
           branches.moments.value().settle ? "raises the sd to " + brief(branches.moments->sd.value)
                                           : "gives most of the variance",
           sampled == nullptr

@@ -8,8 +8,8 @@ namespace {
 constexpr Watched::Part few_units{4, 0};
 /// A staircase has a step in every unit, and one alone shows at the farthest probe.
 constexpr Watched::Part one_step{0.5, 0};
-/// A quotient, a power or a logarithm shows its shape as this part changes by a few times itself.
-constexpr Watched::Part keeps_its_size{0, 2};
+/// A quotient, a power or a logarithm shows its shape as this part changes by more than itself.
+constexpr Watched::Part keeps_its_size{0, 1.5};
 
 }  // namespace
 

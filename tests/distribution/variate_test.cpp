@@ -95,5 +95,11 @@ TEST(Variate, SecondOrderIsExactForASquareOfEachShape) {
   }
 }
 
+TEST(LogDensity, APeakNarrowerThanTheScanIsFound) {
+  const Report report =
+      report_of("prob(x>3) x=logpdf(ln(exp(-x^2/2)+1e7*exp(-((x-3.3001)/1e-7)^2/2)),-9,9)");
+  EXPECT_NEAR(report.probabilities[0].value, (1 + 0.00135) / 2, 0.003);
+}
+
 }  // namespace
 }  // namespace errprop::test

@@ -24,6 +24,9 @@ TEST(Fit, EachRefusalNamesItsCause) {
       {"y=a+b*x", "x,y\n0,\n1,\n", "no complete row"},
       {"y=a*x", "x,y,y_err\n1,1,0\n2,2,0\n", "is 0 in every row"},
       {"y=a*x", "x,y,y_err\n1,1,1\n2,2,0\n", "is 0 in data row 2"},
+      {"y=a+b*(t-1700000000123456000)",
+       "t,y\n1700000000123456100,1\n1700000000123456500,5.1\n1700000000123456900,9\n",
+       "more digits than a fit can use"},
       {"y=a*x", "x,y\n1,1\n2,two\n3,3\n", "y is not a number"},
       {"y=a*x", "x (s),y (m)\n1,1\n2,2\n3,3.1\nsum,6.1\n", "sum up the others"},
   };

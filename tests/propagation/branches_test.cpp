@@ -21,6 +21,8 @@ TEST(Branches, ThatAreSeldomTakenGiveTheirWholeSd) {
       {"w+1e4*round(x/10)", std::sqrt(1 + 2e8 * above(5))},
       {"w+1e4/(1+exp(1000*(4.5-x)))", with_jump(1e4, above(4.501))},
       {"w+1e4*exp(-((x-4.5)/0.01)^2)", std::sqrt(1 + 1e8 * 0.01 * std::exp(-4.5 * 4.5 / 2) / 2)},
+      {"w+1e5/(1+((x-4.5)/0.001)^2)",
+       std::sqrt(1 + 1e10 * 0.001 * M_PI / 2 * std::exp(-4.5 * 4.5 / 2) / std::sqrt(2 * M_PI))},
       // E(x − a)₊² = (1 + a²)·Q(a) − a·φ(a)
       {"max(x-4.5,0)",
        std::sqrt(21.25 * above(4.5) - 4.5 * std::exp(-4.5 * 4.5 / 2) / std::sqrt(2 * M_PI))}};
@@ -40,8 +42,8 @@ TEST(Branches, ThatAreSeldomTakenGiveTheirWholeSd) {
 
 TEST(Branches, ThatChangeLittleGoUnmentioned) {
   for (const char* job :
-       {"max(x,0) x=10±2", "abs(x) x=3±1", "x+(x>4.5?100:0) x=0±1", "min(x,y) x=0±1 y=6±1",
-        "x>7?x:1 x=0±1", "x+(x>1.01?1e9:0)+10*y x=0±1,rect y=0±1"})
+       {"max(x,0) x=10±2", "y+0.01/(1+x^2) x=2±1 y=0±1", "abs(x) x=3±1", "x+(x>4.5?100:0) x=0±1",
+        "min(x,y) x=0±1 y=6±1", "x>7?x:1 x=0±1", "x+(x>1.01?1e9:0)+10*y x=0±1,rect y=0±1"})
     EXPECT_THAT(codes(result_of(job).warnings), testing::IsEmpty()) << job;
 }
 
