@@ -1,6 +1,7 @@
 """Time errprop and its alternatives side by side: compare.py BUILD_DIRECTORY [SECTION...]"""
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -104,6 +105,35 @@ def one_liners() -> None:
         "",
         "< 1 s",
     )
+
+
+def hard_jobs() -> None:
+    base = seconds([ERRPROP, *jobs.RATIO.split()])
+    for name, text in jobs.EXTENDED.items():
+        cost(f"in 33 digits: {name}", seconds([ERRPROP, *text.split()], 0.6), "x/y", base, 20)
+    for name, condition in jobs.TAILS.items():
+        command = [ERRPROP, f"prob({condition})", *(f"{x}=2±1" for x in jobs.TEN), "-p"]
+        p = float(output(command).split()[0])
+        cost(f"p = {p:.0e} in ten inputs: {name}", seconds(command, 0.6), "x/y", base, 10)
+    if not CONDA_PYTHON:
+        return
+
+    def error(totals: list[float]) -> float:
+        return math.dist(totals, jobs.g_totals()) / math.sqrt(len(totals))
+
+    command = [ERRPROP, *jobs.G_FUNCTION, "--budget", "-n", "65536", "--json"]
+    indices = json.loads(output(command))["results"][0]["sobol"]
+    ours = error([indices[x]["total"] for x in jobs.TEN])
+    # SALib's longest run that is still less precise.
+    theirs = (0.0, math.inf)
+    for n in (2**power for power in range(8, 20)):
+        answer = output(rival("salib_totals", n, *jobs.G_FUNCTION, python=CONDA_PYTHON))
+        time_taken, *totals = map(float, answer.split())
+        if error(totals) < ours:
+            break
+        theirs = (time_taken, error(totals))
+    job = f"Sobol' totals of ten inputs, to {ours:.1e}"
+    speed(job, seconds(command), f"SALib, to {theirs[1]:.1e}, in process", theirs[0], 10)
 
 
 def many_inputs() -> None:
@@ -283,11 +313,21 @@ def main() -> None:
     print("|---|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
-        for section in [one_liners, many_inputs, draws, batches, tables, fits, library, growth]:
+        for section in [
+            one_liners,
+            hard_jobs,
+            many_inputs,
+            draws,
+            batches,
+            tables,
+            fits,
+            library,
+            growth,
+        ]:
             if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
                 section()
     if not CONDA_PYTHON:
-        print("CONDA_PYTHON isn't set, so Polars and Numba were left out.", file=sys.stderr)
+        print("CONDA_PYTHON isn't set, so Polars, Numba and SALib were left out.", file=sys.stderr)
 
 
 if __name__ == "__main__":

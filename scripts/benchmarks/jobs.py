@@ -41,6 +41,34 @@ ONE_LINERS = {
     "units": "x/y x=10±1km y=2±0.1min",
 }
 
+EXTENDED = {
+    "a kinetic energy": "m*c^2*(1/sqrt(1-v^2/c^2)-1) m=1±0.01 c=299792458 v=3±0.01",
+    "two clocks": "f/f0-1 f=429228004229873.13±0.04 f0=429228004229872.99±0.03",
+    "erf and pow": "(1-erf(x))^y x=7±0.001 y=1.5±0.001",
+}
+
+TEN = [f"x{i}" for i in range(10)]
+TAILS = {
+    "a sum": "+".join(TEN) + ">39",
+    "a product": "*".join(TEN[:5]) + ">" + "*".join(TEN[5:]) + "+1500",
+    "any of ten": f"max({','.join(TEN)})>8.36",
+    "a sum of squares": "+".join(f"({x}-2)^2" for x in TEN) + ">63",
+}
+
+# Sobol's g function, whose indices have a closed form.
+G_WEIGHTS = [0, 0.5, 1, 2, 3, 5, 9, 20, 50, 99]
+G_FUNCTION = [
+    "*".join(f"(abs(4*{x}-2)+{a})/{1 + a}" for x, a in zip(TEN, G_WEIGHTS, strict=True)),
+    *(f"{x}=uniform(0,1)" for x in TEN),
+]
+
+
+def g_totals() -> list[float]:
+    parts = [1 / 3 / (1 + a) ** 2 for a in G_WEIGHTS]
+    whole = math.prod(1 + part for part in parts)
+    return [part / (1 + part) * whole / (whole - 1) for part in parts]
+
+
 # Each with its error, derived by hand.
 TABLES = {
     "x/y": ("xy", "x/y", "z*sqrt((x_err/x)^2+(y_err/y)^2)"),

@@ -166,6 +166,26 @@ def numpy_many(job: str, n: str, *inputs: str) -> None:
         print(y.mean(), y.std(), np.quantile(y, QUANTILES))
 
 
+def salib_totals(n: str, formula: str, *inputs: str) -> None:
+    """Prints its seconds, and then the total indices."""
+    import numpy as np
+    from SALib.analyze import sobol as analyser
+    from SALib.sample import sobol as sampler
+
+    names, texts = zip(*(statement.split("=") for statement in inputs), strict=True)
+    limits = [[float(limit) for limit in text[8:-1].split(",")] for text in texts]
+    problem = {"num_vars": len(names), "names": list(names), "bounds": limits}
+    totals: list[float] = []
+
+    def work() -> None:
+        x = sampler.sample(problem, int(n), calc_second_order=False, seed=1)
+        y = eval(compiled(formula), functions_of(np), dict(zip(names, x.T, strict=True)))
+        totals[:] = analyser.analyze(problem, y, calc_second_order=False, num_resamples=2)["ST"]
+
+    print_seconds(work)
+    print(*totals)
+
+
 def polars_table(path: str, formula: str, error: str) -> None:
     import polars as pl
 
