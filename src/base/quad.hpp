@@ -78,7 +78,7 @@ constexpr T size_of(T x) {
 }
 template <typename T>
 constexpr bool is_finite(T x) {
-  return x - x == 0;
-}  // NOLINT(misc-redundant-expression)
+  return x * 0 == 0;
+}
 
 }  // namespace errprop

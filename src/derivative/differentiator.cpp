@@ -191,8 +191,8 @@ void Differentiator::track_motion(auto n, NodeId id) {
     const double size = std::abs(values[k]);
     const std::array motions{motion_a[k], has_b * motion_b[k]};
     const std::array slopes{in_a[k], in_b[k]};
-    const double a = (slopes[0] == taken_only) | (size == HUGE_VAL) ? 0 : motions[0];
-    const double b = (slopes[1] == taken_only) | (size == HUGE_VAL) ? 0 : motions[1];
+    const double a = ((slopes[0] == taken_only) | (size == HUGE_VAL)) ? 0 : motions[0];
+    const double b = ((slopes[1] == taken_only) | (size == HUGE_VAL)) ? 0 : motions[1];
     const double slope_a = a == 0 ? 0 : slopes[0];
     const double slope_b = b == 0 ? 0 : slopes[1];
     const double steepness = std::abs(slope_a) + std::abs(slope_b);

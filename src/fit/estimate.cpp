@@ -77,6 +77,7 @@ class Estimator {
   /// A fit works in doubles, which hold a time in nanoseconds only to the nearest 256.
   void require_digits() const {
     const auto [least_y, most_y] = std::ranges::minmax(residuals_.series(model_.response).values);
+    const double range_of_y = most_y - least_y;
     const double sigma =
         residuals_.has_errors() ? residuals_.series(model_.response).sigmas[0] : residuals_.scatter;
     const auto require = [&](std::size_t series, const std::string& label) {
@@ -84,8 +85,7 @@ class Estimator {
       const auto [least, most] = std::ranges::minmax(values);
       const double size = std::max(-least, most);
       const double blur = size * std::numeric_limits<double>::epsilon() / (most - least);
-      if (least == most || blur < notable_blur ||
-          blur * (most_y - least_y) < blurred_share * sigma ||
+      if (least == most || blur < notable_blur || blur * range_of_y < blurred_share * sigma ||
           (size < 0x1p53 &&
            std::ranges::all_of(values, [](double x) { return x == std::rint(x); })))
         return;

@@ -92,12 +92,12 @@ std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
   if (std::ranges::count_if(sampling.results, holds) == std::ssize(expansions)) return probed;
   std::vector<const Tangent*> tangents;
   std::vector<double> resolutions;
+  std::vector<double> ends;
   for (const Taylor& taylor : expansions) {
     tangents.push_back(&taylor.tangent);
     resolutions.push_back(taylor.resolution.typical);
+    ends.push_back(taylor.linear ? taylor.linear->k : 0);
   }
-  std::vector<double> ends;
-  for (const Taylor& taylor : expansions) ends.push_back(taylor.linear ? taylor.linear->k : 0);
   Screen screen(model, 1, Screen::Reach::intervals, ends);
   screen.run(joint, tangents, resolutions);
   for (std::size_t i = 0; i < probed.size(); ++i) probed[i] = screen.of(i, 0);
