@@ -63,6 +63,7 @@ namespace errprop {
     case Op::greater_equal:
     case Op::equal:
     case Op::not_equal:
+    case Op::any_margin:
     case Op::min:
     case Op::max: return std::abs(a - b);
     case Op::both:

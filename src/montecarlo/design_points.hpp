@@ -9,6 +9,9 @@
 // plane that touches the margin. Planes that still hold are kept, so that the corner of x>3 && y>3
 // is found too, and the starts are many, since abs(x)>5 has two such points.
 //
+// Where there may be more, as for any of a hundred parts to fail, the inputs are drawn far too
+// wide, and each draw in the event that no known point explains is a further start.
+//
 // It fails for a margin that is flat, and that no ray from the origin happens to cross.
 
 #include <vector>
@@ -21,8 +24,19 @@ using NormalPoint = std::vector<double>;
 
 double length_of(const NormalPoint& z);
 
+struct DesignPoints {
+  std::vector<NormalPoint> points;  ///< nearest first, with a number for each dimension
+  bool is_cut_short = false;        ///< there may be more than were asked for
+};
+
+/// So many serve any event but one that has more separate ways to happen. On a ridge they have no
+/// end.
+inline constexpr std::size_t usual_design_points = 48;
+inline constexpr std::size_t most_design_points = 2048;
+
 /// The points within `reach` at which the first output of the drawer's program comes nearest to the
-/// origin while it is positive, nearest first. They have one number for each of its dimensions.
-std::vector<NormalPoint> design_points(Drawer& margin, double reach);
+/// origin while it is positive. `is_kinked` says that it is made of several smooth pieces.
+DesignPoints design_points(Drawer& margin, bool is_kinked, double reach,
+                           std::size_t most = usual_design_points);
 
 }  // namespace errprop

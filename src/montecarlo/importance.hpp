@@ -25,6 +25,7 @@ class ImportanceSampler {
   /// Draw as many again, or at first one block for each replicate.
   void double_draws();
 
+  [[nodiscard]] bool is_on_ridge() const { return proposal_.is_on_ridge(); }
   [[nodiscard]] Figure mean(std::size_t integrand) const;
   [[nodiscard]] std::uint64_t draws() const { return blocks_ * stream_.replicates * simd::block; }
   /// The nanoseconds that those have taken, roughly.

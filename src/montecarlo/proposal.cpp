@@ -19,6 +19,8 @@ constexpr double widening = 1.25;
 constexpr double least_share = 0.2;
 constexpr double most_share = 0.75;
 constexpr std::size_t few_centres = 16;
+/// This much of their draws is shared evenly, since a point's density only hints at its weight.
+constexpr double even_share = 0.1;
 
 }  // namespace
 
@@ -41,18 +43,22 @@ Proposal::Proposal(std::vector<NormalPoint> centres)
   for (std::size_t c = 0; c < centres_.size(); ++c) add_scatter(centres_[c].data(), shares_[c]);
   for (std::size_t i = 0; i < size_; ++i) covariance_[at(i, i)] += is_full_ ? widening : 1;
   factor();
+  for (double& share : shares_)
+    share = (1 - even_share) * share + even_share / static_cast<double>(shares_.size());
+  for (const NormalPoint& centre : centres_) {
+    std::vector<std::size_t>& axes = axes_.emplace_back();
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (centre[i] != 0) axes.push_back(i);
+    }
+  }
   share_out(0.5);
 }
 
 void Proposal::share_out(double to_centres) {
-  counts_.clear();
-  fitted_count_ = block;
-  if (to_centres < least_share && centres_.size() > few_centres) return centres_.clear();
-  for (const double share : shares_) {
-    counts_.push_back(std::max<std::size_t>(
-        std::lround(share * std::clamp(to_centres, least_share, most_share) * block), 1));
-    fitted_count_ -= counts_.back();
-  }
+  if (to_centres < least_share && centres_.size() > few_centres) centres_.clear();
+  fitted_count_ =
+      block -
+      (centres_.empty() ? 0 : std::lround(std::clamp(to_centres, least_share, most_share) * block));
 }
 
 void Proposal::add_scatter(const double* point, double weight) {
@@ -102,7 +108,8 @@ void Proposal::draw(const Stream& stream, std::size_t replicate, std::uint64_t i
   const simd::Kernels& kernels = simd::kernels();
   // The same places of every block of Sobol' points share some digits, so each part takes its turn
   // at them all.
-  const std::size_t turn = simd::splitmix(simd::splitmix(stream.seed, replicate), index) % block;
+  const std::uint64_t luck = simd::splitmix(simd::splitmix(stream.seed, replicate), index);
+  const std::size_t turn = luck % block;
   std::array<float, block> turned{};
   for (std::size_t i = 0; i < size_; ++i) {
     const float* z = normal_block(stream, i, replicate, index);
@@ -111,10 +118,19 @@ void Proposal::draw(const Stream& stream, std::size_t replicate, std::uint64_t i
     kernels.combine(normals[i], plain_[first_in(i)], &factor_[at(i, first_in(i))],
                     i + 1 - first_in(i));
     kernels.place(normals[i], {mean_[i]});
-    for (std::size_t c = 0, k = fitted_count_; c < centres_.size(); ++c) {
-      for (const std::size_t end = k + counts_[c]; k < end; ++k)
-        normals[i][k] = plain_[i][k] + centres_[c][i];
+  }
+  // Systematic sampling: each centre gets its share of the block, or on average a part of a point.
+  const auto count = static_cast<double>(block - fitted_count_);
+  double passed = static_cast<double>(luck >> 11) * 0x1p-53;
+  for (std::size_t c = 0, k = fitted_count_; c < centres_.size(); ++c) {
+    passed += shares_[c] * count;
+    const std::size_t end = c + 1 == centres_.size()
+                                ? block
+                                : std::min(fitted_count_ + static_cast<std::size_t>(passed), block);
+    for (std::size_t i = 0; i < size_ && k < end; ++i) {
+      for (std::size_t j = k; j < end; ++j) normals[i][j] = plain_[i][j] + centres_[c][i];
     }
+    k = end;
   }
   weigh(normals, weights);
 }
@@ -125,14 +141,18 @@ ERRPROP_VECTORISED void Proposal::weigh(const simd::Rows& normals, double* weigh
   double* __restrict log_ratio = plain_[size_];
   double* __restrict spare = plain_[size_ + 1];
   std::fill_n(weights, block, 0.0);
-  const auto add_part = [&](std::size_t count) {
+  const auto add_part = [&](double share) {
     kernels.apply[static_cast<std::size_t>(Op::exp)](spare, log_ratio, nullptr, nullptr, block);
-    kernels.add_scaled(weights, weights, static_cast<double>(count) / block, spare, block);
+    kernels.add_scaled(weights, weights, share, spare, block);
   };
+  const double fitted_share = static_cast<double>(fitted_count_) / block;
   for (std::size_t c = 0; c < centres_.size(); ++c) {
-    kernels.combine(log_ratio, normals[0], centres_[c].data(), size_);
-    kernels.place(log_ratio, {-std::pow(length_of(centres_[c]), 2) / 2});
-    add_part(counts_[c]);
+    double square = 0;
+    for (const std::size_t i : axes_[c]) square += centres_[c][i] * centres_[c][i];
+    kernels.fill(log_ratio, -square / 2, block);
+    for (const std::size_t i : axes_[c])
+      kernels.add_scaled(log_ratio, log_ratio, centres_[c][i], normals[i], block);
+    add_part(shares_[c] * (1 - fitted_share));
   }
   std::fill_n(log_ratio, block, 0.0);
   for (std::size_t i = 0; i < size_; ++i) {  // by forward substitution
@@ -147,14 +167,16 @@ ERRPROP_VECTORISED void Proposal::weigh(const simd::Rows& normals, double* weigh
       log_ratio[k] += (z[k] * z[k] - white[k] * white[k]) / 2 - log_pivot;
     }
   }
-  add_part(fitted_count_);
+  add_part(fitted_share);
   for (std::size_t k = 0; k < block; ++k) weights[k] = 1 / weights[k];
 }
 
 double Proposal::cost() const {
   const auto size = static_cast<double>(size_);
-  return size * (2 + (is_full_ ? size / 8 : 0)) +
-         static_cast<double>(centres_.size()) * (1 + size / 16);
+  double cost = size * (2 + (is_full_ ? size / 8 : 0));
+  for (std::size_t c = 0; c < centres_.size(); ++c)
+    cost += 1 + static_cast<double>(axes_[c].size()) / 12;
+  return cost;
 }
 
 }  // namespace errprop

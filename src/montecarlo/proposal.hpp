@@ -20,6 +20,9 @@ class Proposal {
   /// Fit it to whole blocks of its own points, which lie one after the other, with new weights.
   void adapt(const std::vector<double>& points, const std::vector<double>& weights);
 
+  /// Whether the fitted part has taken over from the centres.
+  [[nodiscard]] bool is_on_ridge() const { return centres_.empty(); }
+
   /// Rough nanoseconds a point.
   [[nodiscard]] double cost() const;
 
@@ -37,8 +40,8 @@ class Proposal {
   std::size_t size_;
   bool is_full_;  ///< else the covariance is diagonal
   std::vector<NormalPoint> centres_;
-  std::vector<double> shares_;       ///< of the centres, by their densities
-  std::vector<std::size_t> counts_;  ///< of each centre's points in a block
+  std::vector<std::vector<std::size_t>> axes_;  ///< along which each centre lies off the origin
+  std::vector<double> shares_;                  ///< of the centres, by their densities
   std::size_t fitted_count_ = simd::block;
   NormalPoint mean_;
   std::vector<double> covariance_;

@@ -25,6 +25,7 @@ struct Branch {
 };
 
 [[nodiscard]] bool is_branch(Op op);
+[[nodiscard]] bool is_kinked(const Graph& graph, NodeId formula);
 
 /// Those of a formula that some input moves, jumps first. Their margins are added to the graph.
 std::vector<Branch> branches_of(Graph& graph, NodeId formula);

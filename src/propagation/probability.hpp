@@ -2,6 +2,7 @@
 
 #include <optional>
 #include "model/model.hpp"
+#include "montecarlo/importance.hpp"
 #include "montecarlo/population.hpp"
 #include "montecarlo/sample.hpp"
 #include "propagation/effort.hpp"
@@ -27,10 +28,12 @@ class ProbabilityFinder {
   [[nodiscard]] Probability probability() const;
 
  private:
+  [[nodiscard]] bool is_exact() const;
   [[nodiscard]] bool is_settled(Figure rarer) const;
   /// The share of all draws that are kept and on the rarer side; nullopt where no way there is
   /// found.
-  [[nodiscard]] std::optional<Figure> tail(bool of_true, double kept, std::uint64_t& draws) const;
+  [[nodiscard]] std::optional<Figure> tail(bool of_true, double kept);
+  [[nodiscard]] std::optional<Figure> estimate(ImportanceSampler& sampler);
 
   const Model* model_;
   const Problem::Output* output_;
@@ -41,6 +44,7 @@ class ProbabilityFinder {
   bool has_searched_ = false;
   std::optional<Figure> tail_;
   bool is_true_rarer_ = true;
+  bool may_miss_ways_ = false;
   std::uint64_t tail_draws_ = 0;
   bool is_settled_ = false;
   double invalid_fraction_ = 0;

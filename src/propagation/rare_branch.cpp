@@ -22,9 +22,8 @@ constexpr double seldom = 0.006;
 constexpr double seldom_without_draws = 0.07;
 constexpr std::size_t blocks_to_count = 4;
 constexpr std::size_t blocks_to_adapt = 2;
-/// Events times dimensions, which the time goes by; but never fewer events than these.
-constexpr std::size_t most_effort = 1 << 12;
-constexpr std::size_t fewest_events = 8;
+/// More events than these are sampled as one, since each on its own costs a pass over all inputs.
+constexpr std::size_t most_apart = 12;
 /// Among this many branches, each two may be seldom taken together.
 constexpr std::size_t most_paired = 6;
 /// Once the branches matter, the variance is found to this share, which is a tenth of the last of
@@ -50,7 +49,8 @@ struct Event {
   std::vector<NodeId> nodes;
   NodeId margin;
   double frequency;
-  double distance;  ///< of the nearest plain draw, over the spread of the margin
+  double distance;     ///< of the nearest plain draw, over the spread of the margin
+  std::size_t others;  ///< that it stands for
 };
 
 /// With d the distance of the result from its usual value, in its usual sd.
@@ -63,7 +63,7 @@ struct Region {
   Program program;
   Drawer drawer;
   std::unique_ptr<ImportanceSampler> sampler;
-  std::vector<NodeId> nodes;
+  Event event{};
 };
 
 class BranchSearch {
@@ -95,15 +95,14 @@ class BranchSearch {
     }
     const std::vector<Event> events = count_sides(branches);
     const double threshold = options_.samples_wanted() ? seldom : seldom_without_draws;
-    const std::size_t most = std::max(most_effort / (population_.dimensions() + 1), fewest_events);
     std::vector<Event> possible;
     std::vector<Event> rare;
     for (const Event& event : events) {
-      if (event.frequency == 0 && (rare.size() >= most || centres_of(event.margin).empty()))
-        continue;
+      if (event.frequency == 0 && centres_of(event.margin).empty()) continue;
       possible.push_back(event);
-      if (event.frequency < threshold && rare.size() < most) rare.push_back(event);
+      if (event.frequency < threshold) rare.push_back(event);
     }
+    if (rare.size() > most_apart) rare = {pooled(rare)};
     // Events that lie within others come first, so that each is sampled where it is not rare.
     for (const Event& event : joint_events(possible, threshold)) add_region(event);
     for (const Event& event : rare) add_region(event);
@@ -183,6 +182,18 @@ class BranchSearch {
     return joint;
   }
 
+  /// That any of them happens.
+  Event pooled(const std::vector<Event>& events) {
+    Event any{.nodes = events[0].nodes, .margin = events[0].margin, .others = events.size() - 1};
+    std::vector<NormalPoint> centres;
+    for (const Event& event : events) {
+      any.margin = graph_.apply(Op::any_margin, {any.margin, event.margin});
+      std::ranges::copy(centres_of(event.margin), std::back_inserter(centres));
+    }
+    centres_[any.margin] = std::move(centres);
+    return any;
+  }
+
   /// The design points of an event, by the dimensions of the whole population.
   const std::vector<NormalPoint>& centres_of(NodeId margin) {
     const auto [known, is_new] = centres_.try_emplace(margin);
@@ -190,7 +201,8 @@ class BranchSearch {
     const NodeId kept = margin_among_kept(graph_, margin, model_.all_conditions, population_);
     const Program program = compile(graph_, model_.inputs.size(), {kept});
     Drawer drawer(program, false, population_, stream_);
-    for (const NormalPoint& own : design_points(drawer, reach_of_branches + 0.1)) {
+    for (const NormalPoint& own :
+         design_points(drawer, is_kinked(graph_, kept), reach_of_branches + 0.1).points) {
       NormalPoint& whole = known->second.emplace_back(population_.dimensions());
       for (std::size_t i = 0; i < own.size(); ++i) whole[drawer.dimensions()[i]] = own[i];
     }
@@ -243,7 +255,7 @@ class BranchSearch {
                  : event.margin;
     std::unique_ptr<Region> region = region_of(margin, centres_of(event.margin), false);
     if (!region->sampler->adapt(blocks_to_adapt)) return;
-    region->nodes = event.nodes;
+    region->event = event;
     region->sampler->double_draws();
     covered_ = covered_ ? graph_.apply(Op::max, {*covered_, event.margin}) : event.margin;
     regions_.push_back(std::move(region));
@@ -293,14 +305,15 @@ class BranchSearch {
                         sd.error <= settled_sd * sd.value};
     if (!(added > enough * (variance - added))) return;
     double probability = 0;
+    std::size_t ways = 0;
     for (const auto& region : regions_) {
-      if (region->sampler->mean(outlying_square).value > 0)
-        probability += region->sampler->mean(one).value / kept;
+      if (!(region->sampler->mean(outlying_square).value > 0)) continue;
+      probability += region->sampler->mean(one).value / kept;
+      if (region->event.nodes.size() == 1) ways += 1 + region->event.others;
     }
-
     std::vector<std::string> parts;
-    for (const NodeId node : heaviest.nodes) parts.emplace_back(graph_[node].spot.part);
-    findings.rare = {parts, probability};
+    for (const NodeId node : heaviest.event.nodes) parts.emplace_back(graph_[node].spot.part);
+    findings.rare = {parts, probability, parts.size() == 1 && ways > 1};
   }
 
   const Model& model_;
@@ -357,8 +370,7 @@ BranchFindings search_branches(const Model& model, const Problem::Output& result
 
 bool has_branches(const Model& model, const Problem::Output& result) {
   return std::ranges::any_of(model.program.code, is_branch, &Instruction::op) &&
-         std::ranges::any_of(parts_of(model.graph, result.node),
-                             [&](NodeId id) { return is_branch(model.graph[id].op); });
+         is_kinked(model.graph, result.node);
 }
 
 }  // namespace errprop

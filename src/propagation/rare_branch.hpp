@@ -27,6 +27,7 @@ inline constexpr double outlying = 7;
 struct RareBranch {
   std::vector<std::string> parts;  ///< of the formula, that go the other way where it weighs most
   double probability;
+  bool has_others;  ///< the probability is that of other branches too
 };
 
 struct BranchFindings {

@@ -187,6 +187,7 @@ class JobSampler {
         verdict = {.moments_settle = verdict.moments_settle,
                    .spread = verdict.spread,
                    .linear_miss = verdict.linear_miss,
+                   .interval_holds = verdict.interval_holds,
                    .invalid_fraction = verdict.invalid_fraction};
       if (verdict.is_rounding_noise)
         outcome.quotable = exact_figures(taylor.value, verdict.invalid_fraction);

@@ -83,12 +83,16 @@ Verdict judge(const Taylor& taylor, const Draws& draws, const Options& options) 
             .is_rounding_noise = true,
             .invalid_fraction = verdict.invalid_fraction};
 
-  const auto miss_of = [&](double value, double uncertainty) {
+  const auto miss_of_interval = [&](double value, double uncertainty) {
     Miss miss;
     for (const auto& [k, low, high] : bands) {
       miss.add(value - k * uncertainty, low, (high.value - low.value) / 2, resolution);
       miss.add(value + k * uncertainty, high, (high.value - low.value) / 2, resolution);
     }
+    return miss;
+  };
+  const auto miss_of = [&](double value, double uncertainty) {
+    Miss miss = miss_of_interval(value, uncertainty);
     if (verdict.moments_settle) miss.add(uncertainty, sd, sd.value, resolution);
     verdict.is_clear &= miss.most <= linearity_tolerance || miss.least > linearity_tolerance;
     return miss.seen;
@@ -97,6 +101,7 @@ Verdict judge(const Taylor& taylor, const Draws& draws, const Options& options) 
   verdict.moments_hold = verdict.moments_settle &&
                          std::abs(linear.value - moments.mean.value) <= allowed &&
                          std::abs(linear.u - sd.value) <= allowed;
+  verdict.interval_holds = miss_of_interval(linear.value, linear.u).seen <= linearity_tolerance;
   verdict.linear_miss = miss_of(linear.value, linear.u);
   if (verdict.linear_miss <= linearity_tolerance) {
     verdict.method = Method::linear;

@@ -15,6 +15,7 @@ struct Verdict {
   bool is_multimodal = false;      ///< the median falls in a gap
   double spread = 0;               ///< half of the central 68% of the draws
   double linear_miss = 0;          ///< how far the linear result is off, in half-widths
+  bool interval_holds = false;     ///< the linear one, whatever the sd
   double invalid_fraction = 0;     ///< of the draws that it was judged by
 };
 

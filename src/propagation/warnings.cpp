@@ -58,6 +58,7 @@ std::string advice(const Findings& findings) {
 
 std::string how_far_off(const Findings& findings) {
   if (findings.sampled == nullptr) return "the linear interval may be wrong";
+  if (findings.sampled->verdict.interval_holds) return "the linear u is not the sd";
   const double miss = findings.sampled->verdict.linear_miss;
   return miss < far_off
              ? fmt::format("the linear interval is off by {} of the half-width", percent(miss))
@@ -182,7 +183,10 @@ std::string explain(WarningCode code, const Findings& findings) {
       const RareBranch& rare = branches.rare.value();
       return fmt::format(
           "{} {} with a probability of {:.2g}, and that {}. {}", listed(rare.parts),
-          rare.parts.size() == 1 ? "switches" : "switch together", rare.probability,
+          rare.has_others          ? "or another branch switches"
+          : rare.parts.size() == 1 ? "switches"
+                                   : "switch together",
+          rare.probability,
           branches.moments.value().settle ? "raises the sd to " + brief(branches.moments->sd.value)
                                           : "gives most of the variance",
           sampled == nullptr

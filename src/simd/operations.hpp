@@ -5,7 +5,8 @@
 //
 // Columns: name; operands; what it does to dimensions; whether it is linear, straight between
 // kinks, curved or stepped; its value for vectors a, b and c (see simd/vector.hpp). A NaN operand
-// must give NaN, or draws outside the domain would go unseen.
+// must give NaN, or draws outside the domain would go unseen. The exception is any_margin, the
+// greater of two margins, since an event happens in one way even where another has no value.
 
 #include <cstddef>
 #include <cstdint>
@@ -26,6 +27,7 @@
   X(both,          2, number,   stepped, a == 0 ? all(0) : unless_nan(a, b, truth(b != 0))) \
   X(either,        2, number,   stepped, unless_nan(a, a == 0 ? b : a, truth((a != 0) | (b != 0)))) \
   X(select,        3, choice,   kinked,  unless_nan(a, a, a != 0 ? b : c))                \
+  X(any_margin,    2, alike,    kinked,  ((a > b) | (b != b)) != 0 ? a : b)               \
   X(nearest_turn,  2, number,   linear,  a - two_pi * SLEEF(rint, )((a - b) / two_pi))
 
 #define ERRPROP_FUNCTIONS(X)                                                              \

@@ -43,6 +43,13 @@ std::vector<std::pair<std::string, double>> known_tails() {
            cdf(complement(chi_squared(10), 63))},
           {"prob(max(" + over(10, "x{}", ",") + ")>6)" + normals(10), 10 * above(6)},
           {"prob(" + over(100, "x{}", "+") + ">60)" + normals(100), above(6)},
+          {"prob(max(" + over(60, "x{}", ",") + ")>6)" + normals(60), 60 * above(6)},
+          {"prob(" + over(12, "(x{0}>4&&y{0}>4)", "||") + ") " + over(12, "x{0}=0±1 y{0}=0±1", " "),
+           12 * above(4) * above(4)},
+          {"prob(" + over(3, "(x{}>4)", "+") + ">=2)" + normals(3), 3 * above(4) * above(4)},
+          {"prob(" + over(10, "(x{}>4)", "+") + ">1)" + normals(10), 45 * above(4) * above(4)},
+          {"prob((x1>4?x2:0)>4||x3>6)" + normals(3), above(4) * above(4) + above(6)},
+          {"prob(x<0||sqrt(x)>3) x=4.5±0.9", 2 * above(5)},
           {"prob(f>f0) f=429228004229873.0±0.01 f0=429228004229873.06", above(6)}};
 }
 
@@ -78,6 +85,19 @@ TEST(Tails, HaveALimitOnlyWhereThereIsNoWay) {
 TEST(Tails, AreFoundInRowsToo) {
   const std::string row = split(applied("p=prob(x>6)", "x,x_err\n0,1\n"), '\n')[1];
   EXPECT_NEAR(std::stod(split(row, ',')[2]) / above(6), 1, 0.02);
+}
+
+TEST(Tails, OfExactInputsAreExact) {
+  const Probability found = report_of("prob(x>5) x=4").probabilities[0];
+  EXPECT_EQ(found.value, 0);
+  EXPECT_EQ(found.error, 0);
+  EXPECT_TRUE(std::isnan(found.limit));
+}
+
+TEST(Tails, OfAHundredBranchesAllAddToTheSd) {
+  const Result result =
+      report_of("z=y+1e4*(" + over(100, "(x{}>5.5)", "+") + ") y=0±1" + normals(100)).results[0];
+  EXPECT_NEAR(result.best.u / std::sqrt(1 + 1e10 * above(5.5)), 1, 0.01);
 }
 
 }  // namespace
