@@ -20,7 +20,7 @@ constexpr double spread_of_draws = 4;
 constexpr double floor_of_error = 1e-4;
 /// A tail is given to 2%, at four standard errors.
 constexpr double most_error = 0.005;
-constexpr double most_error_in_a_row = 0.007;
+
 /// A count that is this many of its standard deviations above a tail shows a way there that the
 /// search has missed.
 constexpr double contradiction = 5;
@@ -78,7 +78,7 @@ std::optional<Figure> ProbabilityFinder::estimate(ImportanceSampler& sampler) {
     const bool is_at_floor = found.error <= floor_of_error * found.value;
     found.error = std::max(found.error, floor_of_error * found.value);
     const std::uint64_t draws = tail_draws_ = sampler.draws();
-    is_done = detail_ == Detail::row ? found.error <= most_error_in_a_row * found.value
+    is_done = detail_ == Detail::row ? found.error <= most_error * found.value
               : options_->samples
                   ? draws >= *options_->samples
                   : draws >= fewest_draws &&
