@@ -198,7 +198,8 @@ TEST(WideHunt, ThresholdsFarOutGiveTheirProbabilityAndTheirSd) {
                 found.warnings.empty() ? std::max(0.02, 4 * found.error / p) : 0.1);
     within_two += std::abs(found.value - p) <= 2 * found.error ? 1 : 0;
     const auto [row_p, row_error, row_flag] = question.in_row();
-    EXPECT_NEAR(std::stod(row_p), p, std::max(0.02 * p, 4 * std::stod(row_error)));
+    // An error from 16 replicates is passed fivefold once in 6,000 times.
+    EXPECT_NEAR(std::stod(row_p), p, std::max(0.02 * p, 5 * std::stod(row_error)));
     if (edge > 5.9 || floor > -infinity) continue;
 
     const double added = dice.power_of_ten(-3, 3);  // to a variance of 1
