@@ -1,5 +1,6 @@
 #include "api/arguments.hpp"
 #include "api/compiled_job.hpp"
+#include "api/fixes.hpp"
 #include "columns/answer.hpp"
 #include "errprop/errprop.hpp"
 #include "fit/fitting.hpp"
@@ -9,19 +10,40 @@
 
 namespace errprop {
 
+namespace {
+
+template <typename Run>
+auto with_whole_fixes(const std::vector<std::string>& words, Checked checked, Run run) {
+  try {
+    return run();
+  } catch (Error& error) {
+    complete_fixes(error, words, checked);
+    throw;
+  }
+}
+
+}  // namespace
+
 struct Job::Statements {
   std::vector<Statement> list;
+  std::vector<std::string> words;  ///< empty unless they are all that the job draws on
 };
 
 Job::Job(const std::vector<std::string>& statements, Options options, const Sources& sources)
     : options_(std::move(options)) {
   check(options_);
-  statements_ = std::make_shared<const Statements>(
-      Statements{gather_statements(statements, sources, options_)});
+  Statements gathered;
+  if (!sources.model_file && !sources.readings) gathered.words = statements;
+  gathered.list = with_whole_fixes(gathered.words, Checked::spelling, [&] {
+    return gather_statements(statements, sources, options_);
+  });
+  statements_ = std::make_shared<const Statements>(std::move(gathered));
 }
 
 Report Job::evaluate() const {
-  return propagate(make_problem(bind_job(statements_->list)), options_);
+  return with_whole_fixes(statements_->words, Checked::whole, [&] {
+    return propagate(make_problem(bind_job(statements_->list)), options_);
+  });
 }
 
 CompiledJob Job::compile(const std::vector<std::string>& titles) const {
@@ -43,7 +65,9 @@ Report Job::fit(const Table& table) const {
 
 Report evaluate(const std::vector<std::string>& statements, const Options& options) {
   check(options);
-  return propagate(make_problem(bind_job(gather_statements(statements, {}, options))), options);
+  return with_whole_fixes(statements, Checked::whole, [&] {
+    return propagate(make_problem(bind_job(gather_statements(statements, {}, options))), options);
+  });
 }
 
 }  // namespace errprop

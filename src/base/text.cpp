@@ -108,6 +108,14 @@ std::size_t count_of(std::string_view text, char byte) {
   return total;
 }
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result(text);
+  for (std::size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size()) {
+    result.replace(at, from.size(), to);
+  }
+  return result;
+}
+
 std::size_t character_length(std::string_view text) {
   return text.empty() ? 0 : first(text).length;
 }

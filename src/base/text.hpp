@@ -28,6 +28,8 @@ constexpr std::string_view spanning(std::string_view first, std::string_view las
 /// Several times as quick as std::count, which compilers widen byte by byte.
 std::size_t count_of(std::string_view text, char byte);
 
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
+
 /// Bytes in the character that starts `text`; 0 where there is none.
 std::size_t character_length(std::string_view text);
 

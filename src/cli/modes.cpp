@@ -52,8 +52,10 @@ Job job_of(const Command& command, ProgressBar& bar) {
 
 int run_job(const Command& command) {
   ProgressBar bar;
-  const Job job = job_of(command, bar);
-  const Report report = command.fit ? job.fit(command.table(*command.fit)) : job.evaluate();
+  const Report report = command.fit ? job_of(command, bar).fit(command.table(*command.fit))
+                        : command.file || command.readings
+                            ? job_of(command, bar).evaluate()
+                            : evaluate(command.words, options_of(command, command.printer, bar));
   bar.clear();
   Printout printout = command.printer.print(report);
   printout.output.insert(0, command.printer.header(report.coverage));

@@ -58,14 +58,6 @@ std::string take_column(Cursor& cursor) {
   return std::string(name);
 }
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result(text);
-  for (std::size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size()) {
-    result.replace(at, from.size(), to);
-  }
-  return result;
-}
-
 std::vector<Real> take_bracketed(Cursor& cursor) {
   const Cursor start = cursor;
   cursor.take("[");
