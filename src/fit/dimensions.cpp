@@ -35,14 +35,12 @@ Powers powers_of(const Unit& unit) {
   return powers;
 }
 
-std::string unit_text(const Powers& powers) {
-  std::array<std::vector<std::string>, 2> sides;
+std::string text_of(const Powers& powers) {
+  std::vector<Power> known;
   for (const auto& [symbol, power] : powers) {
-    if (symbol.starts_with('?')) continue;
-    sides[power > 0 ? 0 : 1].push_back(
-        std::abs(power) == 1 ? symbol : fmt::format("{}^{}", symbol, std::abs(power)));
+    if (!symbol.starts_with('?')) known.push_back({symbol, power});
   }
-  return quotient_text(sides[0], sides[1]);
+  return unit_text(known);
 }
 
 /// The rules for `DimensionWalk` that gather the equations.
@@ -103,7 +101,7 @@ class Inference {
   }
 
   [[nodiscard]] Unit unit_of(const std::string& name) const {
-    const std::string text = unit_text(resolved({{"?" + name, 1}}));
+    const std::string text = text_of(resolved({{"?" + name, 1}}));
     Unit unit = text.empty() ? Unit{} : try_unit(text).value_or(Unit{});
     // A temperature that is multiplied or divided is an amplitude or a width, and no reading.
     if (unit.scale != Scale::reading || !scaled_.contains(name)) return unit;

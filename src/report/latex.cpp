@@ -43,17 +43,12 @@ constexpr Spelling symbols[] = {{"α", "\\alpha"},   {"β", "\\beta"},    {"γ",
 
 constexpr Spelling text_commands[] = {{"^", "\\textasciicircum{}"}, {"—", "---"}, {"Å", "\\AA{}"}};
 
-constexpr Spelling unit_macros[] = {{"%", "\\percent"},
-                                    {"deg", "\\degree"},
-                                    {"°", "\\degree"},
-                                    {"degC", "\\degreeCelsius"},
-                                    {"°C", "\\degreeCelsius"},
-                                    {"℃", "\\degreeCelsius"},
-                                    {"deltaC", "\\degreeCelsius"},
-                                    {"degF", "{}^{\\circ}F"},
-                                    {"°F", "{}^{\\circ}F"},
-                                    {"℉", "{}^{\\circ}F"},
-                                    {"deltaF", "{}^{\\circ}F"}};
+constexpr Spelling unit_macros[] = {
+    {"%", "\\percent"},        {"wt%", "wt\\percent"},   {"vol%", "vol\\percent"},
+    {"deg", "\\degree"},       {"°", "\\degree"},        {"degC", "\\degreeCelsius"},
+    {"°C", "\\degreeCelsius"}, {"℃", "\\degreeCelsius"}, {"deltaC", "\\degreeCelsius"},
+    {"degF", "{}^{\\circ}F"},  {"°F", "{}^{\\circ}F"},   {"℉", "{}^{\\circ}F"},
+    {"deltaF", "{}^{\\circ}F"}};
 
 std::string_view spelling_in(std::span<const Spelling> table, std::string_view text) {
   const auto found = std::ranges::find(table, text, &Spelling::first);
@@ -96,7 +91,9 @@ std::string symbol_of(std::string_view name) {
 
 std::string unit_of(std::string_view text) {
   std::vector<std::string> factors;
-  for (const auto& [symbol, power] : try_unit(text).value_or(Unit{}).parts) {
+  for (const Unit::Part& part : try_unit(text).value_or(Unit{}).parts) {
+    const std::string& symbol = part.symbol;
+    const double power = part.power;
     std::string factor(spelling_in(unit_macros, symbol));
     if (factor.empty())
       factor = to_ascii(symbol) == symbol ? symbol : fmt::format("\\text{{{}}}", escaped(symbol));

@@ -22,27 +22,38 @@ std::optional<Dimension> Dimension::times(const Dimension& other, double exponen
   return result;
 }
 
-std::string Dimension::si_unit() const {
-  if (is_number()) return {};
-  if (const std::string_view name = derived_name(*this); !name.empty()) return std::string(name);
-  constexpr std::array symbols{"kg", "m", "s", "A", "K", "mol", "cd"};
-  std::vector<std::string> above;
-  std::vector<std::string> below;
-  for (std::size_t i = 0; i < parts_.size(); ++i) {
-    const std::int64_t parts = std::abs(parts_[i]);
-    if (parts == 0) continue;
-    const std::int64_t common = std::gcd(parts, whole);
-    (parts_[i] > 0 ? above : below)
-        .push_back(parts == whole ? symbols[i]
-                   : common == whole
-                       ? fmt::format("{}^{}", symbols[i], parts / whole)
-                       : fmt::format("{}^({}/{})", symbols[i], parts / common, whole / common));
-  }
-  return quotient_text(above, below);
+bool Dimension::is_kinematic() const {
+  Dimension rest = *this;
+  rest.parts_[1] = rest.parts_[2] = 0;
+  return rest.is_number();
 }
 
-std::string quotient_text(const std::vector<std::string>& above,
-                          const std::vector<std::string>& below) {
+std::vector<Power> Dimension::base_units() const {
+  constexpr std::array symbols{"kg", "m", "s", "A", "K", "mol", "cd"};
+  std::vector<Power> powers;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    if (parts_[i] != 0) powers.push_back({symbols[i], static_cast<double>(parts_[i]) / whole});
+  }
+  return powers;
+}
+
+std::string Dimension::si_unit() const {
+  const std::string_view name = is_number() ? "" : derived_name(*this);
+  return name.empty() ? unit_text(base_units()) : std::string(name);
+}
+
+std::string unit_text(const std::vector<Power>& powers) {
+  std::array<std::vector<std::string>, 2> sides;
+  for (const auto& [symbol, power] : powers) {
+    constexpr std::int64_t whole = Dimension::whole;
+    const std::int64_t parts = std::llround(std::abs(power) * whole);
+    const std::int64_t common = std::gcd(parts, whole);
+    sides[power > 0 ? 0 : 1].push_back(
+        parts == whole    ? std::string(symbol)
+        : common == whole ? fmt::format("{}^{}", symbol, parts / whole)
+                          : fmt::format("{}^({}/{})", symbol, parts / common, whole / common));
+  }
+  const auto& [above, below] = sides;
   std::string top = fmt::to_string(fmt::join(above, "*"));
   if (below.empty()) return top;
   return fmt::format("{}/{}", top.empty() ? "1" : top,

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fix.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
+#include "units/slips.hpp"
 #include "units/table.hpp"
 #include "units/unit.hpp"
 
@@ -17,8 +19,27 @@ struct Refusal {
   std::string_view part;
   std::string cause;
   std::string hint;
-  bool unknown_symbol = false;
+  Slip slip = Slip::other;
 };
+
+/// A sign such as ° or %, then letters; or wt%.
+std::size_t symbol_length(std::string_view text) {
+  std::size_t length = name_length(text) == 0 ? character_length(text) : 0;
+  length += name_length(text.substr(length));
+  return text.substr(length).starts_with('%') && find_unit(text.substr(0, length + 1)) ? length + 1
+                                                                                       : length;
+}
+
+/// Of a power that is a plain number, as in `^-2` and `²`.
+std::size_t power_length(std::string_view text) {
+  std::string_view rest = text;
+  if (!take_superscript(rest).empty()) return text.size() - rest.size();
+  const std::size_t sign = text.starts_with("^-") || text.starts_with("**") ? 2
+                           : text.starts_with('^')                          ? 1
+                                                                            : 0;
+  const std::size_t digits = sign == 0 ? 0 : number_length(text.substr(sign));
+  return digits == 0 ? 0 : sign + digits;
+}
 
 class UnitParser {
  public:
@@ -34,8 +55,8 @@ class UnitParser {
       const auto [first, second] = std::minmax(unit.parts[i - 1].symbol, unit.parts[i].symbol);
       if (unit.parts[i - 1].power == unit.parts[i].power && first.size() == 1 &&
           contains("CFK", first) && (second == "°" || second.starts_with("deg"))) {
-        refuse(text_, fmt::format("'{}' would be an angle times another unit", text_),
-               "for a temperature, write degC, degF or K");
+        refuse(text_, fmt::format("'{}' would be an angle times another unit", text_), {},
+               Slip::degree_apart);
       }
     }
     unit.text = text_;
@@ -46,8 +67,8 @@ class UnitParser {
 
  private:
   void refuse(std::string_view part, std::string cause, std::string hint = {},
-              bool unknown = false) {
-    if (!refusal) refusal = {part, std::move(cause), std::move(hint), unknown};
+              Slip slip = Slip::other) {
+    if (!refusal) refusal = {part, std::move(cause), std::move(hint), slip};
     rest_.remove_prefix(rest_.size());
   }
 
@@ -64,8 +85,8 @@ class UnitParser {
     for (bool first = true; first || (!rest_.empty() && rest_[0] != ')'); first = false) {
       const bool divides = take("/");
       if (divided && !divides) {
-        refuse(text_, fmt::format("'{}' could be read two ways", text_),
-               "put what follows the slash in parentheses, as in J/(kg*K), or last, as in J*K/kg");
+        refuse(text_, fmt::format("'{}' could be read two ways", text_), {},
+               Slip::product_after_slash);
       }
       divided |= divides;
       if (!divides && !first) (void)(take("*") || take("·") || take("⋅") || take("."));
@@ -82,16 +103,21 @@ class UnitParser {
       if (!take(")")) refuse(text_, "a parenthesis in this unit is never closed");
       return inner;
     }
-    // A sign such as ° or %, then letters; digits are an exponent, as in cm3.
-    std::size_t length = name_length(rest_) == 0 ? character_length(rest_) : 0;
-    length += name_length(rest_.substr(length));
-    const std::string_view symbol =
-        rest_.substr(0, std::min(length, rest_.find_first_of("0123456789")));
-    const std::optional<Unit> unit = find_unit(symbol);
+    if (depth < limits::nesting && (take("√") || (rest_.starts_with("sqrt(") && take("sqrt")))) {
+      Unit root;
+      multiply(root, factor(depth + 1), 1.0 / 2);
+      return root;
+    }
+    std::string_view symbol = rest_.substr(0, symbol_length(rest_));
+    symbol = symbol.substr(0, symbol.find_first_of("0123456789"));  // an exponent, as in cm3
+    const std::optional<Unit> unit =
+        symbol == "c" && contains(text_, "eV") ? speed_of_light() : find_unit(symbol);
     if (!unit) {
       const bool word = name_length(symbol) != 0;
-      refuse(word ? symbol : text_, fmt::format("'{}' is not a known unit", word ? symbol : text_),
-             {}, word);
+      refuse(word ? symbol : text_,
+             symbol == "pH" ? "pH could be a plain number, or picohenry"
+                            : fmt::format("'{}' is not a known unit", word ? symbol : text_),
+             {}, word ? Slip::unknown_symbol : Slip::other);
       return {};
     }
     rest_.remove_prefix(symbol.size());
@@ -113,8 +139,8 @@ class UnitParser {
       const std::string_view digits = rest_.substr(rest_.starts_with('-') ? 1 : 0);
       if (digits.empty() || !is_digit(digits[0])) return 1;
       // cm3, m/s2 and s-1 are powers. 30°15′ and 3V3 are something else.
-      if (base.dimension.is_number() ||
-          (is_digit(rest_[0]) && base.dimension != Dimension{0, 1} && base.text != "s")) {
+      if (base.dimension.is_number() || (is_digit(rest_[0]) && base.dimension != Dimension{0, 1} &&
+                                         base.text != "s" && base.text != "c")) {
         refuse(text_, fmt::format("a number follows '{}' in this unit", base.text),
                "write a power with ^, and a value as one decimal number, as in 30.25°");
       }
@@ -135,32 +161,12 @@ class UnitParser {
     const Quad factor = base == 1 || std::abs(power) == 1 ? base : quad::pow(base, std::abs(power));
     unit.precise_factor = power < 0 ? unit.precise_factor / factor : unit.precise_factor * factor;
     unit.factor = static_cast<double>(unit.precise_factor);
-    for (const Unit::Part& part : other.parts)
-      unit.parts.push_back({part.symbol, part.power * power});
+    for (const Unit::Part& part : other.parts) unit.parts.emplace_back(part).power *= power;
   }
 
   std::string_view text_;
   std::string_view rest_;
 };
-
-std::string suggestion(std::string_view symbol) {
-  if (symbol.size() > 2 && symbol.ends_with('s') &&
-      find_unit(symbol.substr(0, symbol.size() - 1)) && symbol[0] >= 'a') {
-    return std::string(symbol.substr(0, symbol.size() - 1));  // a plural
-  }
-  if (symbol == "gm") return "g";
-  if (symbol == "rpm") return "1/min (turns, not radians)";
-  // Two units run together, as in Nm.
-  for (std::size_t cut = character_length(symbol); cut < symbol.size() && symbol.size() <= 4;
-       ++cut) {
-    const std::string_view second = symbol.substr(cut);
-    if (find_unit(symbol.substr(0, cut)) && find_unit(second) && symbol[cut - 1] != second[0] &&
-        fold_case(symbol) != "kg") {
-      return fmt::format("{}*{}", symbol.substr(0, cut), second);
-    }
-  }
-  return nearest(symbol, common_symbols());
-}
 
 }  // namespace
 
@@ -169,13 +175,27 @@ std::optional<Unit> try_unit(std::string_view text) { return UnitParser(text).ru
 Unit parse_unit(Spot unit) {
   UnitParser parser(unit.part);
   if (auto found = parser.run()) return *std::move(found);
-  Refusal refusal = parser.refusal.value_or(Refusal{});
-  if (refusal.unknown_symbol) {
-    const std::string near = suggestion(refusal.part);
-    refusal.hint =
-        near.empty() ? "man errprop lists the units" : fmt::format("did you mean {}?", near);
+  const auto [part, cause, hint, slip] = parser.refusal.value_or(Refusal{});
+  std::vector<Fix> fixes = unit_fixes(unit, part, slip);
+  const bool is_lost = slip == Slip::unknown_symbol && fixes.empty();
+  throw refusal({unit.text, part}, cause, std::move(fixes),
+                is_lost ? "man errprop lists the units" : hint);
+}
+
+std::size_t unit_length(std::string_view text) {
+  std::size_t found = 0;
+  while (found == 0 || text.substr(found).starts_with('/')) {
+    std::size_t end = found == 0 ? 0 : found + 1;
+    const std::string_view rest = text.substr(end);
+    const bool is_group = found != 0 && (rest.starts_with('(') || rest.starts_with("sqrt("));
+    end += is_group ? std::min(rest.find(')'), rest.size() - 1) + 1 : symbol_length(rest);
+    if (text.substr(end).starts_with('(')) break;  // a call, as of min
+    // A power after an angle or a share is one of the whole value: 30°^2.
+    const std::optional<Unit> unit = try_unit(text.substr(0, end));
+    if (!unit) break;
+    found = end + (unit->dimension.is_number() && found == 0 ? 0 : power_length(text.substr(end)));
   }
-  throw Error({unit.text, refusal.part}, refusal.cause, refusal.hint);
+  return found;
 }
 
 }  // namespace errprop

@@ -12,6 +12,9 @@ namespace errprop {
 /// The unit with this one symbol, prefix included.
 std::optional<Unit> find_unit(std::string_view symbol);
 
+/// The c of MeV/c^2, which is no unit by itself.
+Unit speed_of_light();
+
 /// The symbols that a slip may have been meant for.
 std::vector<std::string> common_symbols();
 

@@ -26,7 +26,7 @@ const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
       {"C", 1, "A*s"},
       {"V", 1, "W/A"},
       {"F", 1, "C/V"},
-      {"Ω ohm Ohm", 1, "V/A"},
+      {"Ω ohm Ohm ohms", 1, "V/A"},
       {"S", 1, "A/V"},
       {"Wb", 1, "V*s"},
       {"T", 1, "Wb/m^2"},
@@ -35,13 +35,13 @@ const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
       {"Gy Sv", 1, "J/kg"},
       {"kat", 1, "mol/s"},
       {"lx", 1, "cd/m^2"},
-      {"rad sr count counts mag", 1, "m/m"},
+      {"rad sr count counts mag dB dBm", 1, "m/m"},
       {"deg ° degree degrees", 1.745329251994330e-2, "rad"},
       {"arcmin ′", 2.908882086657216e-4, "rad"},
       {"arcsec ″", 4.848136811095360e-6, "rad"},
       {"mas", 4.848136811095360e-9, "rad"},
       {"μas uas", 4.848136811095360e-12, "rad"},
-      {"% percent", 0.01, "m/m"},
+      {"% percent wt% vol%", 0.01, "m/m"},
       {"‰", 0.001, "m/m"},
       {"ppm", 1e-6, "m/m"},
       {"ppb", 1e-9, "m/m"},
@@ -50,6 +50,23 @@ const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
       {"h hr hour hours", 3600, "s"},
       {"d day days", 86400, "s"},
       {"yr year years", 31557600, "s"},
+      {"ka", 3.15576e10, "s"},
+      {"Ma", 3.15576e13, "s"},
+      {"Ga", 3.15576e16, "s"},
+      {"rpm U/min rev/min", 1.0 / 60, "Hz"},
+      {"Rsun", 6.957e8, "m"},
+      {"Rearth", 6.3781e6, "m"},
+      {"Rjup", 7.1492e7, "m"},
+      {"Msun", 1.988409870698051e30, "kg"},
+      {"Mearth", 5.972167867791379e24, "kg"},
+      {"Mjup", 1.8981245973360505e27, "kg"},
+      {"Lsun", 3.828e26, "W"},
+      {"hp", 745.69987158227022, "W"},
+      {"PS", 735.49875, "W"},
+      {"nb", 1e-37, "m^2"},
+      {"pb", 1e-40, "m^2"},
+      {"fb", 1e-43, "m^2"},
+      {"picohenry", 1e-12, "H"},
       {"Å angstrom Angstrom", 1e-10, "m"},
       {"micron", 1e-6, "m"},
       {"in inch", 2.54e-2, "m"},
@@ -153,6 +170,16 @@ TEST(Units, TemperaturesAreReadingsDifferencesOrUncertainties) {
   EXPECT_NEAR(evaluate({"a+d to degC", "a=25degC", "d=9deltaF"}).results[0].best.value, 30, 1e-12);
   EXPECT_THAT(refusal_of({"2*T", "T=20degC"}), testing::HasSubstr("kelvin(T)"));
   EXPECT_THAT(refusal_of({"a+b", "a=20degC", "b=5degC"}), testing::HasSubstr("can't be added"));
+}
+
+TEST(Units, TakeRootsAndTheSpeedOfLight) {
+  for (const char* text : {"nV/sqrt(Hz)", "nV/√Hz", "nV/Hz^0.5"}) {
+    EXPECT_EQ(try_unit(text).value().dimension, try_unit("V*s^(1/2)").value().dimension);
+    EXPECT_DOUBLE_EQ(try_unit(text).value().factor, 1e-9);
+  }
+  for (const char* text : {"MeV/c^2", "MeV/c²", "MeV/c2"})
+    EXPECT_NEAR(try_unit(text).value().factor / 1.782661921e-30, 1, 1e-9);
+  EXPECT_FALSE(try_unit("m/c"));
 }
 
 }  // namespace
