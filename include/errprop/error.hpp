@@ -21,7 +21,8 @@ struct Fix {
     std::string replacement;
   };
   std::vector<Edit> edits;
-  std::string meaning;  ///< "for degrees"; empty where nothing else can have been meant
+  std::string meaning;    ///< "for degrees"; empty where nothing else can have been meant
+  bool is_guess = false;  ///< from no more than a like spelling, or a usual symbol
 
   /// Make the edits in a job's statements.
   void apply(std::vector<std::string>& statements) const;

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <optional>
 #include "base/text.hpp"
-#include "language/make_problem.hpp"
 #include "language/words.hpp"
+#include "lowering/make_problem.hpp"
 
 namespace errprop {
 namespace {
@@ -16,6 +16,12 @@ constexpr std::size_t most_offered = 3;
 constexpr std::size_t most_trials = 60;
 constexpr std::size_t most_bytes = 1 << 20;
 
+/// The meanings of the fixes that were taken.
+struct Choices {
+  Texts all;
+  Texts notable;  ///< those that had rivals, or were guesses
+};
+
 class Completer {
  public:
   Completer(Texts texts, Checked checked) : texts_(std::move(texts)), checked_(checked) {
@@ -25,7 +31,7 @@ class Completer {
   }
 
   std::vector<Fix> run(const std::vector<Fix>& fixes) {
-    for (const Fix& fix : fixes) follow(texts_, {}, fix);
+    for (const Fix& fix : fixes) follow(texts_, {}, fix, true);
     // Where none runs, the job has another fault too, which its next run will name.
     std::vector<Fix>& found = running_.empty() ? stuck_ : running_;
     found.resize(std::min(found.size(), most_offered));
@@ -43,25 +49,28 @@ class Completer {
     }
   }
 
-  void follow(Texts texts, Texts meanings, const Fix& fix) {
+  void follow(Texts texts, Choices choices, const Fix& fix, bool is_notable) {
     if (trials_ == 0) return;
     --trials_;
     const Texts before = texts;
     fix.apply(texts);
     if (texts == before) return;
     const auto is_chosen = [&](const Fix& f) {
-      return std::ranges::count(meanings, f.meaning) != 0;
+      return std::ranges::count(choices.all, f.meaning) != 0;
     };
-    if (!fix.meaning.empty() && !is_chosen(fix)) meanings.push_back(fix.meaning);
+    if (!fix.meaning.empty() && !is_chosen(fix)) {
+      choices.all.push_back(fix.meaning);
+      if (is_notable || fix.is_guess) choices.notable.push_back(fix.meaning);
+    }
     const std::optional<Error> error = error_in(texts);
-    if (!error || error->fixes().empty()) return note(texts, meanings, error ? stuck_ : running_);
+    if (!error || error->fixes().empty()) return note(texts, choices, error ? stuck_ : running_);
     const auto same = std::ranges::find_if(error->fixes(), is_chosen);
-    if (same != error->fixes().end()) return follow(texts, meanings, *same);
-    for (const Fix& next : error->fixes()) follow(texts, meanings, next);
+    if (same != error->fixes().end()) return follow(texts, choices, *same, false);
+    for (const Fix& next : error->fixes()) follow(texts, choices, next, error->fixes().size() > 1);
   }
 
-  void note(const Texts& texts, const Texts& meanings, std::vector<Fix>& list) const {
-    Fix fix{{}, listed(meanings)};
+  void note(const Texts& texts, const Choices& choices, std::vector<Fix>& list) const {
+    Fix fix{{}, listed(choices.notable)};
     for (std::size_t i = 0; i < texts.size(); ++i) {
       if (texts[i] != texts_[i]) fix.edits.push_back({texts_[i], texts[i]});
     }

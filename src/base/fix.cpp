@@ -17,6 +17,10 @@ Fix replacing(Spot spot, std::string_view replacement, std::string meaning) {
           std::move(meaning)};
 }
 
+Fix guessing(Spot spot, std::string_view word) {
+  return {replacing(spot, word).edits, fmt::format("if {} is meant", word), true};
+}
+
 Error refusal(Spot spot, const std::string& cause, std::vector<Fix> fixes, std::string advice) {
   Error error(spot, cause, std::move(advice));
   error.offer(std::move(fixes));

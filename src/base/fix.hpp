@@ -10,6 +10,9 @@ namespace errprop {
 /// The fix that writes `replacement` in place of the spot.
 Fix replacing(Spot spot, std::string_view replacement, std::string meaning = {});
 
+/// The fix that writes a like word in place of the spot.
+Fix guessing(Spot spot, std::string_view word);
+
 /// An error that offers fixes, and then any further advice.
 Error refusal(Spot spot, const std::string& cause, std::vector<Fix> fixes, std::string advice = {});
 

@@ -68,7 +68,8 @@ bool is_letter(char32_t c) {
 }
 
 bool continues_name(char32_t c) {
-  return is_letter(c) || (c >= '0' && c <= '9') || (c >= U'₀' && c <= U'₉') ||
+  return is_letter(c) || (c >= '0' && c <= '9') || (c >= U'₀' && c <= U'₉') || c == '\'' ||
+         c == U'′' ||
          (c >= 0x80 && category(c) >= UTF8PROC_CATEGORY_MN && category(c) <= UTF8PROC_CATEGORY_MC);
 }
 
@@ -127,6 +128,12 @@ std::size_t name_length(std::string_view text) {
     if (!(length == 0 ? is_letter(next.code) : continues_name(next.code))) break;
     length += next.length;
   }
+  const bool is_constant = length + 1 == constant_prefix.size() &&
+                           text.starts_with(constant_prefix) && text.size() > length + 1 &&
+                           is_letter(first(text.substr(length + 1)).code);
+  if (!is_constant) return length;
+  for (++length; length < text.size() && continues_name(first(text.substr(length)).code);)
+    length += first(text.substr(length)).length;
   return length;
 }
 

@@ -33,6 +33,9 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 /// Bytes in the character that starts `text`; 0 where there is none.
 std::size_t character_length(std::string_view text);
 
+/// The only names with a point in them are those of the constants of nature.
+inline constexpr std::string_view constant_prefix = "const.";
+
 bool is_name(std::string_view text);
 
 /// The ASCII form of the superscripts that start `text` ("⁻²" gives "-2"), which it then drops.

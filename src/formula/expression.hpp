@@ -12,7 +12,7 @@ namespace errprop {
 
 /// One step of a formula in postfix order.
 struct Term {
-  /// `Op::constant` for a number; `Op::input` for a name or a quantity in parentheses.
+  /// `Op::constant` for a number; `Op::input` for a name or a quantity.
   Op op;
   Real value;
   std::string_view text;  ///< the part of the formula whose value this is

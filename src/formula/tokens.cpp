@@ -7,9 +7,13 @@
 #include <string>
 #include <utility>
 
+#include "base/fix.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
+#include "formula/slips.hpp"
+#include "units/sexagesimal.hpp"
+#include "units/unit.hpp"
 
 namespace errprop {
 namespace {
@@ -22,6 +26,12 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 23> infixes{
      {"||", "||"}, {"+", "+"},   {"-", "-"},   {"*", "*"},   {"/", "/"},   {"^", "^"},
      {"<", "<"},   {">", ">"},   {"?", "?"},   {":", ":"},   {"×", "*"},   {"·", "*"},
      {"⋅", "*"},   {"÷", "/"},   {"≤", "<="},  {"≥", ">="},  {"≠", "!="}}};
+
+constexpr std::pair<std::string_view, Op> other_names[] = {
+    {"√", Op::sqrt},       {"lg", Op::log10},     {"ld", Op::log2},       {"sgn", Op::sign},
+    {"arcsin", Op::asin},  {"arccos", Op::acos},  {"arctan", Op::atan},   {"arsinh", Op::asinh},
+    {"arcosh", Op::acosh}, {"artanh", Op::atanh}, {"arcsinh", Op::asinh}, {"arccosh", Op::acosh},
+    {"arctanh", Op::atanh}};
 
 bool is_comparison(std::string_view spelling) { return contains("<>=!", spelling.substr(0, 1)); }
 
@@ -53,7 +63,7 @@ class Tokenizer {
   std::vector<Token> run() {
     if (rest_.empty()) fail(rest_, "the formula is empty");
     for (; !rest_.empty(); rest_ = trim(rest_)) {
-      if (plus_minus_length(rest_) != 0) refuse_plus_minus();
+      if (plus_minus_length(rest_) != 0) refuse_plus_minus({text_, rest_});
       if (rest_.starts_with("-+"))
         fail(rest_.substr(0, 2), "'-+' is not arithmetic", "for an uncertainty, write +- or ±");
       after_operand() ? read_operator() : read_operand();
@@ -97,10 +107,9 @@ class Tokenizer {
 
   void read_operand() {
     if (const std::size_t digits = number_length(rest_)) {
-      const auto value = read_number(rest_.substr(0, digits));
-      if (!value) fail(rest_.substr(0, digits), "this number is beyond the range of a double");
-      const Real real = Real::of(rest_.substr(0, digits), *value);
-      take(Kind::number, digits, "v").value = real;
+      read_number_with_any_unit(digits);
+    } else if (rest_.starts_with("√(")) {
+      read_call(character_length(rest_));
     } else if (const std::size_t letters = name_length(rest_)) {
       trim(rest_.substr(letters)).starts_with('(') ? read_call(letters)
                                                    : (void)take(Kind::name, letters, "v");
@@ -114,17 +123,39 @@ class Tokenizer {
       const bool second = !tokens_.empty() && tokens_.back().kind == Kind::sign;
       take(Kind::sign, 1, "-");
       if (second) tokens_.resize(tokens_.size() - 2);
-    } else if (contains("*/^<>?:&|,)", rest_.substr(0, 1))) {
+    } else if (contains("*/^<>?:&,)", rest_.substr(0, 1)) || rest_.starts_with("||")) {
       fail(rest_.substr(0, 1), fmt::format("a value is missing before '{}'", rest_[0]));
     } else {
-      refuse_character();
+      refuse_character({text_, rest_});
     }
+  }
+
+  void read_number_with_any_unit(std::size_t digits) {
+    const auto value = read_number(rest_.substr(0, digits));
+    if (!value) fail(rest_.substr(0, digits), "this number is beyond the range of a double");
+    const bool is_signed = !tokens_.empty() && tokens_.back().kind == Kind::sign;
+    const std::size_t before = tokens_.size() - (is_signed ? 1 : 0);
+    const bool is_exponent = before > 0 && tokens_[before - 1].spelling == "^";
+    const std::size_t length = is_exponent ? 0 : literal_length(rest_);
+    if (length == 0) {
+      const Real real = Real::of(rest_.substr(0, digits), *value);
+      take(Kind::number, digits, "v").value = real;
+      return;
+    }
+    const std::optional<Unit> unit =
+        is_signed ? try_unit(rest_.substr(digits, length - digits)) : std::nullopt;
+    take(Kind::quantity, length, "v");
+    if (!unit || unit->scale != Scale::reading || tokens_[before].text.end() != last_.begin())
+      return;
+    tokens_[before] = {Kind::quantity, spanning(tokens_[before].text, last_),
+                       "v"};  // -5degC is one reading
+    tokens_.pop_back();
   }
 
   void read_call(std::size_t letters) {
     const std::string_view name = rest_.substr(0, letters);
     const Op op = find_function(name);
-    if (op == Op::constant) refuse_function(name);
+    if (op == Op::constant) refuse_function({text_, name});
     take(Kind::function, letters, "f").op = op;
     rest_ = trim(rest_);
     const std::size_t length = quantity_length(rest_);
@@ -164,8 +195,10 @@ class Tokenizer {
       return;
     }
     const std::size_t length = std::max(number_length(rest_), name_length(rest_));
-    if (length == 0 && rest_[0] != '(') refuse_character();
-    refuse_juxtaposition(rest_.substr(0, std::max<std::size_t>(length, 1)));
+    if (length == 0 && rest_[0] != '(' && !rest_.starts_with("√") && unit_length(rest_) == 0)
+      refuse_character({text_, rest_});
+    refuse_juxtaposition({text_, rest_.substr(0, std::max(length, character_length(rest_)))},
+                         tokens_);
   }
 
   void infix(std::size_t length, std::string_view spelling) {
@@ -182,7 +215,10 @@ class Tokenizer {
     }
     if (spelling == "?") level.questions.push_back(last_);
     if (spelling == ":") {
-      if (level.questions.empty()) fail(last_, "this ':' has no '?'", "write condition ? a : b");
+      if (level.questions.empty())
+        throw refusal({text_, last_}, "this ':' has no '?'",
+                      {replacing({text_, last_}, "/", "to divide")},
+                      "a choice is written condition ? a : b");
       level.questions.pop_back();
     }
   }
@@ -197,10 +233,9 @@ class Tokenizer {
 
   void comma() {
     take(Kind::comma, 1, ",");
-    if (levels_.back().function == Op::constant) {
-      fail(last_, "a comma only separates a function's arguments",
-           "write decimals with a point, as in 1.5, and each formula as its own statement");
-    }
+    const Op function = levels_.back().function;
+    if (function == Op::constant || about(function).operands == 1)
+      refuse_comma({text_, last_}, function);
     end_argument();
     ++levels_.back().arguments;
   }
@@ -221,61 +256,7 @@ class Tokenizer {
                      : variadic             ? "two or more arguments"
                                             : "two arguments",
                      level.arguments),
-         level.function == Op::log             ? "log is natural; there are also log2 and log10"
-         : level.arguments > function.operands ? "a comma in a formula is never decimal"
-                                               : "");
-  }
-
-  [[noreturn]] void refuse_plus_minus() const {
-    const std::string_view sign = rest_.substr(0, plus_minus_length(rest_));
-    fail(sign, fmt::format("'{}' gives an uncertainty, and isn't arithmetic", sign),
-         "put a quantity in its own parentheses, as in 1/(2±0.1), or name it, as in x=2±0.1; "
-         "to subtract, write a-b");
-  }
-
-  [[noreturn]] void refuse_function(std::string_view name) const {
-    if (name == "cov")
-      fail(name, "there is no function 'cov'", "give a correlation, as in corr(x,y)=0.5");
-    std::vector<std::string> names;
-    for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i) {
-      names.emplace_back(operations[i].name);
-    }
-    const std::string near = nearest(
-        name.starts_with("arc") ? "a" + std::string(name.substr(3)) : std::string(name), names);
-    fail(name, fmt::format("there is no function '{}'", name),
-         near.empty() ? fmt::format("to multiply, write {}*(…); a distribution or prob(…) needs "
-                                    "its own statement; man errprop lists the functions",
-                                    name)
-                      : fmt::format("did you mean {}?", near));
-  }
-
-  [[noreturn]] void refuse_juxtaposition(std::string_view next) const {
-    const bool call = tokens_.back().kind == Kind::name && find_function(last_) != Op::constant;
-    const std::string_view after = trim(rest_.substr(next.size()));
-    std::string hint = call ? fmt::format("write {}({})", last_, next)
-                            : fmt::format("to multiply, write {}*{}", last_, next);
-    if (next == "and" || next == "or") hint = "write && for and, and || for or";
-    if (next == "in" && !after.empty()) hint = "for a unit, write 'to', as in v=d/t to km/h";
-    if (after.starts_with('='))
-      hint = "give each statement as its own argument, or put ; between them";
-    if (tokens_.back().kind == Kind::number && is_digit(next[0]))
-      hint = "write a number without spaces";
-    if (tokens_.back().kind == Kind::number && !is_digit(last_[0]) && next == "(")
-      hint = "write the power last, as in sin(x)^2";
-    fail(spanning(last_, next),
-         fmt::format("an operator is missing between '{}' and '{}'", last_, next), hint);
-  }
-
-  [[noreturn]] void refuse_character() const {
-    const std::string_view character = rest_.substr(0, character_length(rest_));
-    const char* hint = character == "="   ? "to compare, write ==; a definition is name=formula"
-                       : character == "@" ? "give the column a name first, as in x=@1±@2"
-                       : character == "√" ? "write sqrt(…)"
-                       : character == "°" ? "give the angle a name, as in t=30°"
-                       : contains("[]{}", character) ? "group with ( and )"
-                       : contains("&|", character)   ? "write && for and, || for or, abs(x) for |x|"
-                                                     : "";
-    fail(character, fmt::format("'{}' can't stand in a formula", character), hint);
+         level.arguments > function.operands ? "a comma in a formula is never decimal" : "");
   }
 
   std::string_view text_;
@@ -293,7 +274,23 @@ Op find_function(std::string_view name) {
   for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i) {
     if (name == operations[i].name) return static_cast<Op>(i);
   }
+  for (const auto& [other, op] : other_names) {
+    if (name == other) return op;
+  }
   return Op::constant;
+}
+
+std::size_t literal_length(std::string_view text) {
+  const std::size_t digits = number_length(text);
+  const std::string_view rest = trim(text.substr(digits));
+  if (digits == 0 || rest.empty() || (rest[0] > 0 && rest[0] != '%' && name_length(rest) == 0))
+    return 0;
+  if (rest.starts_with("in ")) return 0;  // as in `x/2 in cm`
+  const std::size_t angle = read_sexagesimal(text).length;
+  const std::size_t unit = unit_length(rest);
+  return angle != 0 && rest.starts_with("°") ? angle
+         : unit == 0                         ? 0
+                                             : spanning(text, rest.substr(0, unit)).size();
 }
 
 std::size_t plus_minus_length(std::string_view text) {

@@ -15,7 +15,7 @@ struct Token {
   enum class Kind : std::uint8_t {
     number,
     name,
-    quantity,  // `(10±1)`, parentheses included
+    quantity,  // `10cm`, or `(10±1)` with its parentheses
     function,
     sign,  // a minus before an operand
     infix,
@@ -39,6 +39,9 @@ Op find_function(std::string_view name);
 
 /// min, max and hypot take any number of operands.
 constexpr bool is_variadic(Op op) { return op == Op::min || op == Op::max || op == Op::hypot; }
+
+/// Bytes in the number with a unit, such as `9.81m/s^2`, that starts `text`; else 0.
+std::size_t literal_length(std::string_view text);
 
 /// Bytes in the `±`, `+-` or `+/-` that starts `text`; else 0.
 std::size_t plus_minus_length(std::string_view text);

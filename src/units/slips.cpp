@@ -55,7 +55,7 @@ std::vector<Fix> symbol_fixes(Spot unit, std::string_view part) {
                                ? "k" + std::string(part.substr(1))
                                : nearest(part, common_symbols());
   if (near.empty()) return {};
-  return {replacing(symbol, near, fmt::format("if {} is meant", near))};
+  return {guessing(symbol, near)};
 }
 
 }  // namespace

@@ -84,6 +84,9 @@ struct Unit {
   std::vector<Part> parts;
   Quad precise_factor = 1;
 
+  [[nodiscard]] bool is_angle() const {
+    return parts.size() == 1 && parts[0].nature == Nature::angle && parts[0].power == 1;
+  }
   [[nodiscard]] bool is_degree() const { return text == "deg" || text == "°"; }
 };
 
