@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/ranges.h>
+#include "base/fix.hpp"
 #include "base/number.hpp"
 #include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
@@ -96,6 +98,70 @@ std::vector<Real> take_bracketed(Cursor& cursor) {
   return readings;
 }
 
+/// Up to the last numeral of a list.
+std::vector<Numeral> take_list(Cursor& cursor, Comma comma, std::string_view separator) {
+  Cursor ahead = cursor;
+  std::vector<Numeral> items;
+  do {
+    auto item = take_numeral(ahead, comma);
+    if (!item || !item->column.empty()) break;
+    items.push_back(*std::move(item));
+    cursor = ahead;
+  } while (ahead.take(separator));
+  return items;
+}
+
+bool is_whole(const Numeral& item) { return !contains(item.digits, "."); }
+
+/// Repeated readings lie within this factor of one another, as the parts of a number needn't.
+constexpr double alike = 1.5;
+
+bool are_alike(const std::vector<Real>& readings) {
+  const auto [least, most] = std::ranges::minmax(readings, {}, &Real::value);
+  return least.value > 0 && most.value < alike * least.value;
+}
+
+/// Whether two whole numbers with `next` after them are surely one with a decimal comma.
+bool is_one_decimal(const std::vector<Numeral>& items, const std::vector<Real>& readings,
+                    std::string_view next) {
+  if (items.size() != 2 || !is_whole(items[0]) || !is_whole(items[1])) return false;
+  const std::string_view both = spanning(items[0].text, items[1].text);
+  if (!next.empty() && (contains("(+-^*/", next.substr(0, 1)) || plus_minus_length(next) != 0))
+    return true;
+  const bool has_unit = !next.empty() && next[0] != ',';
+  if (has_unit && (contains(next, "±") || contains(next, "+-") || contains(next, "+/-")))
+    return true;
+  if (may_group_thousands(both, ',') || contains(both, " ")) return false;
+  return (items[1].digits.size() > 1 && items[1].digits[0] == '0') ||
+         (has_unit && !items[1].exponent &&
+          !are_alike({{std::abs(readings[0].value)}, readings[1]}));
+}
+
+[[noreturn]] void refuse_commas(Spot list, const std::vector<Numeral>& items,
+                                const std::vector<Real>& readings) {
+  std::vector<Fix> fixes{replacing(list, fmt::format("[{}]", list.part),
+                                   fmt::format("for {} readings", items.size()))};
+  const auto add = [&](const std::string& spelling, std::string meaning) {
+    fixes.insert(are_alike(readings) && items.size() > 2 ? fixes.end() : fixes.begin(),
+                 replacing(list, spelling, std::move(meaning)));
+  };
+  const bool are_whole = std::ranges::all_of(items, is_whole);
+  const bool is_grouped = std::all_of(items.begin() + 1, items.end(), [](const Numeral& item) {
+    return std::min(item.digits.find('.'), item.digits.size()) == 3;
+  });
+  if (is_grouped && is_whole(items[0])) add(replaced(list.part, ",", ""), "for thousands");
+  if (items.size() == 2 && is_whole(items[1]))
+    add(replaced(replaced(list.part, ".", ""), ",", "."), "for decimals");
+  if (items.size() > 2 && items.size() % 2 == 0 && are_whole) {
+    std::vector<std::string> pairs;
+    for (std::size_t i = 0; i < items.size(); i += 2)
+      pairs.push_back(fmt::format("{}.{}", items[i].text, items[i + 1].text));
+    add(fmt::to_string(fmt::join(pairs, ",")), fmt::format("for {} with decimals", pairs.size()));
+  }
+  throw refusal(list, "these commas could separate readings, or be decimal or thousands commas",
+                std::move(fixes));
+}
+
 }  // namespace
 
 int Numeral::decimals() const {
@@ -164,68 +230,58 @@ std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma) {
 
 std::vector<Real> take_readings(Cursor& cursor) {
   if (cursor.rest.starts_with('[')) return take_bracketed(cursor);
-  Cursor ahead = cursor;
+  const bool has_semicolons = contains(cursor.rest, ";");
   Cursor end = cursor;
-  std::vector<Numeral> items;
-  do {
-    auto item = take_numeral(ahead, Comma::separates);
-    if (!item || !item->column.empty()) break;
-    items.push_back(*std::move(item));
-    end = ahead;
-  } while (ahead.take(","));
+  const std::vector<Numeral> items = has_semicolons ? take_list(end, Comma::is_decimal, ";")
+                                                    : take_list(end, Comma::separates, ",");
   if (items.size() < 2) return {};
+  std::vector<Real> readings;
+  readings.reserve(items.size());
+  for (const Numeral& item : items) readings.push_back(item.number(cursor).real());
+  if (!has_semicolons && is_one_decimal(items, readings, trim(end.rest))) return {};
 
-  const auto is_whole = [](const Numeral& item) { return !contains(item.digits, "."); };
-  const std::string_view next = trim(end.rest);
-  const bool uncertain = plus_minus_length(next) != 0 || contains("(+-^", next.substr(0, 1));
-  if (items.size() == 2 && std::ranges::all_of(items, is_whole) && !next.empty() && uncertain) {
-    return {};  // a decimal comma
-  }
   bool thousands =
       items.size() == 2 && may_group_thousands(items[0].digits, '.') && is_whole(items[1]);
   for (std::size_t i = 1; i < items.size(); ++i) {
     const std::string_view both = spanning(items[i - 1].text, items[i].text);
     thousands |= may_group_thousands(both.substr(0, both.find('.', items[i - 1].text.size())), ',');
   }
-  const std::string_view list = end.since(cursor);
-  std::vector<Real> readings;
-  readings.reserve(items.size());
-  for (const Numeral& item : items) readings.push_back(item.number(cursor).real());
-  // 250.5,251,250.8 are alike, as the parts of grouped numbers would not be.
-  const auto [least, most] = std::ranges::minmax(readings, {}, &Real::value);
-  thousands &= items.size() == 2 || !(least.value > 0 && most.value < 1.5 * least.value);
+  thousands &= items.size() == 2 || !are_alike(readings);
+  const Spot list{cursor.text, end.since(cursor)};
   const auto has_exponent = [](const Numeral& item) { return item.exponent.has_value(); };
   if (items.back().exponent && std::ranges::count_if(items, has_exponent) == 1 &&
       std::abs(std::log10(std::abs(readings.back().value / readings[0].value))) > 1.5) {
-    cursor.fail(list, "this exponent could be meant for every reading",
-                "give each reading its own, as in 1.2e-3,1.3e-3");
+    std::vector<std::string> each;
+    each.reserve(items.size());
+    for (const Numeral& item : items)
+      each.push_back(fmt::format("{}e{}", item.digits, *items.back().exponent));
+    throw refusal(list, "this exponent could be meant for every reading",
+                  {replacing(list, fmt::format("[{}]", fmt::join(each, ",")), "if it is")});
   }
   const bool no_exponents = std::ranges::none_of(items, has_exponent);
-  if (thousands || (std::ranges::all_of(items, is_whole) && (no_exponents || items.size() == 2))) {
-    const bool ends_in_point = contains(items.back().text, ".");
-    const std::string one =
-        ends_in_point ? replaced(list, ",", "") : replaced(replaced(list, ".", ""), ",", ".");
-    cursor.fail(list, "these commas could separate readings, or be decimal or thousands commas",
-                items.size() == 2
-                    ? fmt::format("write [{}] for readings, or {} for one number", list, one)
-                    : fmt::format("write [{}] for these readings, or use decimal points", list));
-  }
+  if (!has_semicolons &&
+      (thousands || (std::ranges::all_of(items, is_whole) && (no_exponents || items.size() == 2))))
+    refuse_commas(list, items, readings);
   cursor = end;
   return readings;
 }
 
-void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty) {
-  const std::string_view both = spanning(value.text, uncertainty.text);
+void refuse_if_thousands(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty) {
+  const Spot both{cursor.text, spanning(value.text, uncertainty.text)};
   const auto is_decimal = [](const Numeral& n) {
     return contains(n.text, ",") && !may_group_thousands(n.text, ',');
   };
   if ((may_group_thousands(value.text, ',') && !is_decimal(uncertainty)) ||
       (may_group_thousands(uncertainty.text, ',') && !is_decimal(value))) {
-    cursor.fail(both, "this comma could be decimal, or group thousands",
-                fmt::format("write {0}{2} or {1}{2}", replaced(both, ",", "."),
-                            replaced(both, ",", ""), contains(both, "(") ? ")" : ""));
+    throw refusal(both, "this comma could be decimal, or group thousands",
+                  {replacing(both, replaced(both.part, ",", "."), "for decimals"),
+                   replacing(both, replaced(both.part, ",", ""), "for thousands")});
   }
+}
 
+void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty) {
+  refuse_if_thousands(cursor, value, uncertainty);
+  const std::string_view both = spanning(value.text, uncertainty.text);
   if (value.exponent || !uncertainty.exponent || !value.column.empty()) return;
   // The exponent may be meant for both where the digits before it would suit the value, and
   // either pair with it too well or make no sense alone.
@@ -243,12 +299,17 @@ void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numer
                                         (is_lopsided && (digits != 1 || is_spelled_out)))) ||
                      (value.decimals() > 1 && size > 0 && digits != 1 && alone > 1e4 * size))) {
     const std::string_view unscaled = both.substr(0, both.size() - uncertainty.text.size());
-    cursor.fail(both, "this exponent could be meant for both numbers",
-                contains(unscaled.substr(value.text.size()), "(")
-                    ? "put it after the parentheses, as in 1.23(4)e-5"
-                    : fmt::format("write ({}{})e{} for both, or {}e0{} for the uncertainty alone",
-                                  unscaled, uncertainty.digits, *uncertainty.exponent, value.text,
-                                  both.substr(value.text.size())));
+    const Spot spot{cursor.text, both};
+    const bool is_concise = contains(unscaled.substr(value.text.size()), "(");
+    const std::vector fixes{
+        replacing(spot,
+                  fmt::format("({}{})e{}", unscaled, uncertainty.digits, *uncertainty.exponent),
+                  "for both"),
+        replacing(spot, fmt::format("{}e0{}", value.text, both.substr(value.text.size())),
+                  "for the uncertainty alone")};
+    throw refusal(spot, "this exponent could be meant for both numbers",
+                  is_concise ? std::vector<Fix>{} : fixes,
+                  is_concise ? "put it after the parentheses, as in 1.23(4)e-5" : "");
   }
 }
 

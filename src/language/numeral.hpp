@@ -29,10 +29,12 @@ enum class Comma { separates, is_decimal };
 std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma);
 /// `e3`, `×10^3` or `·10³`.
 std::optional<int> take_exponent(Cursor& cursor);
-/// `9.8,10.1,10.4` or `[4, 5]`; empty, with nothing taken, where there is no list.
+/// `9.8,10.1,10.4`, `9,8;10,1` or `[4, 5]`; empty, with nothing taken, where there is no list.
 std::vector<Real> take_readings(Cursor& cursor);
 
-/// Refuse `12,500±300` and `6.02±0.01e23`.
+/// Refuse `12,500±300`.
+void refuse_if_thousands(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty);
+/// That, and `6.02±0.01e23`.
 void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty);
 
 }  // namespace errprop

@@ -10,6 +10,7 @@
 #include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
 #include "language/modifiers.hpp"
+#include "language/numeral.hpp"
 #include "language/statement.hpp"
 
 namespace errprop {
@@ -20,14 +21,16 @@ constexpr std::size_t npos = std::string_view::npos;
 struct Word {
   std::string_view text;
   bool stands_apart = false;  ///< was quoted, or follows a semicolon
+  bool follows_semicolon = false;
 };
 
 std::vector<Word> split(std::string_view line) {
   std::vector<Word> words;
   bool apart = false;
+  bool semicolon = false;
   for (std::string_view rest = trim(line); !rest.empty() && rest[0] != '#'; rest = trim(rest)) {
     if (rest[0] == ';') {
-      apart = true;
+      apart = semicolon = true;
       rest.remove_prefix(1);
       continue;
     }
@@ -37,14 +40,16 @@ std::vector<Word> split(std::string_view line) {
     for (int depth = 0; !quoted && end < rest.size(); ++end) {
       const char c = rest[end];
       if (c == '#' || (depth <= 0 && (c == ' ' || c == ';'))) break;
-      if (c == '"') end = std::min(rest.find('"', end + 1), rest.size() - 1);
+      if (c == '"' && (end == 0 || !is_digit(rest[end - 1])))
+        end = std::min(rest.find('"', end + 1), rest.size() - 1);
       depth += static_cast<int>(c == '(' || c == '[' || c == '{') -
                static_cast<int>(c == ')' || c == ']' || c == '}');
     }
     const std::string_view text = trim(quoted ? rest.substr(1, end - 1) : rest.substr(0, end));
-    if (!text.empty()) words.push_back({text, apart || quoted});
+    if (!text.empty()) words.push_back({text, apart || quoted, semicolon && !quoted});
     rest.remove_prefix(quoted ? end + 1 : end);
     apart = quoted;
+    semicolon = false;
   }
   return words;
 }
@@ -99,6 +104,8 @@ class Joiner {
       } else if (word.starts_with("--") && name_length(word.substr(2)) > 1) {
         throw Error({word, word}, "of the options, only --corr can stand on a batch line",
                     "give the others on the command line");
+      } else if (is_next_reading(i)) {
+        (statements_.back() += ';') += word;
       } else if (!statements_.empty() && !words_[i].stands_apart && continues(i)) {
         (statements_.back() += ' ') += word;
       } else {
@@ -141,6 +148,20 @@ class Joiner {
     if (starts_unit(word, true)) return is_unit(i);
     return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") && !spaces_separate_ &&
            quantity_in(last + " " + std::string(word));
+  }
+
+  /// In `t=20,1;20,3` a semicolon parts two readings.
+  [[nodiscard]] bool is_next_reading(std::size_t i) const {
+    if (statements_.empty() || !words_[i].follows_semicolon) return false;
+    const std::string& last = statements_.back();
+    const std::size_t start = last.find_last_of("=;") + 1;
+    Cursor before{last, trim(std::string_view(last).substr(start))};
+    Cursor next{words_[i].text, words_[i].text};
+    if (defined_name(last).empty() || !take_numeral(before, Comma::is_decimal) ||
+        !before.at_end() || !take_numeral(next, Comma::is_decimal))
+      return false;
+    return next.at_end() || next.rest[0] == ',' || plus_minus_length(trim(next.rest)) != 0 ||
+           starts_unit(trim(next.rest));
   }
 
   /// `x=980 990` and `x=12 500±300` are no two statements.
@@ -224,7 +245,7 @@ std::vector<std::string> statements_of_arguments(const std::vector<std::string>&
       if (text.size() > 2 && text.front() == text.back() && contains("\"'", text.substr(0, 1))) {
         text = trim(text.substr(1, text.size() - 2));  // curly quotes, which a shell leaves in
       }
-      if (!text.empty()) words.push_back({text, !first});
+      if (!text.empty()) words.push_back({text, !first, !first});
       rest.remove_prefix(std::min(length + 1, rest.size()));
     }
   }
