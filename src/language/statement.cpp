@@ -8,6 +8,7 @@
 
 #include "errprop/limits.hpp"
 #include "formula/tokens.hpp"
+#include "language/logarithms.hpp"
 #include "language/modifiers.hpp"
 #include "language/numeral.hpp"
 
@@ -130,6 +131,7 @@ Statement parse_statement(std::string text) {
   } else {
     read_formula(statement);
   }
+  refuse_decimal_log(statement);
   return statement;
 }
 
@@ -158,8 +160,9 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
 }
 
 bool is_value(const Statement& statement) {
-  const auto is_number = [](const Term& term) {
-    return term.op != Op::input || (may_be_constant(term.text) && term.text != "e");
+  const auto is_number = [&](const Term& term) {
+    return term.op != Op::input || term.text == "pi" || term.text == "π" ||
+           (statement.expression.size() == 1 && term.text.starts_with(constant_prefix));
   };
   return statement.kind == Kind::input ||
          (statement.kind == Kind::formula && !statement.name.empty() &&
