@@ -169,6 +169,13 @@ struct Validation {
   bool validated;
 };
 
+/// A value is (its number in this unit + offset) · factor.
+struct OtherUnit {
+  std::string name;
+  double factor;
+  double offset = 0;
+};
+
 struct Result {
   std::string name;  ///< the formula itself where it has no name
   std::string formula;
@@ -186,6 +193,7 @@ struct Result {
   double second_order_share = 0;  ///< of the second-order variance
   std::vector<SobolIndex> sobol;  ///< see `Options::shares`; empty where there is no variance
   std::optional<Validation> jcgm101;
+  std::optional<OtherUnit> typed_unit;  ///< what the inputs' own units make, where it has no `to`
   std::vector<Warning> warnings;
   /// Where a double has too few digits for its values and intervals: the same result, with those
   /// measured from its `best.origin`.
@@ -261,7 +269,8 @@ struct Report {
   std::vector<Probability> probabilities;
   std::vector<Fit> fits;
   std::vector<std::string> conditions;
-  double kept_fraction = 1;  ///< the share of draws that met the conditions
+  double kept_fraction = 1;      ///< the share of draws that met the conditions
+  bool has_natural_log = false;  ///< a formula has log, which many read as decimal
 };
 
 }  // namespace errprop

@@ -3,6 +3,7 @@
 #include <set>
 #include "base/lines.hpp"
 #include "columns/memory_source.hpp"
+#include "columns/pairing.hpp"
 #include "columns/readings.hpp"
 #include "errprop/limits.hpp"
 #include "language/words.hpp"
@@ -67,8 +68,9 @@ std::unique_ptr<Source> open(const Table& table, const std::vector<std::string>&
 
 void add_readings(std::vector<Statement>& statements, const Table& readings,
                   const std::vector<std::string>& names, const Options& options) {
-  std::ranges::move(read_readings(*open(readings, names), names, options),
-                    std::back_inserter(statements));
+  const std::unique_ptr<Source> table = open(readings, names);
+  refuse_units_like_columns(statements, *table);
+  std::ranges::move(read_readings(*table, names, options), std::back_inserter(statements));
 }
 
 std::vector<Statement> gather_statements(const std::vector<std::string>& words,

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include "api/arguments.hpp"
 #include "base/pipeline.hpp"
-#include "language/make_problem.hpp"
 #include "language/script.hpp"
 #include "language/words.hpp"
+#include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 
 namespace errprop {

@@ -4,7 +4,7 @@
 #include "columns/answer.hpp"
 #include "errprop/errprop.hpp"
 #include "fit/fitting.hpp"
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "table/apply.hpp"
 

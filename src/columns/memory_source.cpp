@@ -1,6 +1,7 @@
 #include "columns/memory_source.hpp"
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 #include "base/text.hpp"
 #include "simd/kernels.hpp"
 
@@ -14,6 +15,13 @@ MemorySource::MemorySource(Columns columns) : columns_(std::move(columns)) {
     }
     headings_.push_back(heading_of(as_typed(title)));
   }
+}
+
+double MemorySource::largest_at_start(std::size_t column) const {
+  double largest = 0;
+  for (const double x : columns_[column].numbers.first(std::min(rows(), first_rows)))
+    largest = std::fmax(largest, std::abs(x));
+  return largest;
 }
 
 ColumnBlock MemorySource::block(std::size_t first, std::size_t most) const {

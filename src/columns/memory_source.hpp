@@ -13,6 +13,7 @@ class MemorySource : public Source {
 
   [[nodiscard]] std::string name() const override { return "the table"; }
   [[nodiscard]] const std::vector<Heading>& headings() const override { return headings_; }
+  [[nodiscard]] double largest_at_start(std::size_t column) const override;
   std::vector<Series> load(const Problem& problem, const Options& options,
                            bool with_digits) override;
 

@@ -6,10 +6,12 @@
 #include <array>
 #include <span>
 
+#include <cmath>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "language/binder.hpp"
-#include "language/make_problem.hpp"
+#include "language/names.hpp"
+#include "lowering/make_problem.hpp"
 
 namespace errprop {
 namespace {
@@ -208,10 +210,11 @@ std::string described(const Statement& statement, const Source& table, std::stri
   std::string phrase = fmt::format("{} = {}", statement.name, text_of(quantity.value));
   for (const Uncertainty& u : quantity.uncertainties) {
     const bool is_typed = !u.plus.is_column() && u.has_unit;
-    phrase += is_typed  ? u.relative ? fmt::format(" ± {}%", brief(100 * u.plus.value * u.factor))
-                                     : " ± " + brief(u.plus.value * u.factor)
-               : u.minus ? fmt::format(" +{} −{}", text_of(u.plus), text_of(*u.minus))
-                        : " ± " + text_of(u.plus);
+    phrase += std::isnan(u.plus.value) ? " ± (…)"
+              : is_typed ? u.relative ? fmt::format(" ± {}%", brief(100 * u.plus.value * u.factor))
+                                      : " ± " + brief(u.plus.value * u.factor)
+              : u.minus ? fmt::format(" +{} −{}", text_of(u.plus), text_of(*u.minus))
+                         : " ± " + text_of(u.plus);
   }
   if (!quantity.is_bare()) return phrase;
   return phrase + (quantity.value.is_column() &&
@@ -260,16 +263,30 @@ std::string bind_columns(Statement& statement, Source& table, std::string_view i
   if (numbers.empty()) return {};
   for (Number* number : numbers)
     number->slot = table.slot_of(column_of(*number->column, statement, table));
+  if (const Number& value = statement.quantity.value; value.is_column())
+    statement.quantity.largest_cell = table.largest_at_start(table.used_columns()[value.slot]);
   if (statement.kind == Statement::Kind::input) adopt_units(statement.quantity, statement, table);
   return described(statement, table, if_bare);
 }
 
-std::vector<Series> load_series(Source& table, const std::vector<Statement>& inputs,
-                                const Options& options, bool with_digits) {
+std::vector<Series> load_series(Source& table, std::vector<Statement> inputs,
+                                const std::vector<Statement>& others, const Options& options,
+                                bool with_digits) {
+  const std::size_t count = inputs.size();
+  std::ranges::copy_if(others, std::back_inserter(inputs), is_value);
+  const std::vector<Defined> definitions = bind_names(std::move(inputs), nullptr, 0);
   Problem problem;
-  for (const Defined& input : bind_names(inputs, nullptr, 0))
+  for (const Defined& input : std::span(definitions).first(count))
     problem.inputs.push_back(quantity_of(*input, input));
   return table.load(problem, options, with_digits);
+}
+
+void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,
+                               bool are_open) {
+  refuse_units_like_names(statements, [&](std::string_view symbol) {
+    return (are_open && is_name(symbol) && character_length(symbol) == symbol.size()) ||
+           !matches(table, symbol, std::array{Affixes{}}).empty();
+  });
 }
 
 void refuse_missing_column(const Source& table, std::string_view name) {

@@ -41,7 +41,7 @@ std::vector<Statement> read_readings(Source& table, const std::vector<std::strin
     throw Error(fmt::format("the job uses too many columns of readings: the limit is {}",
                             limits::reading_columns));
   }
-  std::vector<Series> series = load_series(table, statements, options, true);
+  std::vector<Series> series = load_series(table, statements, {}, options, true);
   if (series[0].values.size() < 2) {
     throw Error(fmt::format(
         "{} has fewer than two complete rows, which it takes to estimate an uncertainty",

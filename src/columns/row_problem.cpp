@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "columns/pairing.hpp"
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 
 namespace errprop {
 
@@ -10,6 +10,7 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
   if (statements.empty())
     throw Error("there is nothing to calculate",
                 "give a formula, as in: errprop z=x/y --csv data.csv");
+  refuse_units_like_columns(statements, table);
   const std::vector<std::string> names = free_names(statements);
   for (const Statement& statement : statements) {
     const bool hides = statement.kind == Statement::Kind::input &&

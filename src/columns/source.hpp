@@ -31,6 +31,9 @@ class Source {
   /// Whether a column's cells hold whole quantities, such as 10±1.
   [[nodiscard]] virtual bool holds_quantities(std::size_t /*column*/) const { return false; }
 
+  /// The size of the largest number in a column's first rows; 0 where there is none.
+  [[nodiscard]] virtual double largest_at_start(std::size_t column) const = 0;
+
   /// A series for each of the problem's inputs, once all its columns have slots. A row that lacks
   /// one of their cells is left out, with a note. A bad cell is an error. `with_digits` keeps
   /// those that a double loses.
@@ -45,6 +48,9 @@ class Source {
   [[nodiscard]] std::vector<std::string> slot_names() const;
 
  protected:
+  /// Those by which a column is judged.
+  static constexpr std::size_t first_rows = 200;
+
   /// `first` says where the first of those rows is, and what it lacks.
   [[nodiscard]] Note incomplete_rows(std::size_t count, const std::string& first) const;
 

@@ -1,6 +1,6 @@
 // The powers of the symbols in any part of a formula are linear in those of the unknown units, so
 // each sum, comparison and function gives a linear equation. Whether the known units agree is left
-// to language/lowering.cpp.
+// to lowering/lowering.cpp.
 
 #include "fit/dimensions.hpp"
 
@@ -13,7 +13,7 @@
 
 #include "errprop/report.hpp"
 #include "formula/graph.hpp"
-#include "language/dimension_walk.hpp"
+#include "lowering/dimension_walk.hpp"
 
 namespace errprop {
 namespace {
@@ -66,6 +66,7 @@ class Inference {
          statement.name}};
   }
 
+  static Units number(double /*value*/) { return {}; }
   void equate(const Step& /*step*/, const Value& a, const Value& b) {
     add_equation(a.units.powers, b.units.powers);
   }

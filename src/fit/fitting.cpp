@@ -11,7 +11,7 @@
 #include "fit/parameters.hpp"
 #include "fit/plan.hpp"
 #include "language/binder.hpp"
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
 
@@ -151,7 +151,7 @@ Report fit_and_propagate(const std::vector<Statement>& statements, Source& table
     throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
                             plan.models.size()));
   }
-  const std::vector<Series> data = load_series(table, plan.data, options);
+  const std::vector<Series> data = load_series(table, plan.data, plan.rest, options);
   if (data[0].values.empty())
     throw Error(fmt::format("{} has no complete row of data", table.name()));
 
@@ -170,6 +170,8 @@ Report fit_and_propagate(const std::vector<Statement>& statements, Source& table
     if (!fitted[i].is_curved) continue;
     for (Result& result : report.results) warn_of_valley(fits[i], report, result);
   }
+  for (const FitModel& model : plan.models)
+    report.has_natural_log |= model.compiled.has_natural_log;
   report.fits = std::move(fits);
   return report;
 }

@@ -9,7 +9,8 @@
 #include "errprop/limits.hpp"
 #include "fit/dimensions.hpp"
 #include "language/binder.hpp"
-#include "language/make_problem.hpp"
+#include "language/constants.hpp"
+#include "lowering/make_problem.hpp"
 
 namespace errprop {
 namespace {
@@ -19,6 +20,26 @@ using Kind = Statement::Kind;
 std::string label_of(const Statement& input) {
   const std::string& unit = input.quantity.unit.text;
   return unit.empty() ? std::string(input.name) : fmt::format("{} ({})", input.name, unit);
+}
+
+void require_exact(Spot quantity) {
+  const std::optional<WrittenQuantity> read = parse_quantity(quantity);
+  if (read && read->is_exact()) return;
+  throw Error(quantity, "a quantity in a model needs a name",
+              "as in a=5±1, which makes it a parameter with a prior");
+}
+
+/// No fit can tell that a constant is uncertain by less than this share. That leaves G, which
+/// becomes a parameter with a prior.
+constexpr double finest_constant = 1e-8;
+
+Statement constant_in_model(Statement constant) {
+  Quantity& quantity = constant.quantity;
+  quantity.block = nullptr;
+  std::erase_if(quantity.uncertainties, [&](const Uncertainty& u) {
+    return u.plus.value < finest_constant * quantity.value.value;
+  });
+  return constant;
 }
 
 class Planner {
@@ -34,6 +55,7 @@ class Planner {
   }
 
   FitPlan run() {
+    refuse_units_like_columns(statements_, table_, true);
     for (const Statement& statement : statements_) {
       if (statement.kind == Kind::input && statement.quantity.has_columns()) add_series(statement);
     }
@@ -137,13 +159,13 @@ class Planner {
     job[0].name = {};
     for (std::size_t i = 0; i < job.size(); ++i) {
       const Statement user = job[i];
-      if (user.kind != Kind::formula) continue;
-      for (const Term& term : user.expression) {
-        if (term.op != Op::input) continue;
+      for (const Term& term : user.terms()) {
+        if (term.op != Op::input || (user.kind == Kind::input && term.text == user.name)) continue;
         const std::string name(term.text);
-        if (!is_name(name))
-          throw Error(user.spot(term.text), "a quantity in a model needs a name",
-                      "as in a=5±1, which makes it a parameter with a prior");
+        if (!is_name(name)) {
+          require_exact(user.spot(term.text));
+          continue;
+        }
         if (name == model.name)
           throw Error(user.spot(term.text), fmt::format("a model of {0} can't use {0}", name));
         const auto defined = definitions_.find(name);
@@ -154,6 +176,9 @@ class Planner {
         fit.names.insert(name);
         if (defined != definitions_.end()) {
           job.push_back(*defined->second);
+        } else if (is_constant_of_nature(name)) {
+          if (const Defined constant = find_constant(name))
+            job.push_back(constant_in_model(constant->statement));
         } else if (const auto series = series_of(name)) {
           job.push_back(plan_.data[*series]);
         } else {
@@ -171,6 +196,14 @@ class Planner {
   }
 
   void give_units(std::vector<Statement>& job, const Unit& response) {
+    const auto has_own_unit = [](const Statement& s) {
+      return !is_constant_of_nature(s.name) && !s.quantity.unit.dimension.is_number();
+    };
+    for (Statement& s : job) {
+      if (is_constant_of_nature(s.name) && response.dimension.is_number() &&
+          std::ranges::none_of(job, has_own_unit))
+        s.quantity.unit = {};
+    }
     std::vector<std::string> unknowns;
     for (const bool parameters : {true, false}) {
       for (const Statement& s : job) {
@@ -184,7 +217,9 @@ class Planner {
         const auto input = std::ranges::find_if(*list, [&, &name = name](const Statement& s) {
           return s.kind == Kind::input && s.name == name;
         });
-        if (input != list->end()) input->quantity.unit = unit;
+        if (input == list->end()) continue;
+        input->quantity.unit = unit;
+        input->quantity.has_inferred_unit = is_parameter(*input) || !unit.text.empty();
       }
     }
     job[0].to = response.text.empty() ? Unit{.text = "plain numbers, as its column is"} : response;

@@ -9,7 +9,8 @@
 
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
-#include "formula/tokens.hpp"
+#include "language/constants.hpp"
+#include "language/names.hpp"
 
 namespace errprop {
 namespace {
@@ -73,16 +74,17 @@ class Binder {
               statement.spot(name),
               fmt::format("'{}' is a formula; only inputs can be given a correlation", name));
         }
+        if (definition.operands.back()->statement.quantity.block)
+          throw Error(statement.spot(name),
+                      fmt::format("{} has its own correlations, and can be given no other", name));
       }
     }
-    if (statement.kind == Kind::input) refuse_if_unit_is_formula(statement);
-    for (const Term& term : statement.terms()) {
-      if (term.op != Op::input) continue;
-      const bool is_variable = statement.kind == Kind::input && term.text == statement.name;
-      definition.operands.push_back(is_variable          ? nullptr
-                                    : is_name(term.text) ? look_up(statement, term.text)
-                                                         : nameless_input(definition, term.text));
-    }
+    refuse_units_like_names(
+        statement, [&](std::string_view name) { return is_defined(name); },
+        [&](std::string_view name) {
+          return is_used(name) || !by_name_.contains(name) || outer_ != nullptr;
+        });
+    look_up_terms(definition);
 
     definition.is_constant = statement.kind == Kind::formula;
     for (const Defined& operand : definition.operands) {
@@ -94,6 +96,17 @@ class Binder {
     path_.pop_back();
     state_[index] = State::done;
     return definitions_[index];
+  }
+
+  void look_up_terms(Definition& definition) {
+    const Statement& statement = definition.statement;
+    for (const Term& term : statement.terms()) {
+      if (term.op != Op::input) continue;
+      const bool is_variable = statement.kind == Kind::input && term.text == statement.name;
+      definition.operands.push_back(is_variable          ? nullptr
+                                    : is_name(term.text) ? look_up(statement, term.text)
+                                                         : nameless_input(definition, term.text));
+    }
   }
 
   static void check_depth(std::size_t depth, const Statement& statement) {
@@ -122,10 +135,11 @@ class Binder {
                   fmt::format("'{}' is undefined, since a line that defines it failed", name));
     }
     if (const auto value = default_constant(user, name)) return number_definition(*value);
+    if (Defined constant = find_constant(name)) return constant;
     refuse_undefined(user, name);
   }
 
-  static Defined nameless_input(const Definition& user, std::string_view text) {
+  Defined nameless_input(const Definition& user, std::string_view text) {
     Statement statement{
         .kind = Kind::input, .text = user.statement.text, .name = text, .body = text};
     auto quantity = parse_quantity(statement.spot(text));
@@ -144,24 +158,19 @@ class Binder {
                   "give it a name first, as in x=@1±@2");
     }
     statement.quantity = *std::move(quantity);
-    return std::make_shared<const Definition>(
-        Definition{.statement = std::move(statement), .order = user.order});
+    Definition input{.statement = std::move(statement), .order = user.order};
+    look_up_terms(input);
+    return std::make_shared<const Definition>(std::move(input));
   }
 
-  /// `F=2m` beside an input m.
-  void refuse_if_unit_is_formula(const Statement& input) const {
-    const Unit& unit = input.quantity.unit;
-    if (!input.quantity.is_bare() || unit.parts.empty() || !input.body.ends_with(unit.text)) return;
-    const auto is_defined = [&](const Unit::Part& part) {
-      return part.symbol != input.name &&
-             (by_name_.contains(part.symbol) || (outer_ != nullptr && outer_->find(part.symbol)));
-    };
-    if (!std::ranges::all_of(unit.parts, is_defined)) return;
-    const std::string_view value = trim(input.body.substr(0, input.body.size() - unit.text.size()));
-    throw Error(input.spot(input.body),
-                fmt::format("'{}' could be a unit, or a name in this job", unit.text),
-                fmt::format("write {0}={1}±0{2} for a unit, or {0}={1}*{2} for a formula",
-                            input.name, value, unit.text));
+  [[nodiscard]] bool is_defined(std::string_view name) const {
+    return by_name_.contains(name) || (outer_ != nullptr && outer_->find(name));
+  }
+
+  [[nodiscard]] bool is_used(std::string_view name) const {
+    return std::ranges::any_of(definitions_, [&](const auto& definition) {
+      return std::ranges::count(definition->statement.terms(), name, &Term::text) != 0;
+    });
   }
 
   [[noreturn]] void refuse_cycle(const Statement& user, std::string_view name) const {
@@ -177,20 +186,10 @@ class Binder {
     std::vector<std::string> known =
         outer_ != nullptr ? outer_->names() : std::vector<std::string>{};
     for (const auto& definition : definitions_) {
-      if (definition->statement.name != name) known.emplace_back(definition->statement.name);
+      if (definition->statement.name != user.name) known.emplace_back(definition->statement.name);
     }
-    known.emplace_back("pi");
-    const std::string near = nearest(name, known);
-    std::string hint = fmt::format("give it a value, as in {}=1±0.1", name);
-    if (!near.empty()) hint = fmt::format("did you mean {}? If not, {}", near, hint);
-    if (name.data() > user.text->data() + 1 && name.data()[-1] == '/' &&
-        is_digit(name.data()[-2]) && try_unit(name)) {
-      hint += fmt::format("; for a unit, write as in 'a=2 1/{}'", name);
-    }
-    if (name == "e") hint += "; for Euler's number, write exp(1)";
-    if (find_function(name) != Op::constant)
-      hint = fmt::format("call the function as {}(…), or {}", name, hint);
-    throw Error(user.spot(name), fmt::format("'{}' is not defined", name), hint);
+    errprop::refuse_undefined(user.spot(name), std::move(known),
+                              [&](std::string_view other) { return is_used(other); });
   }
 
   const Scope* outer_;

@@ -16,6 +16,12 @@ using Kind = Statement::Kind;
 
 bool is_hidden(const Defined& definition) { return definition->statement.name.starts_with('_'); }
 
+/// n=1/3, or c=const.c.
+bool is_named_constant(const Defined& definition) {
+  return definition->is_constant || (definition->statement.kind == Kind::formula &&
+                                     !definition->statement.to && is_value(definition->statement));
+}
+
 const Statement* defining(const std::vector<Statement>& statements, std::string_view name) {
   const auto found = std::ranges::find(statements, name, &Statement::name);
   return found == statements.end() ? nullptr : &*found;
@@ -33,7 +39,7 @@ BoundJob sorted_into_job(const std::vector<Defined>& definitions) {
       case Kind::probability: job.probabilities.push_back(definition); break;
       case Kind::formula:
         if (definition->statement.name.empty() ||
-            !(is_hidden(definition) || definition->is_constant)) {
+            !(is_hidden(definition) || is_named_constant(definition))) {
           job.results.push_back(definition);
         }
         break;
@@ -52,7 +58,7 @@ BoundJob bind_job(std::vector<Statement> statements) {
   BoundJob job = sorted_into_job(definitions);
   if (!job.asks_nothing()) return job;
   std::ranges::copy_if(definitions, std::back_inserter(job.results), [](const Defined& definition) {
-    return definition->is_constant && !is_hidden(definition);
+    return is_named_constant(definition) && !is_hidden(definition);
   });
   if (job.results.empty()) job.results = job.inputs;
   if (job.results.empty())
@@ -92,7 +98,7 @@ BoundJob Scope::read_line(std::vector<Statement> statements) {
   // Beside nothing but constants, inputs are as shared as on a line of their own.
   const bool is_shared =
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {
-        return d->statement.kind == Kind::formula && !d->is_constant;
+        return d->statement.kind == Kind::formula && !is_named_constant(d);
       });
   for (const Defined& definition : definitions) {
     for (const Defined& operand : definition->operands) {
@@ -128,7 +134,7 @@ void Scope::share_results(const std::vector<Defined>& definitions, BoundJob& job
     Definition kept = *definition;
     kept.relations = own;
     kept.depth = std::max(kept.depth, depth);
-    if (!is_hidden(definition) && !definition->is_constant)
+    if (!is_hidden(definition) && !is_named_constant(definition))
       kept.reported_under = correlations_within(definition, job);
     share(std::make_shared<const Definition>(std::move(kept)));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fix.hpp"
 #include "formula/graph.hpp"
 #include "formula/tokens.hpp"
 #include "language/numeral.hpp"
@@ -24,12 +25,27 @@ std::string_view take_part(Cursor& cursor) {
 }
 
 [[noreturn]] void refuse_modifier(const Cursor& cursor, std::string_view name) {
-  std::vector<std::string> known{"k=", "dof=", "min=", "max=", "prior=log"};
+  std::vector<std::string> known{"k=", "p=", "dof=", "min=", "max=", "prior=log"};
   for (const Shape& shape : shapes()) known.emplace_back(shape.name);
-  cursor.fail(name.empty() ? cursor.rest : name,
-              name.empty() ? "a modifier must follow this comma"
-                           : fmt::format("there is no modifier '{}'", name),
-              "the modifiers are " + listed(known));
+  const std::string near = name == "uniform" || name == "rechteck" || name == "Rechteck" ? "rect"
+                           : name == "df" || name == "nu"                                ? "dof"
+                                                          : nearest(name, known);
+  const Spot spot{cursor.text, name.empty() ? cursor.rest : name};
+  throw refusal(spot,
+                name.empty() ? "a modifier must follow this comma"
+                             : fmt::format("there is no modifier '{}'", name),
+                near.empty() || name.empty()
+                    ? std::vector<Fix>{}
+                    : std::vector{replacing(spot, near.substr(0, near.find('=')))},
+                "the modifiers are " + listed(known));
+}
+
+/// 95 and 0.95 are alike. Below a half, the two could be taken for each other.
+double probability_of(const Number& number, Spot spot) {
+  const double p = number.value > 1 ? number.value / 100 : number.value;
+  if (number.is_column() || !(p >= 0.5 && p < 1))
+    throw Error(spot, "p is a probability from 50% to below 100%", "as in p=95 or p=0.95");
+  return p;
 }
 
 }  // namespace
@@ -41,6 +57,7 @@ bool starts_unit(std::string_view text, bool or_reciprocal) {
   }
   if (text.empty() || text[0] == '_' || text.starts_with("±")) return false;
   return name_length(text) != 0 || text[0] == '%' ||
+         (text.starts_with("√") && unit_length(text.substr(character_length(text))) != 0) ||
          (static_cast<unsigned char>(text[0]) >= 0x80 &&
           try_unit(text.substr(0, character_length(text))));
 }
@@ -62,7 +79,9 @@ void take_modifier(Cursor& cursor, Quantity& quantity) {
     if (!cursor.take("=")) cursor.fail(name, fmt::format("'{0}' needs a value, as in {0}=2", name));
     Cursor ahead = cursor;
     const auto numeral = take_numeral(ahead, Comma::is_decimal);
-    if (numeral && ahead.rest.starts_with(' ')) {  // the quantity's unit follows
+    if (numeral && name == "p") ahead.take(ahead.rest.starts_with('%') ? 1 : 0);
+    if (numeral &&
+        (name == "p" || ahead.rest.starts_with(' '))) {  // the quantity's unit may follow
       number = numeral->number(cursor = ahead);
     } else {
       number = constant_number({cursor.text, take_part(cursor)});
@@ -73,6 +92,10 @@ void take_modifier(Cursor& cursor, Quantity& quantity) {
       shapes(), [&](const Shape& s) { return name == s.name || name == s.full_name; });
   if (name == "k") {
     set(last().k);
+  } else if (name == "p") {
+    std::optional<Number> share;
+    set(share);
+    last().coverage = probability_of(share.value(), {cursor.text, cursor.since(start)});
   } else if (name == "dof") {
     set(last().dof);
   } else if (name == "min") {
@@ -91,10 +114,13 @@ void take_modifier(Cursor& cursor, Quantity& quantity) {
   } else {
     refuse_modifier(cursor, name);
   }
-  if (!quantity.uncertainties.empty() && quantity.uncertainties.back().k &&
-      quantity.uncertainties.back().shape != nullptr) {
+  if (quantity.uncertainties.empty()) return;
+  const Uncertainty& modified = quantity.uncertainties.back();
+  if (modified.k && modified.coverage)
+    cursor.fail(name, "k= and p= each give the coverage factor", "leave one out");
+  if ((modified.k || modified.coverage) && modified.shape != nullptr) {
     cursor.fail(name, "a shape is given by its half-width, which has no coverage factor",
-                "leave out k=");
+                modified.k ? "leave out k=" : "leave out p=");
   }
 }
 

@@ -4,15 +4,21 @@
 
 #include <algorithm>
 
+#include "base/fix.hpp"
 #include "base/number.hpp"
 #include "formula/tokens.hpp"
 #include "language/modifiers.hpp"
 #include "language/numeral.hpp"
+#include "language/quantity_slips.hpp"
+#include "units/sexagesimal.hpp"
 
 namespace errprop {
 namespace {
 
 bool is_relative(const Unit& unit) { return unit.text == "%" || unit.text == "‰"; }
+
+/// Whether a refused unit is a known slip, and not merely like some unit.
+bool is_sure(const Error& error) { return !error.fixes().empty() && !error.fixes()[0].is_guess; }
 
 class QuantityParser {
  public:
@@ -21,14 +27,23 @@ class QuantityParser {
   }
 
   std::optional<WrittenQuantity> run() {
+    refuse_if_sum_or_sides({cursor_.text, cursor_.rest});
     if (!call() && !parenthesised() && !measured()) return std::nullopt;
     while (!cursor_.at_end()) {
       if (cursor_.take(",")) {
         take_modifier(cursor_, quantity_);
       } else if (!uncertainty() && !trailing_unit()) {
-        cursor_.fail(trim(cursor_.rest),
-                     fmt::format("'{}' can't follow a quantity", trim(cursor_.rest)),
-                     "to calculate with a quantity, name it, or put it in its own parentheses");
+        const std::string_view rest = trim(cursor_.rest);
+        const bool is_operator = contains("+-*/^", rest.substr(0, 1));
+        if (is_operator && quantity_.is_bare() && !quantity_.has_bounds() && value_ &&
+            value_->column.empty() && !contains(rest, "±"))
+          return std::nullopt;  // 5cm+3mm
+        throw refusal(
+            {cursor_.text, rest}, fmt::format("'{}' can't follow a quantity", rest),
+            is_operator ? formula_fixes(rest) : std::vector<Fix>{},
+            is_operator
+                ? ""
+                : "to calculate with a quantity, name it, or put it in its own parentheses");
       }
     }
     settle_units();
@@ -36,6 +51,11 @@ class QuantityParser {
   }
 
  private:
+  [[nodiscard]] std::vector<Fix> formula_fixes(std::string_view rest) const {
+    if (last_size_.empty()) return {};
+    return unbracketed_fixes({cursor_.text, trim(quantity_.spot.part)}, last_size_, rest);
+  }
+
   /// `uniform(0,1)` or `logpdf(EXPR,lo,hi)`
   bool call() {
     Cursor ahead = cursor_;
@@ -43,8 +63,9 @@ class QuantityParser {
     const auto family = std::ranges::find(families(), name, &Family::name);
     const bool logpdf = name == "logpdf";
     if ((family == families().end() && !logpdf) || !ahead.take("(")) return false;
+    quantity_.is_log_density = logpdf;
     if (logpdf) {
-      quantity_.log_density_terms = parse_expression({ahead.text, ahead.take_until(",")});
+      quantity_.terms = parse_expression({ahead.text, ahead.take_until(",")});
       ahead.take(",");
     } else {
       quantity_.family = &*family;
@@ -76,6 +97,7 @@ class QuantityParser {
     if (!next.empty() && !starts_unit(next, shift_ != 0) && next[0] != ',') return false;
     const Cursor start = cursor_;
     cursor_.rest = trim(inside);
+    is_enclosed_ = true;
     const bool found = measured();
     while (found && uncertainty()) continue;
     if (!found || quantity_.is_bare() || !cursor_.at_end()) {
@@ -85,6 +107,8 @@ class QuantityParser {
     }
     cursor_ = ahead;
     shift_ = 0;
+    is_enclosed_ = false;
+    last_size_ = {};
     return true;
   }
 
@@ -92,24 +116,52 @@ class QuantityParser {
   bool measured() {
     quantity_.readings = take_readings(cursor_);
     if (!quantity_.readings.empty()) return true;
+    if (sexagesimal()) return true;
     value_ = take_numeral(cursor_, Comma::is_decimal);
     if (!value_) return false;
     quantity_.value = value_->number(cursor_, shift_);
     if (concise() || two_sided()) return true;
     const std::string_view next = trim(cursor_.rest);
-    if (starts_unit(next, next.starts_with("1/"))) {
-      try {
-        unit_ = take_unit(cursor_);
-      } catch (Error& error) {
-        if (contains(next, "±")) throw;
-        error.hint =
-            fmt::format("to multiply, write {}*{}; for a unit, {}", value_->text, next, error.hint);
-        throw;
-      }
-      return true;
-    }
+    if (starts_unit(next, next.starts_with("1/"))) return unit_of_value();
     return next.empty() || next[0] == ',' || plus_minus_length(next) != 0 ||
            !value_->column.empty();
+  }
+
+  /// False where a formula starts here, as in 2pi*r and 2kg*v^2.
+  bool unit_of_value() {
+    const std::string_view next = trim(cursor_.rest);
+    try {
+      unit_ = take_unit(cursor_);
+      return true;
+    } catch (Error& error) {
+      std::vector<Fix> fixes = error.fixes();
+
+      if (contains(next, "±") || !value_->column.empty()) throw;
+      const std::size_t length = unit_length(next);
+      if (next.substr(length).starts_with('*') && length != 0) return false;  // 3m/s*t
+      if (is_sure(error) && error.offset == text_before({cursor_.text, next}).size() && length != 0)
+        throw;  // J/kg K
+      if (!is_sure(error) && (length != 0 || fixes.empty() || !is_name(next))) return false;
+      const Spot number{cursor_.text, spanning(value_->text, next.substr(0, length))};
+      fixes.push_back(replacing(
+          number, length == 0 ? fmt::format("{}*", value_->text) : fmt::format("({})", number.part),
+          "for a formula"));
+      error.offer(std::move(fixes));
+      throw;
+    }
+  }
+
+  /// `20°42'`
+  bool sexagesimal() {
+    const bool is_negative = cursor_.rest.starts_with('-');
+    const std::size_t sign = is_negative || cursor_.rest.starts_with('+') ? 1 : 0;
+    const Sexagesimal angle =
+        contains(cursor_.rest, "°") ? read_sexagesimal(cursor_.rest.substr(sign)) : Sexagesimal{};
+    if (angle.length == 0 || !angle.has_degrees) return false;
+    value_ = Numeral{cursor_.take(sign + angle.length), "0"};
+    quantity_.value = Number::of(Real::of(is_negative ? -angle.degrees : angle.degrees));
+    unit_ = try_unit("deg");
+    return true;
   }
 
   /// `1.23(4)e-5` and `12.3(1.4)`
@@ -145,7 +197,8 @@ class QuantityParser {
     }
     const std::string_view next = trim(ahead.rest);
     if (!plus || !minus ||
-        !(next.empty() || next[0] == ',' || starts_unit(next) || plus_minus_length(next) != 0)) {
+        !(next.empty() || next[0] == ',' || next.starts_with("^{") || next.starts_with("_{") ||
+          starts_unit(next) || plus_minus_length(next) != 0)) {
       return false;
     }
     cursor_ = ahead;
@@ -163,19 +216,54 @@ class QuantityParser {
     const std::string_view sign = cursor_.take(plus_minus_length(cursor_.rest));
     if (sign.empty()) return false;
     cursor_.skip_spaces();
+    last_size_ = cursor_.rest;
+    if (cursor_.rest.starts_with('(')) return computed();
+    if (const Sexagesimal angle =
+            unit_ && unit_->is_angle() ? read_sexagesimal(cursor_.rest) : Sexagesimal{};
+        angle.length != 0) {
+      cursor_.take(angle.length);
+      add({Number::of(Real::of(angle.degrees))});
+      own_units_.back() = try_unit("deg");
+      return true;
+    }
     const auto numeral = take_numeral(cursor_, Comma::is_decimal);
     if (!numeral) {
-      cursor_.fail(spanning(sign, cursor_.rest),
-                   fmt::format("a finite number must follow '{}'", sign),
-                   "write an input as x=10±1");
+      const bool is_formula = !cursor_.rest.starts_with("inf") && !cursor_.rest.starts_with("nan");
+      throw refusal({cursor_.text, spanning(sign, cursor_.rest)},
+                    fmt::format("a finite number must follow '{}'", sign),
+                    is_formula ? formula_fixes(cursor_.rest) : std::vector<Fix>{},
+                    "an input is written as in x=10±1");
     }
     const Number number = numeral->number(cursor_, shift_);
     if (number.value < 0) cursor_.fail(numeral->text, "an uncertainty can't be negative");
-    if (value_ && !unit_) refuse_if_ambiguous(cursor_, *value_, *numeral);
+    if (value_)
+      unit_ ? refuse_if_thousands(cursor_, *value_, *numeral)
+            : refuse_if_ambiguous(cursor_, *value_, *numeral);
     add({number});
-    if (const auto unit = own_unit(); unit && is_relative(*unit)) {
-      quantity_.uncertainties.back().plus = numeral->number(cursor_);
-    }
+    const std::optional<Unit> unit = own_unit();
+    if (unit && is_relative(*unit)) quantity_.uncertainties.back().plus = numeral->number(cursor_);
+    if (unit && value_ && !unit_ && !is_enclosed_ && quantity_.uncertainties.size() == 1 &&
+        !starts_unit(trim(cursor_.rest), true))
+      refuse_if_unit_or_share(quantity_.spot, *value_, *numeral, *unit);
+    return true;
+  }
+
+  /// `±(0.5%+2mV)`
+  bool computed() {
+    const Cursor start = cursor_;
+    cursor_.take("(");
+    const Spot formula{cursor_.text, cursor_.take_until(")")};
+    if (!cursor_.take(")")) cursor_.fail(cursor_.since(start), "this parenthesis is never closed");
+    if (shift_ != 0 || quantity_.is_log_density)
+      cursor_.fail(cursor_.since(start), "an uncertainty can't be computed here",
+                   "write its number");
+    if (!unit_ || !unit_->text.starts_with("count")) refuse_digits(formula, value_);
+    const Expression terms = parse_expression(formula);
+    quantity_.computed.push_back(
+        {quantity_.uncertainties.size(), quantity_.terms.size(), terms.size()});
+    quantity_.terms.insert(quantity_.terms.end(), terms.begin(), terms.end());
+    add({{undefined}});
+    own_unit();
     return true;
   }
 
@@ -194,7 +282,16 @@ class QuantityParser {
     }
     if (cursor_.take("%")) return own_units_.back() = try_unit("%");
     if (!starts_unit(trim(cursor_.rest), true)) return std::nullopt;
-    return own_units_.back() = take_unit(cursor_);
+    try {
+      return own_units_.back() = take_unit(cursor_);
+    } catch (Error& error) {  // ±0.025/sqrt(3)
+      const std::string_view rest = next.substr(unit_length(next));
+      if (is_sure(error) || !(rest.starts_with('/') || rest.starts_with('*'))) throw;
+      std::vector<Fix> fixes = formula_fixes(rest);
+      fixes.insert(fixes.end(), error.fixes().begin(), error.fixes().end());
+      error.offer(std::move(fixes));
+      throw;
+    }
   }
 
   bool trailing_unit() {
@@ -220,9 +317,17 @@ class QuantityParser {
       if (is_relative(own) && is_relative(unit)) {
         const double u = uncertainty.plus.value;
         const double value = quantity_.value.value;
-        cursor_.fail(all, "this uncertainty could be relative, or in percentage points",
-                     fmt::format("write ({}±{})% for points, or {}±{}% for a share of the value",
-                                 value, u, value / 100, u));
+        const Spot spot{
+            cursor_.text,
+            value_ && !last_size_.empty()
+                ? spanning(value_->text,
+                           last_size_.substr(0, last_size_.find(own.text) + own.text.size()))
+                : all};
+        throw refusal(
+            spot, "this uncertainty could be relative, or in percentage points",
+            {replacing(spot, fmt::format("({}±{}){}", value, u, unit.text), "for points"),
+             replacing(spot, fmt::format("{:.15g}±{}{}", value * unit.factor, u, own.text),
+                       "for a share of the value")});
       }
       if (!has_own && !is_relative(own) && own.text != unit.text) {
         cursor_.fail(all, "these uncertainties have different units, and the value has none",
@@ -236,6 +341,8 @@ class QuantityParser {
   WrittenQuantity quantity_;
   std::optional<Numeral> value_;
   int shift_ = 0;  ///< the exponent after the parentheses that are being read
+  bool is_enclosed_ = false;
+  std::string_view last_size_;  ///< from the number after the last ± on
   std::optional<Unit> unit_;
   std::vector<std::optional<Unit>> own_units_;  ///< of each uncertainty
 };

@@ -9,7 +9,16 @@ namespace errprop {
 
 /// What stands after the `=` of an input.
 struct WrittenQuantity : Quantity {
-  Expression log_density_terms;    ///< which become its `log_density` once their names are known
+  /// Those of its log density, or of each computed uncertainty in turn. They become formulas once
+  /// their names are known.
+  Expression terms;
+  bool is_log_density = false;
+  struct Computed {
+    std::size_t uncertainty;
+    std::size_t first_term;
+    std::size_t terms;
+  };
+  std::vector<Computed> computed;
   bool has_borrowed_unit = false;  ///< that of an uncertainty, as in `95.0±0.2cm`
 };
 

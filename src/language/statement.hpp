@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "formula/expression.hpp"
 #include "language/quantity.hpp"
 
@@ -43,9 +44,9 @@ struct Statement {
     return correlation.r.is_column() || quantity.has_columns();
   }
   [[nodiscard]] Spot spot(std::string_view part) const { return {*text, part}; }
-  /// The formula, or a log density.
+  /// The formula, or those within an input.
   [[nodiscard]] const Expression& terms() const {
-    return kind == Kind::input ? quantity.log_density_terms : expression;
+    return kind == Kind::input ? quantity.terms : expression;
   }
 };
 
@@ -59,7 +60,7 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
 
 /// Whether a name stands for a constant where nothing defines it, as pi does, and e may.
 inline bool may_be_constant(std::string_view name) {
-  return name == "pi" || name == "π" || name == "e";
+  return name == "pi" || name == "π" || name == "e" || name.starts_with(constant_prefix);
 }
 
 /// Whether it gives a name a value that rests on no other: an input, or a constant such as n=1/3.

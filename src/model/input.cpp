@@ -8,6 +8,7 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "distribution/tails.hpp"
 #include "model/log_posterior.hpp"
 #include "model/readings.hpp"
 
@@ -142,23 +143,31 @@ class InputMaker {
   }
 
   void add(const Uncertainty& uncertainty) {
-    const Sides sides =
-        sides_of(uncertainty, static_cast<double>(input_.origin) + input_.summary.value, row_);
+    const double stated = static_cast<double>(input_.origin) + input_.summary.value;
+    const double size = size_of(uncertainty, stated, row_);
+    const Sides sides = sides_of(uncertainty, stated, row_);
     const double below = sides.below;
     const double above = sides.above;
-    const double k = uncertainty.k ? number(*uncertainty.k) : 1;
     const double dof = uncertainty.dof ? number(*uncertainty.dof) : infinity;
-    if (number(uncertainty.plus) < 0) fail("an uncertainty can't be negative");
-    if (!(k > 0 && k < infinity)) fail("a coverage factor k must be above 0");
+    if (size < 0) fail("an uncertainty can't be negative");
+    if (uncertainty.computed && std::isnan(size)) fail("this uncertainty has no value");
     if (!(dof >= 1)) fail("dof must be at least 1");
+    const double k = uncertainty.k          ? number(*uncertainty.k)
+                     : uncertainty.coverage ? coverage_factor(*uncertainty.coverage, dof)
+                                            : 1;
+    if (!(k > 0 && k < infinity)) fail("a coverage factor k must be above 0");
     if (!std::isfinite(above / k + below)) fail("this uncertainty is beyond the range of a double");
     if (above == 0 && below == 0) return;
 
     std::vector<std::string> parts;
     if (uncertainty.relative)
-      parts.push_back(fmt::format("{}% of the value",
-                                  brief(100 * number(uncertainty.plus) * uncertainty.factor)));
+      parts.push_back(fmt::format("{}% of the value", brief(100 * size * uncertainty.factor)));
     if (uncertainty.k) parts.push_back(fmt::format("{} at k = {}", brief(above), k));
+    if (uncertainty.coverage)
+      parts.push_back(
+          fmt::format("{} at {}, k = {}", brief(above), percent(*uncertainty.coverage), brief(k)));
+    if (uncertainty.computed && parts.empty() && uncertainty.shape == nullptr)
+      parts.push_back("computed as " + brief(above));
     const double u = (below / 2 + above / 2) / k;
     const double value = input_.summary.value;
     if (uncertainty.shape != nullptr) {

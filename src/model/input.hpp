@@ -46,10 +46,18 @@ struct Sides {
   double above;
 };
 
-/// An uncertainty as written, in the unit of its value.
+/// The number after the ±.
+inline double size_of(const Uncertainty& uncertainty, double value, Row row) {
+  const auto& formula = uncertainty.computed;
+  return formula ? node_values(formula->graph, formula->node, {value}).back()
+                 : row[uncertainty.plus];
+}
+
+/// An uncertainty as written, in the unit of its value. NaN where it is negative.
 inline Sides sides_of(const Uncertainty& uncertainty, double value, Row row) {
   const double factor = uncertainty.factor * (uncertainty.relative ? std::abs(value) : 1);
-  const double above = std::abs(row[uncertainty.plus]) * factor;
+  const double size = size_of(uncertainty, value, row);
+  const double above = size < 0 ? undefined : size * factor;
   return {uncertainty.minus ? std::abs(row[*uncertainty.minus]) * factor : above, above};
 }
 

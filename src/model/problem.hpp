@@ -23,6 +23,7 @@ struct Problem {
     NodeId node = 0;
     std::vector<std::size_t> inputs;  ///< those that it uses, ascending
     Quad origin = 0;                  ///< which its node leaves out; see model/centred.hpp
+    std::optional<OtherUnit> typed_unit;
   };
   /// Of two inputs. Those that were found together have a `CorrelatedBlock` instead.
   struct Correlation {
@@ -41,6 +42,7 @@ struct Problem {
   std::vector<std::string> conditions;
   std::optional<NodeId> all_conditions;  ///< Monte Carlo keeps the draws for which this is true
   std::vector<std::string> unused_inputs;
+  bool has_natural_log = false;        ///< written as log
   std::shared_ptr<const void> source;  ///< keeps alive the texts that its spots refer to
 };
 

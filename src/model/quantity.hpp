@@ -35,7 +35,7 @@ struct Number {
 
 /// One `±…` of a quantity, with its modifiers.
 struct Uncertainty {
-  Number plus;
+  Number plus;                  ///< NaN where it is `computed`
   std::optional<Number> minus;  ///< where the two sides differ
   /// Takes it to the value's unit; if `relative`, to a fraction of the value.
   double factor = 1;
@@ -44,6 +44,8 @@ struct Uncertainty {
   std::optional<Number> k;
   std::optional<Number> dof;
   const Shape* shape = nullptr;
+  std::optional<double> coverage;  ///< the probability at which it is expanded, in place of a k
+  std::shared_ptr<const Formula> computed;  ///< of the value, as its input 0
   std::string label;  ///< its name in the budget; its position serves where it has none
 };
 
@@ -68,7 +70,9 @@ struct Quantity {
   std::optional<Number> max;
   bool log_prior = false;
   Unit unit;
-  bool is_free = false;  ///< nothing is known of it until a fit finds it
+  bool has_inferred_unit = false;  ///< by a fit, which can't tell cycles from radians
+  double largest_cell = 0;         ///< in the first rows of its value's column
+  bool is_free = false;            ///< nothing is known of it until a fit finds it
   std::shared_ptr<const CorrelatedBlock> block;
   std::size_t row_in_block = 0;
   std::vector<Warning> warnings;  ///< for whatever uses it

@@ -143,6 +143,7 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
   result.name = output.name;
   result.formula = output.formula;
   result.unit = output.unit;
+  result.typed_unit = output.typed_unit;
   if (options.details) add_budget(result, output, taylor, joint);
   if (options.budget && result.linear && result.monte_carlo)
     result.jcgm101 = validate(*result.linear, *result.monte_carlo, options.digits);
@@ -278,6 +279,7 @@ class Propagation {
     for (const std::string& name : model_.unused_inputs)
       first.push_back(unused_input_warning(name));
     report.conditions = model_.conditions;
+    report.has_natural_log = model_.has_natural_log;
     report.kept_fraction = sampling_.kept_fraction;
     if (!options_.details) return report;
     report.inputs.reserve(joint_.inputs.size());

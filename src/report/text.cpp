@@ -232,6 +232,24 @@ std::string headline(const Result& result, double coverage, const Style& style) 
          (note.empty() ? "" : "  " + note) + "\n";
 }
 
+/// The result once more in the inputs' own units, unless its number is clumsier there.
+std::string typed_unit_line(const Result& result, const Style& style) {
+  constexpr double handy_decades = 2.6;  // 360° is, and 981 cm/s^2 is not
+  Best best = result.best;
+  if (!result.typed_unit || best.origin.high != 0) return {};
+  const auto& [name, factor, offset] = *result.typed_unit;
+  for (double* place : {&best.value, &best.interval.low, &best.interval.high})
+    *place = *place / factor - offset;
+  for (double* size : {&best.u, &best.minus, &best.plus}) *size /= factor;
+  const auto decades = [](const Best& b) {
+    return std::abs(std::log10(std::max(std::abs(b.value), b.u)));
+  };
+  if (offset == 0 && !(decades(best) < std::max(decades(result.best), handy_decades))) return {};
+  return fmt::format("{:{}} = {}\n", "",
+                     std::min(display_width(style.finish(result.name)), page_width / 2),
+                     quoted(best, name, style));
+}
+
 /// How each input was read, unless it is a plain value±u, and what the conditions kept.
 std::string assumptions(const Report& report, const Style& style) {
   std::string text;
@@ -254,6 +272,8 @@ std::string assumptions(const Report& report, const Style& style) {
                                 percent(report.kept_fraction)),
                     2, 4);
   }
+  if (report.has_natural_log)
+    text += "  log is the natural logarithm; for base 10, write log10 or lg.\n";
   return text.empty() ? text : "\n" + text;
 }
 
@@ -318,6 +338,7 @@ std::string render_text(const Report& report, const Style& style) {
     std::string& part = parts.emplace_back(
         is_compact(style) ? batch_row(result, style) : headline(result, report.coverage, style));
     if (style.quiet || is_compact(style)) continue;
+    part += typed_unit_line(result, style);
     const bool is_exact = result.best.u == 0 && result.budget.empty();
     part += is_exact ? warning_lines(result.warnings, style)
                      : methods_table(result, report.coverage, style) +

@@ -20,7 +20,7 @@ bool is_plain(const Quantity& quantity) {
   return quantity.readings.empty() && quantity.arguments.empty() && !quantity.min &&
          !quantity.max && !quantity.log_prior && quantity.warnings.empty() &&
          std::ranges::none_of(quantity.uncertainties, [](const Uncertainty& u) {
-           return u.k || u.dof || u.shape != nullptr;
+           return u.k || u.coverage || u.dof || u.shape != nullptr;
          });
 }
 
@@ -144,7 +144,7 @@ ERRPROP_VECTORISED void RowInputs::load_plain(std::size_t input, std::size_t siz
     double sigma = 0;
     for (const Uncertainty& uncertainty : quantity.uncertainties) {
       const auto [below, above] = sides_of(uncertainty, values[k], row);
-      const double u = row[uncertainty.plus] < 0 ? undefined : below / 2 + above / 2;
+      const double u = below / 2 + above / 2;
       sigma = sigma == 0 ? u : std::hypot(sigma, u);
       if (uncertainty.minus) departures[k] += std::abs(above - below);
     }

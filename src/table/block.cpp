@@ -106,7 +106,7 @@ void BlockReader::read_cell(std::size_t slot, std::string_view cell, CellNumber:
   try {
     std::optional<WrittenQuantity> quantity =
         takes_quantities_[slot] ? parse_quantity({text, text}) : std::nullopt;
-    if (!quantity || quantity->has_columns() || !quantity->log_density_terms.empty() ||
+    if (!quantity || quantity->has_columns() || !quantity->terms.empty() ||
         !quantity->readings.empty()) {
       return fail("is not a number: " + excerpt(text));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <cmath>
 #include "base/text.hpp"
 #include "errprop/error.hpp"
 #include "errprop/limits.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 /// The start of a file, from which its layout is judged.
 constexpr std::size_t bytes_to_see = 1 << 18;
-constexpr int rows_to_see = 20;
 
 /// Bytes in the whole records of `text`: about `wanted`, but at least one record.
 std::size_t whole_records(std::string_view text, std::size_t wanted, const Dialect& dialect) {
@@ -52,19 +52,35 @@ std::size_t FileSource::lines_before_rows() const {
   return std::count(start_.data(), layout_.rows.data(), layout_.dialect.newline);
 }
 
-bool FileSource::holds_quantities(std::size_t column) const {
+std::vector<std::string_view> FileSource::first_cells(std::size_t column) const {
+  std::vector<std::string_view> found;
   std::vector<std::string_view> cells;
   std::string_view rest = layout_.rows;
-  for (int rows = 0; rows < rows_to_see; ++rows) {
-    const auto record = take_record(rest, layout_.dialect);
-    if (!record) break;
+  while (const auto record =
+             found.size() < first_rows ? take_record(rest, layout_.dialect) : std::nullopt) {
     split_cells(record->text, layout_.dialect.separator, cells);
-    if (is_comment(record->text) || column >= cells.size()) continue;
-    if (cells[column].find_first_of("+(\xB1") != std::string_view::npos &&
-        cell_number(cells[column]).kind == CellNumber::Kind::text)
-      return true;
+    if (!is_comment(record->text) && column < cells.size()) found.push_back(cells[column]);
   }
-  return false;
+  return found;
+}
+
+bool FileSource::holds_quantities(std::size_t column) const {
+  return std::ranges::any_of(first_cells(column), [](std::string_view cell) {
+    return cell.find_first_of("+(\xB1") != std::string_view::npos &&
+           cell_number(cell).kind == CellNumber::Kind::text;
+  });
+}
+
+double FileSource::largest_at_start(std::size_t column) const {
+  double largest = 0;
+  for (const std::string_view cell : first_cells(column)) {
+    const CellNumber number = cell_number(cell);
+    const std::string text =
+        number.kind == CellNumber::Kind::number ? "" : cell_text(cell);  // as in 45±1
+    largest = std::max(
+        largest, std::abs(read_number(text.substr(0, number_length(text))).value_or(number.value)));
+  }
+  return largest;
 }
 
 void FileSource::settle_decimal() {

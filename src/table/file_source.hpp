@@ -16,6 +16,7 @@ class FileSource : public Source {
   [[nodiscard]] const std::vector<Heading>& headings() const override { return layout_.columns; }
   [[nodiscard]] bool has_header() const override { return layout_.header.has_value(); }
   [[nodiscard]] bool holds_quantities(std::size_t column) const override;
+  [[nodiscard]] double largest_at_start(std::size_t column) const override;
   std::vector<Series> load(const Problem& problem, const Options& options,
                            bool with_digits) override;
 
@@ -31,6 +32,7 @@ class FileSource : public Source {
 
  private:
   void fill(std::size_t size);
+  [[nodiscard]] std::vector<std::string_view> first_cells(std::size_t column) const;
 
   InputFile file_;
   std::optional<char> decimal_;

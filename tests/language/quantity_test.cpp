@@ -39,6 +39,12 @@ TEST(Quantity, EachSpellingStatesItsValueAndU) {
       {"2.4km±5m", 2.4, 0.005},
       {"9.81(2) m/s^2", 9.81, 0.02},
       {"(85±2)%", 85, 2},
+      {"5,02V±0,03V", 5.02, 0.03},
+      {"9,81m/s^2", 9.81, 0},
+      {"4,5;5,5", 5, 0.5},
+      {"-20°42'36\"±1'30\"", -20.71, 0.025},
+      {"20°42′±6′", 20.7, 0.1},
+      {"10^{+3}_{-3}^{+4}_{-4}", 10, 5},
       {"logpdf(3*ln(x)-x,0,50)", 3, std::sqrt(3.0)}};
   for (const auto& [text, value, u] : spellings) {
     const InputSummary input = evaluate({"x=" + text}, linear_only).inputs.at(0);

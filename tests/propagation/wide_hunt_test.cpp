@@ -79,7 +79,8 @@ std::vector<std::string> doubts(const std::vector<Warning>& warnings) {
 /// Each printed digit of "1.23 ± 0.04" or "(1.23 ± 0.04)e-5", but for a near tie.
 void expect_digits(const std::string& text, const Wide& value, const Wide& u) {
   std::smatch parts;
-  ASSERT_TRUE(std::regex_match(text, parts, std::regex(R"(\(?(\S+) ± ([\d.]+)\)?(e-?\d+)?)")))
+  ASSERT_TRUE(
+      std::regex_match(text, parts, std::regex(R"(\(?(\S+) ± ([\d.]+)\)?(e-?\d+)?(?: rad)?)")))
       << text;
   const Wide place = pow(Wide(10), floor(log10(Wide(parts.str(2) + parts.str(3)) * 1.001)) - 1);
   EXPECT_LE(abs(Wide(parts.str(1) + parts.str(3)) - value) / place, 0.52) << text;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 #include "model/model.hpp"
 
 namespace errprop::test {
@@ -30,11 +30,12 @@ constexpr Function functions[] = {
      [](Long x) {
        return Three{logl(x), 1 / x, -1 / (x * x)};
      }},
-    {"sin({})", [](double x) { return std::sin(x); },
+    // With pi in it, an argument is taken in radians whatever its size.
+    {"sin({}+0*pi)", [](double x) { return std::sin(x); },
      [](Long x) {
        return Three{sinl(x), cosl(x), -sinl(x)};
      }},
-    {"cos({})", [](double x) { return std::cos(x); },
+    {"cos({}+0*pi)", [](double x) { return std::cos(x); },
      [](Long x) {
        return Three{cosl(x), -sinl(x), -cosl(x)};
      }},

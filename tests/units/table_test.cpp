@@ -155,7 +155,7 @@ TEST(Units, TheSameJobInOtherUnitsGivesTheSameResult) {
         answer({typed("p", 2e5, 3e3, "kPa bar psi mmHg N/mm^2"),
                 typed("L", 0.3, 0.002, "cm in ft um Å"), typed("a", 0.7, 0.01, "deg mrad arcmin"),
                 typed("t", 90, 2, "min ms h"), typed("T", 300, 4, "K degC °F mK")});
-    EXPECT_EQ(other.unit, si.unit);
+    EXPECT_EQ(try_unit(other.unit).value().dimension, try_unit(si.unit).value().dimension);
     EXPECT_NEAR(other.best.value / si.best.value, 1, 1e-13);
     EXPECT_NEAR(other.best.u / si.best.u, 1, 1e-9);
     EXPECT_NEAR(other.monte_carlo->u / si.monte_carlo->u, 1, 1e-9);

@@ -1,4 +1,4 @@
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,12 @@
 #include <map>
 #include <unordered_map>
 
+#include <cmath>
 #include <memory_resource>
 #include "errprop/limits.hpp"
-#include "language/lowering.hpp"
+#include "language/constants.hpp"
+#include "lowering/input_formulas.hpp"
+#include "lowering/lowering.hpp"
 
 namespace errprop {
 namespace {
@@ -124,40 +127,50 @@ void list_correlations(Reach& reach, Problem& problem) {
 Problem::Output output_of(const Defined& definition, Lowering& lowering) {
   const Statement& statement = definition->statement;
   const std::string_view formula = statement.kind == Kind::input ? statement.name : statement.body;
-  const Lowered value = lowering.lower(definition);
+  auto [node, unit, typed_unit] = lowering.lower_result(definition);
   const std::string name = !statement.name.empty()               ? std::string(statement.name)
                            : statement.kind == Kind::probability ? fmt::format("prob({})", formula)
                                                                  : std::string(formula);
-  if (!statement.to)
-    return {name, std::string(formula), value.units.dimension.si_unit(), value.node};
-  return {name, std::string(formula), statement.to->text,
-          lowering.converted(value, *statement.to, statement.spot(formula))};
+  return {.name = name,
+          .formula = std::string(formula),
+          .unit = std::move(unit),
+          .node = node,
+          .typed_unit = std::move(typed_unit)};
 }
 
-Formula log_density_of(const Definition& input) {
-  Formula formula;
-  Lowering lowering(formula.graph, [&](const Defined& other) {
-    if (!other) return formula.graph.input(0);
-    if (!other->statement.quantity.is_exact()) {
-      throw Error(input.statement.quantity.spot,
-                  fmt::format("a log density has one variable, so '{}' must be exact",
-                              other->statement.name));
+/// A job of constants alone has units, unless a number in it may be a measured value.
+bool has_units(const Problem& problem, const Reach& reach) {
+  constexpr double largest_coefficient = 16;
+  bool has_plain_numbers = false;
+  for (const NamedQuantity& input : problem.inputs) {
+    if (is_constant_of_nature(input.name)) continue;
+    if (!input.quantity->unit.dimension.is_number()) return true;
+    has_plain_numbers = true;
+  }
+  for (const Definition* definition : reach.definitions) {
+    const Statement& statement = definition->statement;
+    if (statement.to && !statement.to->dimension.is_number()) return true;
+    for (std::size_t i = 0;
+         !has_plain_numbers && !statement.text->empty() && i < statement.expression.size(); ++i) {
+      const double number = statement.expression[i].value.value;
+      has_plain_numbers = number > largest_coefficient || 2 * number != std::round(2 * number);
     }
-    return formula.graph.constant(other->statement.quantity.value.real());
-  });
-  formula.node = lowering.lower_terms(input).node;
-  return formula;
+  }
+  return !has_plain_numbers;
+}
+
+bool has_natural_log(const Definition* definition) {
+  return std::ranges::count(definition->statement.expression, Op::log, &Term::op) != 0;
 }
 
 }  // namespace
 
 NamedQuantity quantity_of(const Definition& input, const std::shared_ptr<const void>& owner) {
   const Statement& statement = input.statement;
-  if (statement.quantity.log_density_terms.empty())
+  if (statement.quantity.terms.empty())
     return {std::string(statement.name), {owner, &statement.quantity}};
-  const auto compiled =
-      std::make_shared<std::pair<std::shared_ptr<const void>, Quantity>>(owner, statement.quantity);
-  compiled->second.log_density = std::make_shared<const Formula>(log_density_of(input));
+  const auto compiled = std::make_shared<std::pair<std::shared_ptr<const void>, Quantity>>(
+      owner, with_formulas(input));
   return {std::string(statement.name), {compiled, &compiled->second}};
 }
 
@@ -173,11 +186,15 @@ Problem make_problem(BoundJob bound) {
   }
 
   Graph& graph = problem.graph;
-  Lowering lowering(graph, [&](const Defined& input) {
-    const Quantity& quantity = input->statement.quantity;
-    return quantity.is_exact() ? graph.constant(quantity.value.real())
-                               : graph.input(index_of(input, reach));
-  });
+  Lowering lowering(
+      graph,
+      [&](const Defined& input) {
+        const Quantity& quantity = input->statement.quantity;
+        return quantity.is_exact() ? graph.constant(quantity.value.real())
+                                   : graph.input(index_of(input, reach));
+      },
+      has_units(problem, reach));
+  problem.has_natural_log = std::ranges::any_of(reach.definitions, has_natural_log);
   for (const Defined& result : job.results) problem.results.push_back(output_of(result, lowering));
   for (const Defined& probability : job.probabilities)
     problem.probabilities.push_back(output_of(probability, lowering));

@@ -27,18 +27,19 @@ struct WalkStep {
 };
 
 /// Adds definitions to a graph, and tells `Rules` what each operation asks of its operands' units.
-/// A job checks those demands (language/lowering.cpp); a fit solves them for the units of its
+/// A job checks those demands (lowering/lowering.cpp); a fit solves them for the units of its
 /// parameters (fit/dimensions.cpp). `Rules` has the type `Units`, whose default is a pure number,
 /// and:
 ///
 ///     input(definition)                 the node and units of an input
+///     number(value)                     the units of a number in a formula
 ///     equate(step, a, b)                two operands must be alike
 ///     require_number(step, a)           an operand must be a pure number
 ///     require_number_as_base(step)      likewise, since its exponent isn't exact
 ///     product(step, a, b, exponent)     the units a·b^exponent
 ///     takes_zero(zero, other)           whether a constant 0 may stand for zero in another's unit
 ///     completed(step, units)            the units of the step's value, after any checks of its own
-///     check_formula(definition, value)  called once for each formula that has been walked
+///     check_formula(definition, value)  may change the value of each formula that has been walked
 template <typename Rules>
 class DimensionWalk {
  public:
@@ -64,7 +65,7 @@ class DimensionWalk {
     for (const Term& term : definition.statement.terms()) {
       Value value = term.op == Op::input ? walk(*name++)
                     : term.op == Op::constant
-                        ? Value{graph_->constant(term.value)}
+                        ? Value{graph_->constant(term.value), rules_->number(term.value.value)}
                         : apply(term.op, definition.statement.spot(term.text));
       value.text = term.text;
       stack_.push_back(std::move(value));
@@ -74,17 +75,21 @@ class DimensionWalk {
     return result;
   }
 
+  Value apply(const WalkStep<Units>& step) {
+    Units units = rules_->completed(step, units_after(step));
+    std::array<NodeId, 3> nodes{};
+    for (std::size_t i = 0; i < step.operands.size(); ++i) nodes[i] = step.operands[i].node;
+    return {graph_->apply(step.op, nodes, step.spot), std::move(units), step.spot.part};
+  }
+
  private:
   using Step = WalkStep<Units>;
 
   /// Takes its operands off the stack.
   Value apply(Op op, Spot spot) {
-    const Step step{op, spot, std::span(stack_).last(about(op).operands)};
-    Units units = rules_->completed(step, units_after(step));
-    std::array<NodeId, 3> nodes{};
-    for (std::size_t i = 0; i < step.operands.size(); ++i) nodes[i] = step.operands[i].node;
-    stack_.resize(stack_.size() - step.operands.size());
-    return {graph_->apply(op, nodes, spot), std::move(units)};
+    Value value = apply({op, spot, std::span(stack_).last(about(op).operands)});
+    stack_.resize(stack_.size() - about(op).operands);
+    return value;
   }
 
   Units units_after(const Step& step) {
