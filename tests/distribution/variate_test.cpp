@@ -7,7 +7,7 @@
 #include <boost/math/distributions/triangular.hpp>
 #include <boost/math/distributions/uniform.hpp>
 
-#include "language/make_problem.hpp"
+#include "lowering/make_problem.hpp"
 #include "model/joint.hpp"
 #include "support/jobs.hpp"
 

@@ -5,9 +5,9 @@
 
 #include "base/text.hpp"
 #include "errprop/errprop.hpp"
-#include "language/make_problem.hpp"
 #include "language/script.hpp"
 #include "language/words.hpp"
+#include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 
 namespace errprop::test {
