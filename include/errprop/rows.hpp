@@ -26,7 +26,8 @@ class WarningCodes {
   std::uint32_t bits_ = 0;
 };
 
-/// The figure to quote for one result in one row. It is all NaN where the row failed.
+/// One result in one row. It is all NaN where the row failed. By default its value is the formula's
+/// own, and where the linear result fails, its sides reach the 15.87% and 84.13% points.
 struct RowResult {
   double value = undefined;
   double u = undefined;
@@ -34,8 +35,10 @@ struct RowResult {
   double plus = undefined;
   Method method = Method::linear;
   bool is_linear = false;  ///< the linear result holds; or without draws, it is the one quoted
+  bool is_median = false;  ///< by default, since the formula has no value at the stated inputs
   WarningCodes warnings;
-  double remainder = 0;  ///< what `value` lacks, where a double has too few digits for it
+  float outside_domain = 0;  ///< the share of the draws, where that is warned of
+  double remainder = 0;      ///< what `value` lacks, where a double has too few digits for it
 };
 
 /// Each method's own value and u in one row; NaN where it has none.

@@ -126,6 +126,19 @@ void add_draws(Result& result, const Sampling::Outcome& sampled, Method quoted,
         differs(best_of(own, sampled.verdict.is_multimodal).u, result.best.u, result.best.u);
 }
 
+/// A table's column has one meaning: the formula's value. Its sides run from there to the ends of
+/// the central 68% of the draws, unless those miss a rare branch that only the sd shows.
+Best about_stated_value(Best best, double value, const MonteCarlo& drawn, bool has_rare_branch) {
+  best.value = value;
+  best.two_sided = false;
+  best.minus = std::max(value - (drawn.median - drawn.minus), 0.0);
+  best.plus = std::max(drawn.median + drawn.plus - value, 0.0);
+  if ((has_rare_branch || best.minus + best.plus == 0) && drawn.u > 0)
+    best.minus = best.plus = drawn.u;
+  best.u = best.minus / 2 + best.plus / 2;
+  return best;
+}
+
 Result result_of(const Findings& findings, const Options& options, Detail detail) {
   const auto& [model, output, joint, taylor, sampled, quoted, probed, branches] = findings;
   Result result{.linear = taylor.linear, .second_order = taylor.second_order};
@@ -138,6 +151,13 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
         {code, detail == Detail::full ? explain(code, findings) : std::string()});
   }
   inherit_warnings(result.warnings, model, output, joint);
+  if (detail == Detail::row && options.method == Method::automatic && quoted != Method::linear) {
+    const bool has_value = std::isfinite(taylor.value);
+    result.best =
+        about_stated_value(result.best, has_value ? taylor.value : sampled->quotable.median,
+                           sampled->quotable, branches.rare.has_value());
+    result.best.two_sided = !has_value;
+  }
   if (detail == Detail::row) return result;
 
   result.name = output.name;

@@ -57,13 +57,16 @@ double remainder_of(const Result& result, double value, double centred) {
   return result.centred ? static_cast<double>(Quad{high} - value + low + centred) : 0;
 }
 
-RowResult row_result(const Result& result) {
+RowResult row_result(const Result& result, const Options& options) {
   const Best& best = result.best;
   RowResult row{
       best.value,  best.u,
       best.minus,  best.plus,
       best.method, result.monte_carlo ? result.linear_holds : best.method == Method::linear};
   for (const Warning& warning : result.warnings) row.warnings.add(warning.code);
+  row.is_median = options.method == Method::automatic && best.two_sided;
+  if (result.monte_carlo && row.warnings.has(WarningCode::outside_domain))
+    row.outside_domain = static_cast<float>(result.monte_carlo->invalid_fraction);
   row.remainder = remainder_of(result, best.value, result.in_full().best.value);
   return row;
 }
@@ -264,7 +267,7 @@ class RowEngine::Part {
           model_, [&](Frame frame) { return inputs_.joint(k, frame); }, options_, Detail::row);
       const Result& result =
           report.results.empty() ? as_result(report.probabilities[0]) : report.results[0];
-      column.rows[row] = row_result(result);
+      column.rows[row] = row_result(result, options_);
       if (options_.all_methods) column.methods[row] = row_methods(result);
     } catch (const Error& error) {
       column.failures.push_back({row, error.what()});

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/number.hpp"
 #include "report/rounding.hpp"
 #include "report/separated.hpp"
 
@@ -29,6 +30,18 @@ void append_uncertainty(std::string& line, double u) {
   if (after == digits.size()) line += '0';
   if (decimals > 0)
     line.append(".0000", 1 + decimals - after).append(digits.data() + digits.size() - after, after);
+}
+
+std::string flag_of(const RowResult& result, bool names_method) {
+  std::string flag =
+      names_method && result.method != Method::linear ? std::string(code(result.method)) : "";
+  const auto add = [&](const std::string& word) {
+    flag += (flag.empty() || word.empty() ? "" : " ") + word;
+  };
+  add(result.warnings.text());
+  if (result.outside_domain > 0) add("outside=" + percent(result.outside_domain));
+  if (result.is_median) add("median");
+  return flag;
 }
 
 }  // namespace
@@ -96,11 +109,10 @@ void ResultCells::add_row(std::string& line, const ResultColumn& column, std::si
 
   if (cause != nullptr) {
     add_text(line, "failed: " + *cause);
-  } else if (names_method_ && result.method != Method::linear) {
-    add_text(line, fmt::format("{}{}{}", code(result.method), result.warnings.empty() ? "" : " ",
-                               result.warnings.text()));
+  } else if (result.warnings.empty() && (!names_method_ || result.method == Method::linear)) {
+    add_text(line, {});
   } else {
-    result.warnings.empty() ? add_text(line, {}) : add_text(line, result.warnings.text());
+    add_text(line, flag_of(result, names_method_));
   }
   if (!has_methods_) return;
   const auto& [linear, second_order, monte_carlo] = column.methods[row];

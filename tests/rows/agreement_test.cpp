@@ -64,6 +64,18 @@ void compare(const std::vector<std::string>& cells, const std::string& job, cons
                                                             : Method::linear;
   if (method != best.method) {
     ++tally.other_verdicts;
+  } else if (options.method == Method::automatic && method != Method::linear) {
+    if (result.linear) {
+      EXPECT_NEAR(value, result.linear->value, 1e-9 * (u + std::abs(value)));
+    }
+    const MonteCarlo& run = *result.monte_carlo;
+    if (run.invalid_fraction > 0.1 || best.is_multimodal ||
+        flag.find("rare_branch") != std::string::npos || run.plus > 1e3 * run.minus ||
+        run.minus > 1e3 * run.plus)
+      return;
+    const double width =
+        std::max(value, run.median + run.plus) - std::min(value, run.median - run.minus);
+    EXPECT_NEAR(2 * u, width, 0.25 * width + 1e-9 * std::abs(value));
   } else if (method != Method::monte_carlo) {
     EXPECT_NEAR(value, best.value, 1e-9 * (u + std::abs(value)));
     EXPECT_NEAR(u, best.u, 1e-8 * u);

@@ -99,11 +99,19 @@ TEST(Table, ARowsResultDependsOnNeitherItsPlaceNorTheThreads) {
 }
 
 TEST(Table, AnyKindOfInputCanComeFromColumns) {
-  // The median of Gamma(1) is ln 2, and that of a half-normal 0.6745σ.
+  // The 84.13% point of Gamma(1) is 1.841, and that of a half-normal 1.410σ.
   const std::vector<std::string> cells =
       split(split(applied("a=n b=x n=count(@1) x=@2±@3,min=0", "0,0,2\n"), '\n')[0], ',');
-  EXPECT_NEAR(std::stod(cells[3]), std::log(2.0), 0.005);
-  EXPECT_NEAR(std::stod(cells[8]), 2 * 0.6745, 0.005);
+  EXPECT_EQ(cells[3], "0");
+  EXPECT_NEAR(std::stod(cells[6]), 1.841, 0.02);
+  EXPECT_NEAR(std::stod(cells[11]), 2 * 1.410, 0.02);
+}
+
+TEST(Table, GivesTheMedianOnlyWhereTheFormulaHasNoValue) {
+  const std::vector<std::string> lines =
+      split(applied("z=sqrt(x) x=@1±@2,min=0", "-1,1\n0.04,1\n"), '\n');
+  EXPECT_THAT(lines[0], testing::EndsWith(" median"));
+  EXPECT_THAT(lines[1], testing::StartsWith("0.04,1,0.2,"));
 }
 
 }  // namespace
