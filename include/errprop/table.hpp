@@ -13,6 +13,8 @@ struct TableFile {
   std::string path;               ///< "-" for standard input
   std::optional<char> separator;  ///< a space stands for any run of spaces and tabs
   std::optional<char> decimal;    ///< each is detected unless it is given
+  std::string encoding;           ///< as iconv names it; empty for UTF-8
+  bool ignores_units = false;     ///< take each column as the plain number in it
 };
 
 /// A column of numbers in memory, which is not copied. NaN is a missing cell.

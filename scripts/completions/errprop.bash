@@ -11,13 +11,15 @@ _errprop() {
     --sampler) words='sobol random' ;;
     --format) words='text json plain csv tsv latex markdown' ;;
     --color) words='auto always never' ;;
-    --separator) words='comma semicolon tab space' ;;
+    --separator) words='comma semicolon tab bar space' ;;
+    --encoding) words='cp1252 latin1 utf-16 macintosh' ;;
     --decimal) words='point comma' ;;
     --digits) words='1 2 3 pdg' ;;
     *) [[ $2 == -* ]] && words='
       -f --file --csv --readings --fit --corr --prior-odds --method --coverage -k --budget
       --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
       --plain -q --quiet --digits --concise --plot --ascii --color --separator --decimal
+      --encoding --no-units
       --omit-header -h --help --version' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")

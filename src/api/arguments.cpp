@@ -68,9 +68,11 @@ std::unique_ptr<Source> open(const Table& table, const std::vector<std::string>&
 
 void add_readings(std::vector<Statement>& statements, const Table& readings,
                   const std::vector<std::string>& names, const Options& options) {
-  const std::unique_ptr<Source> table = open(readings, names);
+  std::vector<std::string> wanted = column_names(statements);
+  wanted.insert(wanted.end(), names.begin(), names.end());
+  const std::unique_ptr<Source> table = open(readings, wanted);
   refuse_units_like_columns(statements, *table);
-  std::ranges::move(read_readings(*table, names, options), std::back_inserter(statements));
+  read_readings(*table, statements, names, options);
 }
 
 std::vector<Statement> gather_statements(const std::vector<std::string>& words,

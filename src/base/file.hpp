@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,8 @@ namespace errprop {
 /// A text file, or standard input for "-", read in pieces as they arrive.
 class InputFile {
  public:
-  explicit InputFile(const std::string& path);
+  /// With an `encoding`, as iconv names it, the text is turned into UTF-8.
+  explicit InputFile(const std::string& path, const std::string& encoding = {});
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile();
@@ -25,7 +27,11 @@ class InputFile {
   [[nodiscard]] double fraction_read() const;
 
  private:
+  void decode(std::string& buffer, std::size_t start, bool is_last);
+
   std::string name_;
+  std::unique_ptr<void, int (*)(void*)> decoder_;
+  std::string undecoded_;  ///< the start of a character
   int descriptor_ = 0;
   std::size_t size_ = 0;
   std::atomic<std::size_t> read_ = 0;  ///< a progress bar reads it from another thread

@@ -198,12 +198,17 @@ class CommandReader {
 
   void add_tables() {
     group_ = "Tables";
-    option("--separator", "NAME", "comma, semicolon, tab or space (detected)", [&](Value value) {
-      command_.separator = ",;\t "[value.choice({"comma", "semicolon", "tab", "space"})];
-    });
+    option("--separator", "NAME", "comma, semicolon, tab, bar or space (detected)",
+           [&](Value value) {
+             command_.format.separator =
+                 ",;\t| "[value.choice({"comma", "semicolon", "tab", "bar", "space"})];
+           });
     option("--decimal", "NAME", "point or comma (detected)", [&](Value value) {
-      command_.decimal = ".,"[value.choice({"point", "comma"})];
+      command_.format.decimal = ".,"[value.choice({"point", "comma"})];
     });
+    option("--encoding", "NAME", "that of the table, such as cp1252 (UTF-8)",
+           [&](Value value) { command_.format.encoding = value.text; });
+    flag("--no-units", "take each column as the plain number in it", command_.format.ignores_units);
     flag("--omit-header", "write only the rows, for joining pieces",
          [&] { command_.write_header = false; });
   }
@@ -279,6 +284,9 @@ class CommandReader {
 
     refuse(!c.csv && c.options.all_methods, "--method all is for --csv",
            "a single job shows all methods anyway");
+    refuse(
+        !c.csv && !c.fit && !c.readings && (c.format.ignores_units || !c.format.encoding.empty()),
+        "--encoding and --no-units are for a table");
     refuse(!c.csv && !c.write_header, "--omit-header is for --csv");
     refuse(std::ranges::count(std::array{c.file, c.csv, c.readings, c.fit}, "-") > 1,
            "only one file can be standard input");

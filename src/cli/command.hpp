@@ -23,12 +23,13 @@ struct Command {
   std::optional<std::string> fit;
   std::optional<std::string> plot;
 
-  std::optional<char> separator;
-  std::optional<char> decimal;
+  TableFile format;  ///< of every table, without a path
   bool write_header = true;
 
   [[nodiscard]] TableFile table(const std::string& path) const {
-    return {path, separator, decimal};
+    TableFile file = format;
+    file.path = path;
+    return file;
   }
 };
 

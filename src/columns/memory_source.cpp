@@ -8,20 +8,18 @@
 namespace errprop {
 
 MemorySource::MemorySource(Columns columns) : columns_(std::move(columns)) {
+  std::vector<std::string> titles;
   for (const auto& [title, numbers] : columns_) {
     if (numbers.size() != rows()) {
       throw Error(fmt::format("the columns differ in length: {} has {} rows, and {} has {}",
                               columns_[0].title, rows(), title, numbers.size()));
     }
-    headings_.push_back(heading_of(as_typed(title)));
+    titles.push_back(as_typed(title));
+    ColumnSample& sample = samples_.emplace_back(ColumnSample{std::min(rows(), first_rows)});
+    for (const double x : numbers.first(sample.numbers))
+      sample.largest = std::fmax(sample.largest, std::abs(x));
   }
-}
-
-double MemorySource::largest_at_start(std::size_t column) const {
-  double largest = 0;
-  for (const double x : columns_[column].numbers.first(std::min(rows(), first_rows)))
-    largest = std::fmax(largest, std::abs(x));
-  return largest;
+  headings_ = headings_of(titles);
 }
 
 ColumnBlock MemorySource::block(std::size_t first, std::size_t most) const {

@@ -13,7 +13,7 @@ class MemorySource : public Source {
 
   [[nodiscard]] std::string name() const override { return "the table"; }
   [[nodiscard]] const std::vector<Heading>& headings() const override { return headings_; }
-  [[nodiscard]] double largest_at_start(std::size_t column) const override;
+  [[nodiscard]] const std::vector<ColumnSample>& samples() const override { return samples_; }
   std::vector<Series> load(const Problem& problem, const Options& options,
                            bool with_digits) override;
 
@@ -26,6 +26,7 @@ class MemorySource : public Source {
  private:
   Columns columns_;
   std::vector<Heading> headings_;
+  std::vector<ColumnSample> samples_;
 };
 
 }  // namespace errprop

@@ -14,9 +14,23 @@ std::vector<std::string> column_names(const std::vector<Statement>& statements);
 std::optional<std::size_t> find_column(const Source& table, std::string_view name,
                                        const std::vector<std::string>& rivals);
 
-/// An input that takes its value from a column; with its error columns too, if `with_errors`.
+/// Those that the statements use, by a name or with @.
+std::vector<std::size_t> named_columns(const Source& table,
+                                       const std::vector<Statement>& statements);
+
+/// An input that takes its value from a column.
+Statement bare_column_input(const Source& table, const std::string& name, std::size_t column);
+/// With its error columns too. Throws where another column, which isn't `used`, might be one.
 Statement column_input(const Source& table, const std::string& name, std::size_t column,
-                       bool with_errors);
+                       const std::vector<std::size_t>& used);
+
+/// Of an input that `bind_columns` has seen.
+bool is_uncertain(const Statement& input, const Source& table);
+
+/// The correlations that the table gives for such inputs, and the statements don't.
+std::vector<Statement> column_correlations(const std::vector<Statement>& statements,
+                                           const Source& table,
+                                           const std::vector<std::size_t>& used);
 
 /// Give each @ in the statement its column's slot and unit. Returns a phrase on how it is read,
 /// which ends in `if_bare` where it has no uncertainty.

@@ -5,8 +5,9 @@
 
 namespace errprop {
 
-/// An input for each of `names` that is a column of simultaneous readings, and their correlations.
-std::vector<Statement> read_readings(Source& table, const std::vector<std::string>& names,
-                                     const Options& options);
+/// Add to a job an input for each of `names` that is a column of simultaneous readings, and their
+/// correlations. Its own inputs whose values are columns become such readings too.
+void read_readings(Source& table, std::vector<Statement>& job,
+                   const std::vector<std::string>& names, const Options& options);
 
 }  // namespace errprop

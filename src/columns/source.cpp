@@ -5,19 +5,13 @@
 
 namespace errprop {
 
-Heading heading_of(const std::string& title) {
-  if (title.ends_with(')') || title.ends_with(']')) {
-    int depth = 0;
-    for (std::size_t i = title.size(); i-- > 1;) {
-      depth += static_cast<int>(title[i] == ')' || title[i] == ']') -
-               static_cast<int>(title[i] == '(' || title[i] == '[');
-      if (depth != 0) continue;
-      if (fold_case(title.substr(0, i + 1)) == "u(") break;
-      return {std::string(trim(title.substr(0, i))),
-              std::string(trim(title.substr(i + 1, title.size() - i - 2)))};
-    }
-  }
-  return {title};
+std::vector<std::size_t> Source::columns_named(std::string_view name) const {
+  for (std::size_t i = by_key_.size(); i < headings().size(); ++i)
+    by_key_.emplace(key_of(headings()[i].name), i);
+  std::vector<std::size_t> found;
+  for (auto [entry, end] = by_key_.equal_range(key_of(name)); entry != end; ++entry)
+    found.push_back(entry->second);
+  return found;
 }
 
 std::size_t Source::slot_of(std::size_t column) {

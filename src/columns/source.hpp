@@ -1,19 +1,23 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
+#include "columns/heading.hpp"
 #include "errprop/options.hpp"
 #include "rows/series.hpp"
 
 namespace errprop {
 
-struct Heading {
-  std::string name;  ///< "@3" in a table without a header
-  std::string unit;  ///< what stands in brackets after the name, or beneath it
-};
+/// What the first rows show of a column.
+struct ColumnSample {
+  std::size_t numbers = 0;
+  std::size_t texts = 0;
+  std::size_t quantities = 0;  ///< cells such as 10±1
+  double largest = 0;          ///< in size
 
-/// `d (cm)` and `t [s]` have a unit, but `u(x)` has none.
-Heading heading_of(const std::string& title);
+  [[nodiscard]] bool is_text() const { return texts > numbers + quantities; }
+};
 
 /// Named columns of numbers, in a file or in memory. Those that a job reads are given slots, by
 /// which the engines know them.
@@ -28,11 +32,13 @@ class Source {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual const std::vector<Heading>& headings() const = 0;
   [[nodiscard]] virtual bool has_header() const { return true; }
-  /// Whether a column's cells hold whole quantities, such as 10±1.
-  [[nodiscard]] virtual bool holds_quantities(std::size_t /*column*/) const { return false; }
+  /// For each column.
+  [[nodiscard]] virtual const std::vector<ColumnSample>& samples() const = 0;
+  /// Whether each column is to be taken as the plain number in it.
+  [[nodiscard]] virtual bool ignores_units() const { return false; }
 
-  /// The size of the largest number in a column's first rows; 0 where there is none.
-  [[nodiscard]] virtual double largest_at_start(std::size_t column) const = 0;
+  /// The columns whose names have the same `key_of`.
+  [[nodiscard]] std::vector<std::size_t> columns_named(std::string_view name) const;
 
   /// A series for each of the problem's inputs, once all its columns have slots. A row that lacks
   /// one of their cells is left out, with a note. A bad cell is an error. `with_digits` keeps
@@ -47,15 +53,16 @@ class Source {
   [[nodiscard]] const Heading& column_in(std::size_t slot) const { return headings()[used_[slot]]; }
   [[nodiscard]] std::vector<std::string> slot_names() const;
 
+  /// `first` says where the first of those rows is, and what it lacks.
+  [[nodiscard]] Note incomplete_rows(std::size_t count, const std::string& first) const;
+
  protected:
   /// Those by which a column is judged.
   static constexpr std::size_t first_rows = 200;
 
-  /// `first` says where the first of those rows is, and what it lacks.
-  [[nodiscard]] Note incomplete_rows(std::size_t count, const std::string& first) const;
-
  private:
   std::vector<std::size_t> used_;
+  mutable std::multimap<std::string, std::size_t> by_key_;  ///< filled when first needed
 };
 
 }  // namespace errprop

@@ -138,7 +138,11 @@ void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
 std::vector<std::string> fit_column_names(const std::vector<Statement>& statements) {
   std::vector<std::string> names = column_names(statements);
   for (const Statement& statement : statements) {
-    if (statement.kind == Kind::formula && !statement.name.empty())
+    const auto reads_it = [&](const Statement& s) {
+      return s.name == statement.name && s.has_columns();
+    };
+    if (statement.kind == Kind::formula && !statement.name.empty() &&
+        std::ranges::none_of(statements, reads_it))
       names.emplace_back(statement.name);
   }
   return names;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "columns/header_units.hpp"
 #include "columns/pairing.hpp"
 #include "errprop/limits.hpp"
 #include "fit/dimensions.hpp"
@@ -60,12 +61,14 @@ class Planner {
       if (statement.kind == Kind::input && statement.quantity.has_columns()) add_series(statement);
     }
     const std::vector<const Statement*> models = find_models();
+    used_ = named_columns(table_, statements_);
     for (const Statement& statement : statements_) {
       if (std::ranges::count(models, &statement) == 0 &&
           !(statement.kind == Kind::input && statement.quantity.has_columns()))
         note(statement);
     }
     for (const Statement* model : models) plan_.models.push_back(model_of(*model));
+    refuse_correlated_columns();
     for (const auto& [name, start] : starts_) {
       if (!parameters_.contains(name))
         throw Error(start->spot(start->name),
@@ -89,6 +92,25 @@ class Planner {
   }
 
  private:
+  /// To say that two columns have no correlation is all that a fit takes.
+  void refuse_correlated_columns() {
+    std::vector<Statement> statements = plan_.data;
+    std::erase_if(plan_.rest, [&](const Statement& s) {
+      const auto& [a, b, r, rounding] = s.correlation;
+      const bool is_none = s.kind == Kind::correlation && known_series(a) && known_series(b) &&
+                           !r.is_column() && r.value == 0;
+      if (is_none) statements.push_back(s);
+      return is_none;
+    });
+    const std::vector<Statement> pairs = column_correlations(statements, table_, used_);
+    if (!pairs.empty()) {
+      const Statement& pair = pairs[0];
+      throw Error(fmt::format("{} gives {}, which a fit can't take",
+                              pair.correlation.r.column.value().name, *pair.text),
+                  fmt::format("to fit without it, add '{}=0'", *pair.text));
+    }
+  }
+
   void mention(const std::string& name) {
     if (std::ranges::count(mentioned_, name) == 0) mentioned_.push_back(name);
   }
@@ -126,7 +148,7 @@ class Planner {
     if (const auto known = known_series(name)) return known;
     const auto column =
         starts_.contains(name) ? std::nullopt : find_column(table_, name, mentioned_);
-    return column ? std::optional(add_series(column_input(table_, name, *column, true)))
+    return column ? std::optional(add_series(column_input(table_, name, *column, used_)))
                   : std::nullopt;
   }
 
@@ -234,7 +256,12 @@ class Planner {
     std::vector<Statement> job = gather(model, fit);
     give_units(job, plan_.data[fit.response].quantity.unit);
     const std::vector<Defined> definitions = bind_names(std::move(job), nullptr, 0);
-    fit.compiled = Model(make_problem({.results = {definitions[0]}}));
+    try {
+      fit.compiled = Model(make_problem({.results = {definitions[0]}}));
+    } catch (Error& error) {
+      advise_on_units(error, table_);
+      throw;
+    }
 
     for (const std::string& name : mentioned_) {
       const auto& inputs = fit.compiled.inputs;
@@ -288,6 +315,7 @@ class Planner {
   std::map<std::string, const Statement*> definitions_;
   std::map<std::string, const Statement*> starts_;
   std::map<std::string, std::size_t> parameters_;  ///< with the series that their models describe
+  std::vector<std::size_t> used_;                  ///< the columns that the job names
   FitPlan plan_;
 };
 

@@ -148,7 +148,9 @@ class InputMaker {
     const Sides sides = sides_of(uncertainty, stated, row_);
     const double below = sides.below;
     const double above = sides.above;
-    const double dof = uncertainty.dof ? number(*uncertainty.dof) : infinity;
+    const double dof = uncertainty.dof && !std::isnan(number(*uncertainty.dof))
+                           ? number(*uncertainty.dof)
+                           : infinity;  // as an empty cell is
     if (size < 0) fail("an uncertainty can't be negative");
     if (uncertainty.computed && std::isnan(size)) fail("this uncertainty has no value");
     if (!(dof >= 1)) fail("dof must be at least 1");

@@ -70,9 +70,10 @@ struct Quantity {
   std::optional<Number> max;
   bool log_prior = false;
   Unit unit;
-  bool has_inferred_unit = false;  ///< by a fit, which can't tell cycles from radians
-  double largest_cell = 0;         ///< in the first rows of its value's column
-  bool is_free = false;            ///< nothing is known of it until a fit finds it
+  bool has_inferred_unit = false;    ///< by a fit, which can't tell cycles from radians
+  std::optional<Number> limit_flag;  ///< a column that isn't 0 where the value is only a limit
+  double largest_cell = 0;           ///< in the first rows of its value's column
+  bool is_free = false;              ///< nothing is known of it until a fit finds it
   std::shared_ptr<const CorrelatedBlock> block;
   std::size_t row_in_block = 0;
   std::vector<Warning> warnings;  ///< for whatever uses it

@@ -15,12 +15,18 @@ namespace {
 /// Inputs that are kept in `made_`. Each may hold a table of some 10 kB.
 constexpr std::size_t most_kept = 1024;
 
-/// A value with normal or two-sided uncertainties, and nothing else.
+/// A quick bound on the k of a 95% interval.
+double interval_end_at(double dof) {
+  return 1.96 + 2.4 / std::floor(dof) + 8.4 / std::pow(std::floor(dof), 2);
+}
+
+/// A value with normal, t or two-sided uncertainties, and nothing else.
 bool is_plain(const Quantity& quantity) {
   return quantity.readings.empty() && quantity.arguments.empty() && !quantity.min &&
          !quantity.max && !quantity.log_prior && quantity.warnings.empty() &&
          std::ranges::none_of(quantity.uncertainties, [](const Uncertainty& u) {
-           return u.k || u.coverage || u.dof || u.shape != nullptr;
+           return (u.k && (u.k->is_column() || !(u.k->value > 0))) || u.coverage ||
+                  u.shape != nullptr;
          });
 }
 
@@ -35,29 +41,15 @@ std::span<const Entry> in_row(const std::vector<Entry>& list, std::size_t row) {
 bool is_two_columns(const Quantity& quantity) {
   const auto& all = quantity.uncertainties;
   return quantity.value.is_column() && all.size() == 1 && all[0].plus.is_column() &&
-         !all[0].minus && !all[0].relative;
+         !all[0].minus && !all[0].relative && !all[0].k;
 }
 
 }  // namespace
 
-std::vector<bool> slots_taking_quantities(const Problem& problem, std::size_t slots) {
-  std::vector<bool> takes(slots, true);
-  for (const auto& [name, quantity] : problem.inputs) {
-    const std::vector<std::size_t> own = quantity->slots();
-    const bool is_bare_value =
-        quantity->value.is_column() && quantity->is_bare();  // which comes first
-    for (std::size_t i = is_bare_value ? 1 : 0; i < own.size(); ++i) takes[own[i]] = false;
-  }
-  for (const Problem::Correlation& pair : problem.correlations) {
-    if (pair.r.is_column()) takes[pair.r.slot] = false;
-  }
-  return takes;
-}
-
 RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std::size_t width)
     : problem_(&problem),
       names_(std::move(names)),
-      is_unsigned_(names_.size()),
+      uses_(uses_of_slots(problem, names_.size())),
       stated_{.width = width,
               .values = std::vector<double>(problem.inputs.size() * width),
               .sigmas = std::vector<double>(problem.inputs.size() * width),
@@ -71,9 +63,7 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
                        : is_plain(*quantity)    ? Source::plain
                                                 : Source::general);
     for (const std::size_t slot : quantity->slots()) slots_.push_back(slot);
-    for (const Uncertainty& uncertainty : quantity->uncertainties) {
-      if (uncertainty.plus.is_column()) is_unsigned_[uncertainty.plus.slot] = true;
-    }
+    if (quantity->limit_flag) slots_.push_back(quantity->limit_flag->slot);
     if (sources_[i] != Source::fixed) continue;
     const Input& fixed = made_[{i, {}}] = make_input(name, *quantity, {}, stated_.is_correlated[i]);
     for (std::size_t row = 0; row < width; ++row) set(i, row, fixed);
@@ -111,6 +101,9 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
     if (departs_[i]) std::fill_n(&departures_[i * stated_.width], size, 0.0);
     departs_[i] = false;
     if (sources_[i] == Source::plain) load_plain(i, size);
+    for (const Uncertainty& uncertainty : problem_->inputs[i].quantity->uncertainties) {
+      if (sources_[i] == Source::plain && uncertainty.dof) load_dof(uncertainty, i, size);
+    }
     const Number& value = problem_->inputs[i].quantity->value;
     if (sources_[i] == Source::plain && (block.quantities.empty() || !value.is_column())) continue;
     for (std::size_t row = 0; row < size; ++row) {
@@ -118,6 +111,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
         load_in_full(i, row);
     }
   }
+  for (std::size_t i = 0; i < sources_.size(); ++i) drop_limits(i, size);
   if (has_row_correlations_) factor_correlations(size);
   return size;
 }
@@ -144,7 +138,7 @@ ERRPROP_VECTORISED void RowInputs::load_plain(std::size_t input, std::size_t siz
     double sigma = 0;
     for (const Uncertainty& uncertainty : quantity.uncertainties) {
       const auto [below, above] = sides_of(uncertainty, values[k], row);
-      const double u = below / 2 + above / 2;
+      const double u = (below / 2 + above / 2) / (uncertainty.k ? uncertainty.k->value : 1);
       sigma = sigma == 0 ? u : std::hypot(sigma, u);
       if (uncertainty.minus) departures[k] += std::abs(above - below);
     }
@@ -152,6 +146,25 @@ ERRPROP_VECTORISED void RowInputs::load_plain(std::size_t input, std::size_t siz
   }
   departs_[input] = std::ranges::any_of(quantity.uncertainties,
                                         [](const Uncertainty& u) { return u.minus.has_value(); });
+}
+
+void RowInputs::load_dof(const Uncertainty& uncertainty, std::size_t input, std::size_t size) {
+  for (std::size_t k = 0; k < size; ++k) {
+    const double dof = block_->row(first_ + k)[uncertainty.dof.value()];
+    if (dof == infinity || std::isnan(dof)) continue;
+    interval_ends_[k] = std::max(interval_ends_[k], interval_end_at(dof));
+    if (dof < 1) stated_.sigmas[input * stated_.width + k] = undefined;
+    if (stated_.is_correlated[input]) departures_[input * stated_.width + k] = infinity;
+  }
+  if (stated_.is_correlated[input]) departs_[input] = true;
+}
+
+void RowInputs::drop_limits(std::size_t input, std::size_t size) {
+  const std::optional<Number>& flag = problem_->inputs[input].quantity->limit_flag;
+  for (std::size_t k = 0; flag && k < size; ++k) {
+    if (std::abs(block_->row(first_ + k)[*flag]) > 0)
+      stated_.values[input * stated_.width + k] = undefined;
+  }
 }
 
 void RowInputs::load_in_full(std::size_t input, std::size_t row) {
@@ -167,9 +180,8 @@ void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
   const std::size_t at = input * stated_.width + row;
   stated_.values[at] = made.summary.value;
   stated_.sigmas[at] = made.summary.u;
-  if (const double dof = std::floor(made.summary.dof);
-      dof < infinity)  // a quick bound on Student's t
-    interval_ends_[row] = std::max(interval_ends_[row], 1.96 + 2.4 / dof + 8.4 / (dof * dof));
+  if (made.summary.dof < infinity)
+    interval_ends_[row] = std::max(interval_ends_[row], interval_end_at(made.summary.dof));
   // Few dof leave the normal as it is, but with a correlation they may need a warning.
   const bool needs_care = is_blurred(made) || !made.warnings.empty() ||
                           (stated_.is_correlated[input] && made.summary.dof < infinity &&
@@ -212,7 +224,13 @@ std::optional<Fault> RowInputs::fault(std::size_t row) const {
   std::optional<Fault> missing;
   for (const std::size_t slot : slots_) {
     const double number = block_->columns[slot][first_ + row];
-    if (std::isinf(number) || (number < 0 && is_unsigned_[slot]))
+    const SlotUse& use = uses_[slot];
+    if (use.limits && std::abs(number) > 0)
+      return Fault{
+          first_ + row, slot,
+          fmt::format("{} is only a limit, as {} says", names_[*use.limits], names_[slot])};
+    if (use.limits || use.is_dof) continue;
+    if (std::isinf(number) || (number < 0 && use.is_unsigned))
       return Fault{first_ + row, slot,
                    names_[slot] + (std::isinf(number) ? " is infinite" : " is negative")};
     if (std::isnan(number) && !missing && quantity_in(slot, row) == nullptr)
@@ -240,8 +258,10 @@ Input RowInputs::input(std::size_t input, std::size_t row, Frame frame) {
   if (sources_[input] == Source::plain || frame == Frame::centred) return make(written);
 
   std::pair<std::size_t, std::vector<double>> key(input, {});
-  for (const std::size_t slot : written.slots())
-    key.second.push_back(block_->columns[slot][first_ + row]);
+  for (const std::size_t slot : written.slots()) {
+    const double number = block_->columns[slot][first_ + row];
+    key.second.push_back(uses_[slot].is_dof && std::isnan(number) ? infinity : number);
+  }
   if (std::ranges::any_of(key.second, [](double x) { return std::isnan(x); }))
     throw Error("a cell is missing");
   if (const auto known = made_.find(key); known != made_.end()) return known->second;

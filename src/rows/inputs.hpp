@@ -7,6 +7,7 @@
 #include <algorithm>
 #include "model/joint.hpp"
 #include "rows/columns.hpp"
+#include "rows/slots.hpp"
 
 namespace errprop {
 
@@ -45,6 +46,8 @@ class RowInputs {
   enum class Source { fixed, plain, general };
 
   void load_plain(std::size_t input, std::size_t size);
+  void load_dof(const Uncertainty& uncertainty, std::size_t input, std::size_t size);
+  void drop_limits(std::size_t input, std::size_t size);
   void load_in_full(std::size_t input, std::size_t row);
   void set(std::size_t input, std::size_t row, const Input& made);
   void set_up_clusters();
@@ -55,7 +58,7 @@ class RowInputs {
   std::vector<std::string> names_;
   std::vector<Source> sources_;
   std::vector<std::size_t> slots_;  ///< those that the problem reads
-  std::vector<bool> is_unsigned_;   ///< by slot: it holds an uncertainty
+  std::vector<SlotUse> uses_;
   bool has_row_correlations_ = false;
   StatedInputs stated_;
   std::vector<double> departures_;
@@ -67,8 +70,5 @@ class RowInputs {
   /// By input and its numbers: those whose distributions are slow to make, as counts are, repeat.
   std::map<std::pair<std::size_t, std::vector<double>>, Input> made_;
 };
-
-/// For each slot, whether a cell of it may hold a whole quantity: all that read it are bare values.
-std::vector<bool> slots_taking_quantities(const Problem& problem, std::size_t slots);
 
 }  // namespace errprop

@@ -34,8 +34,13 @@ std::vector<ResultCells> cells_of(const RowJob& job, const FileSource& table) {
   return cells;
 }
 
-/// All that stands above the rows, with the results' names added.
-std::string header_of(const FileSource& table, const RowJob& job, std::vector<Note>& notes) {
+/// What the results add to the header, and to a row of units.
+struct Titles {
+  std::string names;
+  std::string units;
+};
+
+Titles titles_of(const FileSource& table, const RowJob& job, std::vector<Note>& notes) {
   const Layout& layout = table.layout();
   std::set<std::string> taken;
   for (const Heading& column : layout.columns) taken.insert(column.name);
@@ -60,10 +65,16 @@ std::string header_of(const FileSource& table, const RowJob& job, std::vector<No
       cells.add_text(units, unit);
     }
   }
+  return {names, units};
+}
+
+/// All that stands above the rows.
+std::string header_of(const Layout& layout, const Titles& titles) {
   std::string text(layout.preamble);
   if (layout.header)
-    text += fmt::format("{}{}{}", layout.header->text, names, layout.header->ending);
-  if (layout.units) text += fmt::format("{}{}{}", layout.units->text, units, layout.units->ending);
+    text += fmt::format("{}{}{}", layout.header->text, titles.names, layout.header->ending);
+  if (layout.units)
+    text += fmt::format("{}{}{}", layout.units->text, titles.units, layout.units->ending);
   return text;
 }
 
@@ -84,39 +95,44 @@ std::string summary_of(const RowCounts& counts, Method method) {
 
 struct Piece {
   std::string text;
-  std::size_t lines = 0;
   RowCounts counts;
+  std::optional<Error> stop;
 };
 
 class Worker {
  public:
-  Worker(const FileSource& table, const Problem& whole, const RowJob& job)
-      : newline_(table.layout().dialect.newline),
+  Worker(const FileSource& table, const Problem& whole, const RowJob& job, const Titles& titles)
+      : titles_(titles),
         cells_(cells_of(job, table)),
-        reader_(table, slots_taking_quantities(whole, job.names.size())),
+        reader_(table, whole),
         engine_(job, simd::block) {}
 
-  Piece answer(std::string_view chunk) {
+  Piece answer(const Chunk& chunk) {
     constexpr std::size_t bytes_a_result = 64;
-    Piece piece{.lines = count_of(chunk, newline_)};
-    piece.text.reserve(chunk.size() + piece.lines * cells_.size() * bytes_a_result);
-    for (std::string_view rest = chunk; !rest.empty();) {
-      reader_.read(rest);
+    Piece piece;
+    piece.text.reserve(chunk.text.size() + chunk.lines * cells_.size() * bytes_a_result);
+    for (reader_.open(chunk); reader_.read();) {
       const std::vector<ResultColumn>& columns = engine_.answer(reader_.block());
       std::size_t row = 0;
       for (const BlockReader::Line& line : reader_.lines()) {
         piece.text.append(line.record.text.data(), line.record.text.size() - line.spare_bytes);
-        if (line.is_row) add_row(columns, row++, line, chunk, piece);
-        if (!line.is_row && is_comment(line.record.text)) ++piece.counts.comments;
+        switch (line.kind) {
+          case LineKind::row: add_row(columns, row++, line, piece); break;
+          case LineKind::comment: ++piece.counts.comments; break;
+          case LineKind::header: piece.text += titles_.names; break;
+          case LineKind::units: piece.text += titles_.units; break;
+          case LineKind::blank: break;
+        }
         piece.text += line.record.ending;
       }
     }
+    piece.stop = reader_.stop();
     return piece;
   }
 
  private:
   void add_row(const std::vector<ResultColumn>& columns, std::size_t row,
-               const BlockReader::Line& line, std::string_view chunk, Piece& piece) {
+               const BlockReader::Line& line, Piece& piece) {
     for (std::size_t i = 0; i < line.missing_cells; ++i) cells_[0].add_empty(piece.text);
     RowCounts& counts = piece.counts;
     bool has_failed = false;
@@ -131,14 +147,14 @@ class Worker {
       is_linear &= column.rows[row].is_linear;
       has_warned |= !column.rows[row].warnings.empty();
       if (!fails || counts.failed_line != 0) continue;
-      counts.failed_line = 1 + std::count(chunk.data(), line.record.text.data(), newline_);
+      counts.failed_line = reader_.number_of(line);
       counts.cause = failure->cause;
     }
     ++(has_failed ? counts.failed : is_linear ? counts.linear : counts.other_method);
     counts.warned += static_cast<std::size_t>(has_warned);
   }
 
-  char newline_;
+  const Titles& titles_;
   std::vector<ResultCells> cells_;
   BlockReader reader_;
   RowEngine engine_;
@@ -153,31 +169,30 @@ RowCounts apply_to_table(std::vector<Statement> statements, const TableFile& fil
   const Problem whole = row_problem(table, std::move(statements), notes);
   table.settle_decimal();
   const RowJob job(whole, table.slot_names(), options);
-  const std::string header = header_of(table, job, notes);
+  const Titles titles = titles_of(table, job, notes);
   std::ranges::for_each(notes, options.notify);
-  if (output.with_header) output.write(header, 0, 0);
+  if (output.with_header) output.write(header_of(table.layout(), titles), 0, 0);
 
   const std::size_t bytes = bytes_a_task(job, table.layout().columns.size());
   RowCounts total;
-  std::size_t lines = table.lines_before_rows();
+
   run_in_order(
       thread_count(options.threads), [&] { return table.next_chunk(bytes); },
       [&] {
-        return [worker = std::make_unique<Worker>(table, whole, job)](const std::string& chunk) {
+        return [worker = std::make_unique<Worker>(table, whole, job, titles)](const Chunk& chunk) {
           return worker->answer(chunk);
         };
       },
       [&](const Piece& piece) {
         const RowCounts& more = piece.counts;
         if (total.failed == 0 && more.failed != 0)
-          std::tie(total.failed_line, total.cause) =
-              std::pair(lines + more.failed_line, more.cause);
+          std::tie(total.failed_line, total.cause) = std::pair(more.failed_line, more.cause);
         for (const auto count : {&RowCounts::linear, &RowCounts::other_method, &RowCounts::failed,
                                  &RowCounts::warned, &RowCounts::comments}) {
           total.*count += more.*count;
         }
-        lines += piece.lines;
         output.write(piece.text, total.rows(), table.fraction_read());
+        if (piece.stop) throw Error(*piece.stop);
       });
   options.notify({NoteCode::row_counts, summary_of(total, options.method)});
   return total;

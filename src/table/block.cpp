@@ -21,41 +21,57 @@ std::string excerpt(const std::string& text) {
 
 }  // namespace
 
-BlockReader::BlockReader(const FileSource& table, std::vector<bool> takes_quantities)
+BlockReader::BlockReader(const FileSource& table, const Problem& problem)
     : table_(&table),
-      takes_quantities_(std::move(takes_quantities)),
+      uses_(uses_of_slots(problem, table.used_columns().size())),
+      judge_(table),
       slot_of_column_(table.layout().columns.size(), no_slot),
-      numbers_(takes_quantities_.size()) {
+      numbers_(uses_.size()) {
   block_.digits = [this](std::size_t slot, std::size_t row) { return digits_of(slot, row); };
-  for (std::size_t slot = 0; slot < takes_quantities_.size(); ++slot) {
+  for (std::size_t slot = 0; slot < uses_.size(); ++slot) {
+    const std::size_t column = table.used_columns()[slot];
     block_.columns.push_back(numbers_[slot]);
-    slot_of_column_[table.used_columns()[slot]] = slot;
+    slot_of_column_[column] = slot;
+    has_plain_rows_ &= !uses_[slot].takes_quantities || table.samples()[column].quantities == 0;
   }
+  has_plain_rows_ &= !uses_.empty();
 }
 
-void BlockReader::read(std::string_view& text) {
+void BlockReader::open(const Chunk& chunk) {
+  chunk_ = &chunk;
+  rest_ = chunk.text;
+  stop_.reset();
+  judge_.restart();
+}
+
+bool BlockReader::read() {
   const Dialect& dialect = table_->layout().dialect;
   lines_.clear();
   rows_.clear();
   block_.faults.clear();
   block_.quantities.clear();
   for (block_.size = 0; block_.size < simd::block;) {
-    const auto record = take_record(text, dialect);
+    const auto record = take_record(rest_, dialect);
     if (!record) break;
     Line& line = lines_.emplace_back(Line{*record});
-    if (is_comment(record->text)) continue;
-    if (block_.columns.empty() ||
+    if (!has_plain_rows_ || is_comment(record->text) ||
         !read_plain_row(record->text, dialect, slot_of_column_, numbers_[0] + block_.size)) {
+      try {
+        line.kind = judge_.kind_of(record->text, rest_);
+      } catch (const Error& error) {
+        stop_ = table_->at_line(number_of(line), error);
+        lines_.pop_back();
+        rest_ = {};
+        break;
+      }
+      if (line.kind != LineKind::row) continue;
       split_cells(record->text, dialect.separator, cells_);
-      const bool is_rule = contains(record->text, "---") &&
-                           record->text.find_first_not_of("-+|,; \t") == std::string_view::npos;
-      if (is_rule || std::ranges::all_of(cells_, is_empty_cell)) continue;
       read_row(line);
     }
-    line.is_row = true;
     rows_.push_back(record->text);
     ++block_.size;
   }
+  return !lines_.empty();
 }
 
 Quad BlockReader::digits_of(std::size_t slot, std::size_t row) {
@@ -91,21 +107,47 @@ void BlockReader::read_row(Line& line) {
     numbers_[slot][block_.size] = kind == CellNumber::Kind::number ? value : undefined;
     if (kind == CellNumber::Kind::ambiguous || kind == CellNumber::Kind::text)
       read_cell(slot, cell, kind);
+    if (kind == CellNumber::Kind::number && uses_[slot].takes_quantities &&
+        table_->samples()[table_->used_columns()[slot]].quantities > 0)
+      fail(slot, "has no uncertainty, though other cells of its column do");
   }
+}
+
+void BlockReader::fail(std::size_t slot, std::string_view what) {
+  numbers_[slot][block_.size] = undefined;
+  block_.faults.push_back(
+      {block_.size, slot, fmt::format("{} {}", table_->column_in(slot).name, what)});
+}
+
+/// HEPData writes some uncertainties as 5%.
+void BlockReader::read_share(std::size_t slot, const std::string& text) {
+  const Dialect& dialect = table_->layout().dialect;
+  const CellNumber share = cell_number(std::string_view(text).substr(0, text.size() - 1), dialect);
+  if (share.kind != CellNumber::Kind::number)
+    return fail(slot, "is not a number: " + excerpt(text));
+  const CellNumber value =
+      cell_number(cells_[table_->used_columns()[uses_[slot].error_of.value()]], dialect);
+  numbers_[slot][block_.size] = share.value / 100 * std::abs(value.value);
 }
 
 /// One that is neither a plain number nor missing.
 void BlockReader::read_cell(std::size_t slot, std::string_view cell, CellNumber::Kind kind) {
-  const auto fail = [&](std::string_view what) {
-    block_.faults.push_back(
-        {block_.size, slot, fmt::format("{} {}", table_->column_in(slot).name, what)});
-  };
+  const auto fail = [&](std::string_view what) { this->fail(slot, what); };
+  const SlotUse& use = uses_[slot];
   const std::string text = cell_text(cell);
+  const bool is_limit = text.starts_with('<') || text.starts_with('>') || text.starts_with("≤") ||
+                        text.starts_with("≥");
+  if (use.limits)
+    return (void)(numbers_[slot][block_.size] = text == "=" || fold_case(text) == "false" ? 0 : 1);
+  if (use.is_dof && (fold_case(text).starts_with("inf") || text == "∞")) return;
+  if (is_limit) return fail("is only a limit: " + excerpt(text));
+  if (text == not_utf8) return fail("is not UTF-8 (give the table's --encoding)");
+  if (text.ends_with('%') && use.error_of) return read_share(slot, text);
   if (kind == CellNumber::Kind::ambiguous)
     return fail(fmt::format("is ambiguous: {} may group thousands (use --decimal)", text));
   try {
     std::optional<WrittenQuantity> quantity =
-        takes_quantities_[slot] ? parse_quantity({text, text}) : std::nullopt;
+        use.takes_quantities ? parse_quantity({text, text}) : std::nullopt;
     if (!quantity || quantity->has_columns() || !quantity->terms.empty() ||
         !quantity->readings.empty()) {
       return fail("is not a number: " + excerpt(text));

@@ -59,13 +59,24 @@ std::string tidied(std::string text, char decimal) {
   return text;
 }
 
+/// As #N/A and #DIV/0! are, in any language.
+bool is_spreadsheet_error(std::string_view cell) {
+  constexpr std::array unmarked{"#N/A",    "#NV",      "#N/D", "#N/B",      "#I/T",
+                                "#SAKNAS", "#PUUTTUU", "#YOK", "#HIÁNYZIK", "#Н/Д"};
+  if (!cell.starts_with('#') || cell.size() < 3) return false;
+  const bool is_capital = std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
+  return (is_capital && (cell.ends_with('!') || cell.ends_with('?'))) ||
+         std::ranges::count(unmarked, cell) != 0;
+}
+
 CellNumber untidy_number(std::string text, const Dialect& dialect) {
   const char decimal = dialect.decimal;
   using Kind = CellNumber::Kind;
   static constexpr std::array<std::string_view, 13> absent{
       "", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "—", "?", "."};
   if (text.empty() || !is_digit(text.back())) {
-    if (std::ranges::find(absent, fold_case(text)) != absent.end()) return {Kind::missing};
+    if (std::ranges::find(absent, fold_case(text)) != absent.end() || is_spreadsheet_error(text))
+      return {Kind::missing};
   }
   if (!dialect.is_decimal_given && may_group_thousands(text, decimal == '.' ? ',' : '.'))
     return {Kind::ambiguous};
@@ -93,10 +104,8 @@ std::optional<Record> take_record(std::string_view& rest, const Dialect& dialect
 bool is_comment(std::string_view record) {
   const std::size_t first = record.find_first_not_of(' ');
   if (first == npos || record[first] != '#') return false;
-  constexpr std::array spreadsheet_errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-  return std::ranges::none_of(spreadsheet_errors, [&](const char* error) {
-    return record.substr(first).starts_with(error);
-  });
+  const std::string_view rest = record.substr(first);
+  return !is_spreadsheet_error(rest.substr(0, rest.find_first_of(",;|\t ")));
 }
 
 void split_cells(std::string_view record, char separator, std::vector<std::string_view>& cells) {
@@ -118,7 +127,7 @@ std::string cell_text(std::string_view cell) {
   try {
     return std::string(trim(as_typed(text)));
   } catch (const Error&) {
-    return "(not UTF-8)";  // only a fault if the cell is used
+    return std::string(not_utf8);  // only a fault if the cell is used
   }
 }
 
@@ -131,6 +140,16 @@ CellNumber cell_number(std::string_view cell, const Dialect& dialect) {
   if (!cell.empty() && plain_number(cell.data(), end, dialect.decimal, value) == end)
     return {CellNumber::Kind::number, value};
   return untidy_number(cell_text(cell), dialect);
+}
+
+bool is_numeric(std::string_view cell) {
+  const CellNumber::Kind kind = cell_number(cell).kind;
+  if (kind != CellNumber::Kind::text) return kind != CellNumber::Kind::missing;
+  const std::string text = cell_text(cell);
+  const std::size_t digits = text.find_first_not_of("+-(0123456789.,");
+  return text.find_first_of("0123456789") < digits &&
+         (contains(text, "±") || contains(text, "+-") || contains(text, "+/-") ||
+          text.ends_with(')'));
 }
 
 Quad cell_digits(std::string_view cell, const Dialect& dialect) {

@@ -32,9 +32,15 @@ bool is_comment(std::string_view record);
 /// The cells as written, quotes and all.
 void split_cells(std::string_view record, char separator, std::vector<std::string_view>& cells);
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+inline constexpr std::string_view not_utf8 = "(not UTF-8)";
+
 /// A cell's text, without its quotes and stray spaces.
 std::string cell_text(std::string_view cell);
 bool is_empty_cell(std::string_view cell);
+
+/// A number, or the start of a quantity such as 10±1.
+bool is_numeric(std::string_view cell);
 
 struct CellNumber {
   enum class Kind { number, missing, ambiguous, text };

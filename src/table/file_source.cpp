@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "errprop/error.hpp"
 #include "errprop/limits.hpp"
+#include "language/quantity.hpp"
 
 namespace errprop {
 namespace {
@@ -25,10 +26,44 @@ std::size_t whole_records(std::string_view text, std::size_t wanted, const Diale
   return text.size() - rest.size();
 }
 
+void add_cell(ColumnSample& sample, std::string_view cell) {
+  const auto [kind, value] = cell_number(cell);
+  if (kind == CellNumber::Kind::missing) return;
+  sample.largest = std::max(sample.largest, std::abs(value));
+  if (kind != CellNumber::Kind::text) return (void)++sample.numbers;
+  const std::string text = cell_text(cell);
+  if (text.ends_with('%') || text.starts_with('<') || text.starts_with('>')) {
+    if (!contains(text, "±")) return (void)++sample.numbers;
+  }
+  std::optional<WrittenQuantity> quantity;
+  try {
+    if (text.find_first_of("+(^\xB1") != std::string::npos) quantity = parse_quantity({text, text});
+  } catch (const Error&) {
+    quantity.reset();  // whoever reads its row is told why
+  }
+  ++(quantity && !quantity->is_bare() ? sample.quantities : sample.texts);
+  if (quantity) sample.largest = std::max(sample.largest, std::abs(quantity->value.value));
+}
+
+/// Less any lines at their end that have no number, unless that leaves none.
+std::size_t up_to_last_row(std::string_view records, const Dialect& dialect) {
+  std::vector<std::string_view> cells;
+  for (std::string_view rest = records; rest.size() > 1;) {
+    const std::size_t start = rest.rfind(dialect.newline, rest.size() - 2) + 1;
+    const std::string_view line = rest.substr(start, rest.size() - 1 - start);
+    split_cells(line, dialect.separator, cells);
+    if (count_of(line, '"') % 2 != 0 ||
+        (!is_comment(line) && std::ranges::any_of(cells, is_numeric)))
+      return rest.size();
+    rest = rest.substr(0, start);
+  }
+  return records.size();
+}
+
 }  // namespace
 
 FileSource::FileSource(const TableFile& file, const std::vector<std::string>& names)
-    : file_(file.path), decimal_(file.decimal) {
+    : file_(file.path, file.encoding), decimal_(file.decimal), ignores_units_(file.ignores_units) {
   fill(bytes_to_see);
   if (std::ranges::count(waiting_, '\n') < 8) fill(4 * limits::line_bytes);  // very wide rows
   start_ = std::exchange(waiting_, {});
@@ -37,7 +72,27 @@ FileSource::FileSource(const TableFile& file, const std::vector<std::string>& na
     throw Error(fmt::format("{} holds no table", name()),
                 "it needs a header with rows of numbers beneath it");
   }
+  require_utf8_header(!names.empty() || !ignores_units_);
+  take_samples();
+  next_line_ = 1 + count_of(std::string_view(start_).substr(0, layout_.rows.data() - start_.data()),
+                            layout_.dialect.newline);
   waiting_ = layout_.rows;
+}
+
+Error FileSource::at_line(std::size_t line, Error error) const {
+  error.place = fmt::format("{}:{}", name(), line);
+  return error;
+}
+
+/// A name or a unit that can't be read might be that of an uncertainty.
+void FileSource::require_utf8_header(bool is_needed) const {
+  for (const std::optional<Record>& record : {layout_.header, layout_.units}) {
+    if (!is_needed || !record || cell_text(record->text) != not_utf8) continue;
+    throw at_line(
+        1 + std::count(start_.data(), record->text.data(), layout_.dialect.newline),
+        Error("the header is not UTF-8",
+              "give its --encoding, which for Windows is most often cp1252, or save it as UTF-8"));
+  }
 }
 
 void FileSource::fill(std::size_t size) {
@@ -48,39 +103,18 @@ void FileSource::fill(std::size_t size) {
   if (!waiting_.empty() && !waiting_.ends_with(std::string_view(ending).back())) waiting_ += ending;
 }
 
-std::size_t FileSource::lines_before_rows() const {
-  return std::count(start_.data(), layout_.rows.data(), layout_.dialect.newline);
-}
-
-std::vector<std::string_view> FileSource::first_cells(std::size_t column) const {
-  std::vector<std::string_view> found;
+void FileSource::take_samples() {
+  samples_.resize(layout_.columns.size());
   std::vector<std::string_view> cells;
   std::string_view rest = layout_.rows;
-  while (const auto record =
-             found.size() < first_rows ? take_record(rest, layout_.dialect) : std::nullopt) {
+  for (std::size_t rows = 0; rows < first_rows; ++rows) {
+    const auto record = take_record(rest, layout_.dialect);
+    if (!record) break;
+    if (is_comment(record->text) || std::ranges::none_of(record->text, is_digit)) continue;
     split_cells(record->text, layout_.dialect.separator, cells);
-    if (!is_comment(record->text) && column < cells.size()) found.push_back(cells[column]);
+    for (std::size_t i = 0; i < std::min(cells.size(), samples_.size()); ++i)
+      add_cell(samples_[i], cells[i]);
   }
-  return found;
-}
-
-bool FileSource::holds_quantities(std::size_t column) const {
-  return std::ranges::any_of(first_cells(column), [](std::string_view cell) {
-    return cell.find_first_of("+(\xB1") != std::string_view::npos &&
-           cell_number(cell).kind == CellNumber::Kind::text;
-  });
-}
-
-double FileSource::largest_at_start(std::size_t column) const {
-  double largest = 0;
-  for (const std::string_view cell : first_cells(column)) {
-    const CellNumber number = cell_number(cell);
-    const std::string text =
-        number.kind == CellNumber::Kind::number ? "" : cell_text(cell);  // as in 45±1
-    largest = std::max(
-        largest, std::abs(read_number(text.substr(0, number_length(text))).value_or(number.value)));
-  }
-  return largest;
 }
 
 void FileSource::settle_decimal() {
@@ -88,7 +122,7 @@ void FileSource::settle_decimal() {
   layout_.dialect.decimal = decimal_ ? *decimal_ : detect_decimal(layout_, used_columns());
 }
 
-std::optional<std::string> FileSource::next_chunk(std::size_t bytes) {
+std::optional<Chunk> FileSource::next_chunk(std::size_t bytes) {
   fill(bytes);
   std::size_t length = whole_records(waiting_, bytes, layout_.dialect);
   if (length == 0) {
@@ -97,16 +131,22 @@ std::optional<std::string> FileSource::next_chunk(std::size_t bytes) {
   }
   if (waiting_.empty()) return std::nullopt;
   if (length == 0) {
-    throw Error(
-        fmt::format(
-            "{} has a quote that is never closed, or a row longer than the limit of {} bytes",
-            name(), limits::line_bytes),
-        fmt::format("it starts: {}",
-                    cell_text(waiting_.substr(0, std::min<std::size_t>(waiting_.find('\n'), 40)))));
+    throw at_line(next_line_,
+                  Error(fmt::format("this row has a quote that is never closed, or is longer than "
+                                    "the limit of {} bytes",
+                                    limits::line_bytes),
+                        fmt::format("it starts: {}",
+                                    cell_text(waiting_.substr(
+                                        0, std::min<std::size_t>(waiting_.find('\n'), 40))))));
   }
+  if (!has_ended_ || length < waiting_.size())
+    length = up_to_last_row(std::string_view(waiting_).substr(0, length), layout_.dialect);
   std::string chunk = std::exchange(waiting_, waiting_.substr(length));
   chunk.resize(length);
-  return chunk;
+  const std::size_t first_line = next_line_;
+  const std::size_t lines = count_of(chunk, layout_.dialect.newline);
+  next_line_ += lines;
+  return Chunk{std::move(chunk), first_line, lines};
 }
 
 }  // namespace errprop

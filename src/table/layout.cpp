@@ -8,6 +8,8 @@
 #include <set>
 #include <tuple>
 
+#include <array>
+#include <span>
 #include <utility>
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -21,17 +23,6 @@ namespace {
 constexpr std::size_t rows_to_see = 40;
 constexpr std::size_t lines_to_see = 2000;
 
-/// A number, or the start of a quantity such as 10±1.
-bool is_numeric(std::string_view cell) {
-  const CellNumber::Kind kind = cell_number(cell).kind;
-  if (kind != CellNumber::Kind::text) return kind != CellNumber::Kind::missing;
-  const std::string text = cell_text(cell);
-  const std::size_t digits = text.find_first_not_of("+-(0123456789.,");
-  return text.find_first_of("0123456789") < digits &&
-         (contains(text, "±") || contains(text, "+-") || contains(text, "+/-") ||
-          text.ends_with(')'));
-}
-
 struct Line {
   Record record;
   bool is_comment;
@@ -44,11 +35,17 @@ struct Line {
 Line line_of(Record record, char separator) {
   Line line{record, is_comment(record.text)};
   std::vector<std::string_view> cells;
-  split_cells(record.text.substr(line.is_comment ? record.text.find('#') + 1 : 0), separator,
-              cells);
+  std::string_view text = record.text;
+  if (line.is_comment) text.remove_prefix(std::min(text.find_first_not_of("# "), text.size()));
+  if (text.starts_with("Data: ") && separator == ' ')
+    text.remove_prefix(text.find(' '));  // as NIST has it
+  split_cells(text, separator, cells);
   for (const std::string_view cell : cells) {
     const bool is_number = is_numeric(cell);
-    const bool is_unit = separator == ' ' && !is_number && contains("([", cell.substr(0, 1));
+    // Where spaces part the cells, `t (s)` and `t / s` are still one each.
+    const bool is_open = !line.cells.empty() && line.cells.back().ends_with(" /");
+    const bool is_unit = separator == ' ' && !is_number &&
+                         (contains("([", cell.substr(0, 1)) || cell == "/" || is_open);
     if (is_unit && line.numbers == 0 && !line.cells.empty() &&
         !contains("([", line.cells.back().substr(0, 1))) {
       line.cells.back() += " " + cell_text(cell);
@@ -105,8 +102,11 @@ class Reading {
     if (header_) {
       const Line& header = lines_[*header_];
       layout.header = header.record;
-      for (const std::string& title : header.cells) layout.columns.push_back(heading_of(title));
-      if (next < lines_.size() && read_units(lines_[next], layout.columns))
+
+      std::vector<std::string> titles = header.cells;
+      if (has_row_names(header)) titles.insert(titles.begin(), "@1");
+      layout.columns = headings_of(titles);
+      if (next < lines_.size() && read_units(lines_[next], layout.columns, names_found() > 0))
         layout.units = lines_[next++].record;
     }
     for (std::size_t i = 0; !header_ && i < width_; ++i)
@@ -121,6 +121,57 @@ class Reading {
     return line == 0 ? 0 : spanning(text_, lines_[line - 1].record.ending).size();
   }
 
+  /// R writes a header that is one cell short, above rows that start with a name or their number.
+  [[nodiscard]] bool has_row_names(const Line& header) const {
+    if (header.cells.size() + 1 != width_) return false;
+    std::size_t rows = 0;
+    std::array<bool, 3> are{true, true, header.cells.size() > 1};  // quoted, text, counted
+    for (const Line& line : std::span(lines_).subspan(first_row_)) {
+      if (line.is_comment || line.numbers == 0) continue;
+      if (line.width != width_ && line.cells.back().empty() && rows == 0) return false;
+      are[0] &= line.record.text.starts_with('"') && header.record.text.starts_with('"');
+      are[1] &= !is_numeric(line.cells[0]) && is_numeric(line.cells.back());
+      are[2] &= line.cells[0] == std::to_string(++rows);
+    }
+    return are[0] || (are[1] && header.cells.size() == numeric_columns_after_first()) ||
+           (are[2] && rows > 2);
+  }
+
+  [[nodiscard]] std::size_t numeric_columns_after_first() const {
+    const std::vector<bool> numeric = numeric_columns();
+    return std::count(numeric.begin() + 1, numeric.end(), true);
+  }
+
+  /// Those in which most rows of the usual width have a number.
+  [[nodiscard]] std::vector<bool> numeric_columns() const {
+    std::vector<int> votes(width_);
+    int lateness = 0;  // since settings come first
+    for (const Line& line : lines_) {
+      if (line.is_comment || line.numbers == 0 || line.cells.size() != width_) continue;
+      ++lateness;
+      for (std::size_t i = 0; i < width_; ++i)
+        votes[i] += is_numeric(line.cells[i])                                   ? lateness
+                    : cell_number(line.cells[i]).kind == CellNumber::Kind::text ? -lateness
+                                                                                : 0;
+    }
+    std::vector<bool> numeric(width_);
+    for (std::size_t i = 0; i < width_; ++i) numeric[i] = votes[i] > 0;
+    return numeric;
+  }
+
+  /// A setting such as `Record Length,2500`: it has a word where the rows below have numbers. Or
+  /// the one number that stands above a diffractometer's columns.
+  [[nodiscard]] bool is_setting(const Line& line, const std::vector<bool>& numeric) const {
+    if (line.cells.size() != width_)
+      return line.texts > 0 || (line.cells.size() == 1 && width_ > 2 && dialect_.separator == ' ');
+    for (std::size_t i = 0; i < width_; ++i) {
+      if (numeric[i] && name_length(line.cells[i]) != 0 &&
+          cell_number(line.cells[i]).kind == CellNumber::Kind::text)
+        return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] bool fits(const Line& line) const {
     const bool has_short_rows =
         dialect_.separator != ' ' && width_ > 1 && line.cells.size() > width_;
@@ -132,7 +183,10 @@ class Reading {
       const Line& line = lines_[i];
       std::set<std::string> found;
       for (const std::string& cell : line.cells) {
-        for (const std::string& name : {fold_case(heading_of(cell).name), fold_case(cell)}) {
+        if (!cell.empty() && is_digit(cell[0]) && read_number(cell)) continue;
+        const Heading heading = heading_of(cell);
+        for (const std::string& name :
+             {key_of(heading.name), key_of(heading.short_name), key_of(cell)}) {
           if (names.contains(name)) found.insert(name);
         }
       }
@@ -155,26 +209,32 @@ class Reading {
   }
 
   void find_first_row() {
+    const std::vector<bool> numeric = numeric_columns();
     for (; first_row_ < lines_.size(); ++first_row_) {
       const Line& line = lines_[first_row_];
       if (line.is_comment || line.width == 0) continue;
-      if (line.numbers > 0 && (line.cells.size() == width_ || line.texts == 0)) break;
+      if (line.numbers > 0 && !is_setting(line, numeric)) break;
       const bool has_gaps =
           line.texts + std::ranges::count(line.cells, "") < line.cells.size();  // NA and the like
       std::vector<Heading> unused(line.cells.size());
-      if (header_ && *header_ + 1 == first_row_ && read_units(line, unused)) continue;
-      if (has_gaps && line.cells.size() == width_) break;
+      if (header_ && *header_ + 1 == first_row_ && read_units(line, unused, false)) continue;
+      if (has_gaps && line.numbers == 0 && line.cells.size() == width_) break;
       header_ = line.numbers == 0 && line.texts > 0 && fits(line) ? std::optional(first_row_)
                                                                   : std::nullopt;
     }
     if (header_) first_row_ = *header_ + 1;
   }
 
-  static bool read_units(const Line& line, std::vector<Heading>& columns) {
+  static bool read_units(const Line& line, std::vector<Heading>& columns, bool is_under_names) {
+    const bool has_bare_units = std::ranges::any_of(line.cells, [](const std::string& cell) {
+      return name_length(cell) != 0 && try_unit(cell);
+    });
     std::vector<std::string> units;
     for (const std::string& cell : line.cells) {
       const bool is_bracketed = cell.size() > 1 && contains("([", cell.substr(0, 1));
-      units.push_back(is_bracketed ? heading_of("_" + cell).unit
+      // Among bare units, VizieR's [cm/s2] is that of a logarithm.
+      units.push_back(is_bracketed && cell[0] == '[' && has_bare_units ? ""
+                      : is_bracketed                                   ? heading_of("_" + cell).unit
                       : cell_number(cell).kind == CellNumber::Kind::missing ? ""
                                                                             : cell);
     }
@@ -185,8 +245,13 @@ class Reading {
              cell_number(cell).kind == CellNumber::Kind::missing;
     };
     if (std::ranges::any_of(line.cells, is_gap)) return false;  // a row of data, as in A,NA,NA
+    // Different words that aren't known are still units, and are refused where they are used.
+    const bool are_words =
+        line.texts > 1 &&
+        std::set(line.cells.begin(), line.cells.end()).size() == line.cells.size() &&
+        line.texts == line.width && is_under_names;
     if (line.numbers > 0 || units.size() != columns.size() ||
-        2 * static_cast<std::size_t>(known) <= line.texts || known == 0)
+        (!are_words && (2 * static_cast<std::size_t>(known) <= line.texts || known == 0)))
       return false;
     for (std::size_t i = 0; i < units.size(); ++i) {
       if (columns[i].unit.empty()) columns[i].unit = units[i];
@@ -207,11 +272,10 @@ class Reading {
 
 Layout detect_layout(std::string_view start, const std::vector<std::string>& names,
                      std::optional<char> separator) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const std::string_view text =
       start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   std::set<std::string> folded;
-  for (const std::string& name : names) folded.insert(fold_case(name));
+  for (const std::string& name : names) folded.insert(key_of(name));
   const char newline = contains(text, "\n") ? '\n' : '\r';
 
   std::optional<Reading> best;
@@ -219,7 +283,7 @@ Layout detect_layout(std::string_view start, const std::vector<std::string>& nam
     Reading reading(text, {candidate, '.', newline}, folded);
     if (!best || reading.merit() > best->merit()) best = std::move(reading);
   };
-  for (const char candidate : {'\t', ';', ',', ' '}) {
+  for (const char candidate : {'\t', ';', '|', ',', ' '}) {
     if (separator ? candidate == separator : text.find(candidate) != std::string_view::npos)
       consider(candidate);
   }

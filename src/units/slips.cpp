@@ -15,12 +15,11 @@ constexpr std::array run_together{"kg", "g",  "mol", "K", "cm", "mm", "m",  "s",
                                   "J",  "kJ", "V",   "A", "W",  "L",  "Pa", "mPa", "Ω", "eV"};
 
 constexpr std::pair<std::string_view, std::string_view> other_names[] = {
-    {"gm", "g"},    {"gram", "g"},   {"grams", "g"},      {"Grad", "deg"},
-    {"Std", "h"},   {"mole", "mol"}, {"moles", "mol"},    {"meter", "m"},
-    {"metre", "m"}, {"second", "s"}, {"seconds", "s"},    {"minutes", "min"},
-    {"liter", "L"}, {"litre", "L"},  {"volt", "V"},       {"volts", "V"},
-    {"amp", "A"},   {"amps", "A"},   {"cps", "counts/s"}, {"cpm", "counts/min"},
-    {"lines", "1"}, {"Striche", "1"}};
+    {"gm", "g"},         {"gram", "g"},         {"grams", "g"},     {"Grad", "deg"},
+    {"Std", "h"},        {"mole", "mol"},       {"moles", "mol"},   {"meter", "m"},
+    {"metre", "m"},      {"seconds", "s"},      {"minutes", "min"}, {"liter", "L"},
+    {"litre", "L"},      {"volts", "V"},        {"amp", "A"},       {"amps", "A"},
+    {"cps", "counts/s"}, {"cpm", "counts/min"}, {"lines", "1"},     {"Striche", "1"}};
 
 /// The spelling of a symbol that can hardly mean anything else; empty where there is none.
 std::string sure_spelling(std::string_view symbol, bool is_divisor) {

@@ -58,7 +58,7 @@ TEST(Api, ColumnsPairAsAFilesDoAndRowsFailAlone) {
         (void)Job({"x"}).rows({{"x", x}, {"x_err", {x_err.data(), 2}}});
       },
       is_refused("differ in length"));
-  EXPECT_THAT(Job({"2*x"}).rows({{"x", {}}})[0].rows, testing::IsEmpty());
+  EXPECT_THAT(Job({"2*x"}).rows({{"x", {}}, {"x_err", {}}})[0].rows, testing::IsEmpty());
 }
 
 TEST(Api, ColumnsInMemoryAreFittedAndReadAsAFileIs) {

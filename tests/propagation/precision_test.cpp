@@ -51,7 +51,7 @@ TEST(Precision, ARowKeepsTheDigitsOfItsCells) {
   const std::string table = "x,x_err,t\n429228004229873.13,0.04,429228004229872.99\n";
   EXPECT_THAT(applied("z=x-t", table), HasSubstr(",0.14,0.04,"));
   EXPECT_THAT(applied("z=2*x", table), HasSubstr(",858456008459746.26,0.08,"));
-  EXPECT_THAT(applied("z=floor(100*x)", "x\n0.29\n"), HasSubstr("0.29,29,0,"));
+  EXPECT_THAT(applied("z=floor(100*x) x=@x", "x\n0.29\n"), HasSubstr("0.29,29,0,"));
   EXPECT_THAT(applied("z=k*(b-a) k=0±1", "a;b\n1700000000,123456000;1700000000,123456789\n"),
               HasSubstr(";0;7,89e-07;"));
 }

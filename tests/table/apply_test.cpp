@@ -31,16 +31,15 @@ TEST(Table, IsReadAsPeopleSaveIt) {
       {"x,x_err,n\n1.5,0.25\n1.5,0.25,a,,\n",
        "x,x_err,n,z,z_err,z_flag\n1.5,0.25,,3,0.5,\n1.5,0.25,a,3,0.5,\n"},
       {"x;x_err\n1.234,5;0,25\n", "x;x_err;z;z_err;z_flag\n1.234,5;0,25;2469;0,5;\n"},
-      {"x\n1.50(25)\n1.5\n", "x,z,z_err,z_flag\n1.50(25),3,0.5,\n1.5,3,0,\n"},
-      {"x\n1,25\n", "x;z;z_err;z_flag\n1,25;2,5;0;\n"},
+      {"x\n1.50(25)\n1.5±0\n", "x,z,z_err,z_flag\n1.50(25),3,0.5,\n1.5±0,3,0,\n"},
       {"x (km),x_err [%]\n2,5\n", "x (km),x_err [%],z (m),z_err (m),z_flag\n2,5,4000,200,\n"},
       {"x,x_err\nkm,m\n2,5\n", "x,x_err,z,z_err,z_flag\nkm,m,m,m,\n2,5,4000,10,\n"},
       {"x,X,x_err,X_err\n1,2,3,4\n", "x,X,x_err,X_err,z,z_err,z_flag\n1,2,3,4,2,6,\n"},
-      {"x,X,X_err\n1,2,4\n", "x,X,X_err,z,z_err,z_flag\n1,2,4,2,0,\n"},
-      {"n,x\nA,NA\n", "n,x,z,z_err,z_flag\nA,NA,,,failed: x is missing\n"},
+      {"n,x,e_x\nA,NA,NA\n", "n,x,e_x,z,z_err,z_flag\nA,NA,NA,,,failed: x is missing\n"},
       {"x,x_err\n", "x,x_err,z,z_err,z_flag\n"}};
   for (const auto& [table, output] : tables)
     EXPECT_EQ(applied("z=2*x", table, linear_only), output);
+  EXPECT_EQ(applied("z=2*x x=@x", "x\n1,25\n", linear_only), "x;z;z_err;z_flag\n1,25;2,5;0;\n");
 }
 
 TEST(Table, ABadRowKeepsItsPlaceAndSaysWhy) {
@@ -58,7 +57,7 @@ TEST(Table, ABadRowKeepsItsPlaceAndSaysWhy) {
     EXPECT_THAT(lines[2], testing::AllOf(testing::StartsWith(row + ",,,"), HasSubstr(cause)));
     EXPECT_EQ(lines[3], "0.25,0,4,0,");
   }
-  EXPECT_EQ(applied("a=2*x b=2*y", "x,y\n1,\n", linear_only),
+  EXPECT_EQ(applied("a=2*x b=2*y x=@x y=@y", "x,y\n1,\n", linear_only),
             "x,y,a,a_err,a_flag,b,b_err,b_flag\n1,,2,0,,,,failed: y is missing\n");
 }
 
@@ -69,11 +68,12 @@ TEST(Table, WhatIsAmbiguousIsRefused) {
       {"x,dx\n1,2\n", "x=@x±@dx"},
       {"x,x\n1,2\n", "column 1 or column 2"},
       {"x,x_err_plus\n1,2\n", "only one side"},
-      {"x,z\n1,2\n", "two columns named z"},
+      {"x,X,X_err\n1,2,4\n", "nothing in this job is uncertain"},
+      {"x,e_x,z\n1,1,2\n", "two columns named z"},
       {"a,b\n1,2\n", "a and b"},
       {"1 2\n3 4\n", "x=@1±@2"},
       {"x (cms)\n1\n", "not a known unit"},
-      {"x,n\n1,a\n2,\"b\n3,c\n", "never closed"},
+      {"x,e_x,n\n1,1,a\n2,1,\"b\n3,1,c\n", "never closed"},
       {"", "holds no table"}};
   for (const auto& [table, cause] : tables)
     EXPECT_THAT(refusal_for("z=2*x", table), HasSubstr(cause));

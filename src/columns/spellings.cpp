@@ -1,0 +1,293 @@
+#include "columns/spellings.hpp"
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <map>
+#include "base/text.hpp"
+
+namespace errprop {
+namespace {
+
+enum Role { whole, lower, upper, doubtful };
+
+struct Spelling {
+  Role role;
+  /// Separated by |. {} is the value's name, and one without it stands right after the value.
+  /// Letter case aside, a space, a point and _ are alike.
+  std::string_view patterns;
+  double k = 1;
+  std::string_view label;
+};
+
+constexpr Spelling spellings[] = {
+    {whole,
+     "{}_err|{}_error|{}err|{}_unc|{}_uncertainty|{}_sigma|{}_stderr|{}_se|{}_1s|{}_1sigma|{}_1σ|{}"
+     "_1se|{}_Fehler|{}_±|"
+     "err_{}|err{}|err[{}]|err({})|error_{}|error({})|unc_{}|e_{}|u({})|sigma_{}|sigma({})|σ_{}|σ{}"
+     "|σ({})|Δ{}|Δ({})"},
+    {whole, "±|+-|+/-|err|error|unc|uncertainty|Fehler|Unsicherheit|1s|1σ|±1σ|1se"},
+    {whole, "{}_2s|{}_2sigma|{}_2σ|{}_2se|2s|2σ|±2σ|±2s|2se", 2},
+    {whole, "{}_stat|{}_stat_err|{}_err_stat|stat", 1, "stat"},
+    {whole, "{}_syst|{}_sys|{}_syst_err|{}_sys_err|{}_err_syst|{}_err_sys|syst|sys", 1, "syst"},
+    {lower, "{}_err_minus|{}err2|{}_err2|{}_error_minus|{}_err_lo|{}_err_low|{}_err_lower"},
+    {upper, "{}_err_plus|{}err1|{}_err1|{}_error_plus|{}_err_hi|{}_err_high|{}_err_upper"},
+    // These often mean something else: a step, a component of a velocity, the spread of single
+    // readings.
+    {doubtful,
+     "d{}|d_{}|e{}|s{}|s_{}|s({})|se{}|sd{}|u{}|u_{}|sig{}|sigma{}|delta{}|{}e|{}_e|{}_s|{}_u|{}sd|"
+     "{}sig|{}_+|{}_-|{}+|{}-|"
+     "{}_lo|{}_hi|{}_lower|{}_upper|b_{}|sigma|σ|Δ|u|s|sd|se|sem|std|stdev|std_dev|esd"},
+};
+
+/// With a value's name, any of these makes a column doubtful too, as in x_rel_err and std_x.
+constexpr std::string_view error_words =
+    " err errs error errors unc uncert uncertainty sig sigma σ delta sd std stdev stddev dev se "
+    "sem stderr esd ci "
+    "var ivar variance rms tol tolerance moe fehler 1sd 2sd 3s 3sigma ";
+
+constexpr std::string_view limit_flags = "{}lim|{}_lim|l_{}|{}_limit";
+constexpr std::string_view correlations =
+    "{0}_{1}_corr|corr_{0}_{1}|rho{0}{1}|rho_{0}_{1}|rho_{0}{1}|corr({0},{1})|rho({0},{1})";
+constexpr std::string_view covariances =
+    "{0}_{1}_cov|cov_{0}_{1}|cov{0}{1}|cov_{0}{1}|cov({0},{1})|r{0}{1}|r_{0}_{1}|r_{0}{1}";
+constexpr std::string_view unnamed_correlations =
+    "rho|ρ|corr|correlation|rhoXY|rXY|err_corr|errcorr|error_correlation";
+
+template <typename Use>
+void for_each_part(std::string_view text, char separator, Use use) {
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    use(text.substr(start, end - start));
+  }
+}
+
+bool is_listed(std::string_view patterns, std::string_view name) {
+  bool found = false;
+  for_each_part(patterns, '|', [&, key = key_of(name)](std::string_view pattern) {
+    found |= !contains(pattern, "{") && key_of(pattern) == key;
+  });
+  return found;
+}
+
+bool is_bare_error(const Heading& heading) {
+  return std::ranges::any_of(spellings, [&](const Spelling& s) {
+    return s.role == whole && is_listed(s.patterns, heading.name);
+  });
+}
+
+/// HEPData's `stat +` and `stat -`, `sys,norm +` and so on, which follow their value in pairs.
+std::vector<ErrorColumns> signed_pairs(const Source& table, std::size_t column) {
+  const std::vector<Heading>& headings = table.headings();
+  std::vector<ErrorColumns> pairs;
+  for (std::size_t i = column + 1; i + 1 < headings.size() && headings[i].name.ends_with('+');
+       i += 2) {
+    const std::string_view label =
+        std::string_view(headings[i].name).substr(0, headings[i].name.size() - 1);
+    if (headings[i + 1].name != fmt::format("{}-", label)) break;
+    pairs.push_back({i, i + 1, 1, std::string(trim(label))});
+  }
+  return pairs;
+}
+
+class ErrorFinder {
+ public:
+  ErrorFinder(const Source& table, std::size_t column, const std::vector<std::size_t>& used)
+      : table_(table),
+        headings_(table.headings()),
+        column_(column),
+        stem_(headings_[column].name),
+        used_(used) {
+    while (end_ < headings_.size() && is_bare_error(headings_[end_])) ++end_;
+  }
+
+  ErrorSearch run() {
+    std::vector<ErrorColumns> wholes;
+    std::vector<ErrorColumns> parts = signed_pairs(table_, column_);
+    std::array<std::vector<std::size_t>, 2> sides;
+    for (const Spelling& spelling : spellings) {
+      for (const std::size_t i :
+           spelling.role == doubtful ? std::vector<std::size_t>{} : matching(spelling)) {
+        spelling.role != whole ? sides[spelling.role == lower ? 0 : 1].push_back(i)
+                               : (spelling.label.empty() ? wholes : parts)
+                                     .push_back({i, {}, spelling.k, std::string(spelling.label)});
+      }
+    }
+    take_vizier_sides(wholes, sides);
+    ErrorSearch search = settled(std::move(wholes), sides, std::move(parts));
+    if (search.found.empty() && search.rivals.empty()) search.suspect = suspect();
+    const std::vector<std::size_t> dof = columns_matching(table_, "{}_dof", stem_);
+    if (search.found.size() == 1 && dof.size() == 1 && !search.found[0].minus)
+      search.found[0].dof = dof[0];
+    return search;
+  }
+
+ private:
+  [[nodiscard]] bool is_used(std::size_t i) const { return std::ranges::count(used_, i) != 0; }
+
+  [[nodiscard]] std::vector<std::size_t> matching(const Spelling& spelling) const {
+    std::vector<std::size_t> found;
+    for_each_part(spelling.patterns, '|', [&](std::string_view pattern) {
+      if (contains(pattern, "{"))
+        std::ranges::copy(columns_matching(table_, pattern, stem_), std::back_inserter(found));
+    });
+    for (std::size_t i = column_ + 1; i < std::min(std::max(end_, column_ + 2), headings_.size());
+         ++i) {
+      if (is_listed(spelling.patterns, headings_[i].name) && !is_used(i)) found.push_back(i);
+    }
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    std::erase_if(found, [&](std::size_t i) {
+      return i == column_ || (table_.samples()[i].is_text() && !contains(headings_[i].name, stem_));
+    });
+    return found;
+  }
+
+  /// Beside E_X, VizieR's e_X is the lower side.
+  void take_vizier_sides(std::vector<ErrorColumns>& wholes,
+                         std::array<std::vector<std::size_t>, 2>& sides) const {
+    const auto above = std::ranges::find(headings_, "E_" + stem_, &Heading::name);
+    if (wholes.size() != 1 || headings_[wholes[0].plus].name != "e_" + stem_ ||
+        above == headings_.end())
+      return;
+    sides[0].push_back(wholes[0].plus);
+    sides[1].push_back(above - headings_.begin());
+    wholes.clear();
+  }
+
+  /// Parts say more than their total, and two sides more than their average.
+  [[nodiscard]] ErrorSearch settled(std::vector<ErrorColumns> wholes,
+                                    const std::array<std::vector<std::size_t>, 2>& sides,
+                                    std::vector<ErrorColumns> parts) const {
+    const bool has_sides = sides[0].size() == 1 && sides[1].size() == 1;
+    const bool may_be_total =
+        wholes.empty() || (wholes.size() == 1 && headings_[wholes[0].plus].name == stem_ + "_err");
+    if (has_sides && may_be_total && parts.empty()) return {{{sides[1][0], sides[0][0]}}};
+    if (sides[0].empty() && sides[1].empty() &&
+        (parts.empty() ? wholes.size() <= 1 : wholes.empty()))
+      return {parts.empty() ? std::move(wholes) : std::move(parts)};
+    ErrorSearch search;
+    for (const auto* list : {&wholes, &parts}) {
+      for (const ErrorColumns& error : *list) search.rivals.push_back(error.plus);
+    }
+    for (const auto& side : sides)
+      search.rivals.insert(search.rivals.end(), side.begin(), side.end());
+    return search;
+  }
+
+  /// As x_rel_err and std_x have. But x_max_err is of x_max, where the table has that.
+  [[nodiscard]] bool has_error_word(std::size_t i) const {
+    const std::string key =
+        "_" +
+        replaced(replaced(replaced(key_of(headings_[i].name), "(", "_"), ")", "_"), "%", "_") + "_";
+    const std::string stem = "_" + key_of(stem_);
+    const std::size_t at = std::min(key.find(stem + "_"), key.find(stem + "err"));
+    const bool is_anothers = !contains(headings_[i].name, stem_) &&
+                             table_.columns_named(stem_).size() > 1;  // X_err beside x and X
+    if (at == std::string::npos || is_anothers) return false;
+    bool has_word = false;
+    std::string name;
+    for_each_part(
+        key.substr(0, at) + "_\1_" + key.substr(at + stem.size()), '_', [&](std::string_view word) {
+          const bool is_error =
+              !word.empty() &&
+              (contains(error_words, fmt::format(" {} ", word)) || word.starts_with("err"));
+          has_word |= is_error;
+          if (!is_error && !word.empty() &&
+              !contains(" minus plus lo hi low high lower upper ", fmt::format(" {} ", word)))
+            name += word == "\1" ? stem : fmt::format("_{}", word);
+        });
+    return has_word && (name == stem || table_.columns_named(name.substr(1)).empty());
+  }
+
+  /// One such as `error`, with no column of numbers right before it.
+  [[nodiscard]] bool is_stray(std::size_t i) const {
+    return is_bare_error(headings_[i]) && (i == 0 || table_.samples()[i - 1].is_text());
+  }
+
+  [[nodiscard]] std::optional<std::size_t> suspect() const {
+    const std::vector<std::size_t> named = matching(std::end(spellings)[-1]);
+    for (std::size_t i = 0; i < headings_.size(); ++i) {
+      if (i == column_ || is_used(i) || table_.samples()[i].is_text()) continue;
+      if (std::ranges::count(named, i) != 0 || has_error_word(i) || is_stray(i)) return i;
+    }
+    return std::nullopt;
+  }
+
+  const Source& table_;
+  const std::vector<Heading>& headings_;
+  std::size_t column_;
+  const std::string& stem_;
+  const std::vector<std::size_t>& used_;
+  std::size_t end_ = column_ + 1;  ///< of the bare error columns that follow it
+};
+
+}  // namespace
+
+std::vector<std::size_t> columns_matching(const Source& table, std::string_view pattern,
+                                          std::string_view stem) {
+  const std::vector<Heading>& headings = table.headings();
+  const std::size_t place = pattern.find("{}");
+  const std::string wanted = replaced(pattern, "{}", stem);
+  std::array<std::vector<std::size_t>, 3> found;  // exactly, in the stem, and not in case
+  for (const std::size_t i : table.columns_named(wanted)) {
+    const std::string& name = headings[i].name;
+    const std::string own_stem =
+        name.size() == wanted.size() ? name.substr(place, stem.size()) : std::string(stem);
+    // B_err belongs to B, and not to b, where the table has both.
+    const bool is_anothers = own_stem != stem && own_stem != name &&
+                             std::ranges::count(headings, own_stem, &Heading::name) != 0;
+    if (!is_anothers) found[name == wanted ? 0 : own_stem == stem ? 1 : 2].push_back(i);
+  }
+  return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
+}
+
+ErrorSearch find_errors(const Source& table, std::size_t column,
+                        const std::vector<std::size_t>& used) {
+  return ErrorFinder(table, column, used).run();
+}
+
+std::optional<std::size_t> find_limit_flag(const Source& table, std::size_t column) {
+  std::optional<std::size_t> flag;
+  for_each_part(limit_flags, '|', [&](std::string_view pattern) {
+    for (const std::size_t i : columns_matching(table, pattern, table.headings()[column].name)) {
+      if (table.samples()[i].largest <= 1) flag = i;  // else it is a limit itself, as maglim is
+    }
+  });
+  return flag;
+}
+
+std::vector<CorrelationColumn> find_correlations(const Source& table,
+                                                 const std::vector<std::size_t>& uncertain,
+                                                 const std::vector<std::size_t>& used) {
+  const std::vector<Heading>& headings = table.headings();
+  std::vector<CorrelationColumn> found;
+  for (std::size_t i = 0; i < headings.size() && uncertain.size() > 1; ++i) {
+    const std::string key = key_of(headings[i].name);
+    if (!key.starts_with('r') && !contains(key, "cor") && !contains(key, "cov") && key != "ρ")
+      continue;
+    std::vector<std::size_t> named;
+    for (std::size_t a = 0; a < uncertain.size(); ++a) {
+      if (contains(key, key_of(headings[uncertain[a]].name))) named.push_back(a);
+    }
+    const std::size_t known = found.size();
+    const bool is_free = std::ranges::count(used, i) == 0 && !table.samples()[i].is_text();
+    for (const std::size_t a : named) {
+      for (const std::size_t b : named) {
+        for (const std::string_view patterns : {correlations, covariances}) {
+          for_each_part(patterns, '|', [&](std::string_view pattern) {
+            if (a != b && found.size() == known && (is_free || patterns == correlations) &&
+                key == key_of(fmt::format(fmt::runtime(pattern), headings[uncertain[a]].name,
+                                          headings[uncertain[b]].name)))
+              found.push_back({a, b, i, patterns == correlations});
+          });
+        }
+      }
+    }
+    if (found.size() == known && is_free && table.samples()[i].largest <= 1 &&
+        is_listed(unnamed_correlations, key))
+      found.push_back({0, 1, i, false});
+  }
+  return found;
+}
+
+}  // namespace errprop
