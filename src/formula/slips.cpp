@@ -115,12 +115,20 @@ void refuse_character(Spot rest) {
   if (const std::string_view root = after.substr(0, run_length(after));
       character == "√" && !root.empty())
     fixes = {replacing({rest.text, spanning(character, root)}, fmt::format("sqrt({})", root))};
-  const char* advice = character == "="   ? "to compare, write ==; a definition is name=formula"
+  if (const std::size_t end = after.find("]=");
+      character == "[" && end != std::string_view::npos && try_unit(after.substr(0, end)))
+    fixes = {replacing(
+        rest, fmt::format("{} to {}", after.substr(end + 1), after.substr(0, end)))};  // E[eV]=…
+  const std::string_view before = text_before(rest);
+  if (character == "°" && before.size() > 1 && before.ends_with('/') &&
+      is_digit(before[before.size() - 2]))
+    fixes = {replacing({rest.text, before.substr(before.size() - 1)}, " 1/")};
+  const char* advice = !fixes.empty()     ? ""
+                       : character == "=" ? "to compare, write ==; a definition is name=formula"
                        : character == "@" ? "give the column a name first, as in x=@1±@2"
                        : character == "°" ? "only a number or an input can have a unit, as in t=30°"
-                       : contains("&|", character) && fixes.empty()
-                           ? "write && for and, and || for or"
-                           : "";
+                       : contains("&|", character) ? "write && for and, and || for or"
+                                                   : "";
   throw refusal({rest.text, character}, fmt::format("'{}' can't stand in a formula", character),
                 std::move(fixes), advice);
 }

@@ -138,6 +138,7 @@ class QuantityParser {
 
       if (contains(next, "±") || !value_->column.empty()) throw;
       const std::size_t length = unit_length(next);
+      if (length == 0 && name_length(next) == 1) return false;                // 2a
       if (next.substr(length).starts_with('*') && length != 0) return false;  // 3m/s*t
       if (is_sure(error) && error.offset == text_before({cursor_.text, next}).size() && length != 0)
         throw;  // J/kg K

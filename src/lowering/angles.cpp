@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include "base/fix.hpp"
+#include "lowering/turns.hpp"
 #include "lowering/unit_fixes.hpp"
 
 namespace errprop {
@@ -24,12 +25,6 @@ bool may_be_degrees(double number) {
   return std::abs(number) > 2 * pi * (1 + near_enough) && std::abs(number) <= 360;
 }
 
-bool is_cycles(const Angle& angle) {
-  return angle.power != 0 && angle.pi == -angle.power && angle.has_cycles;
-}
-bool is_radians(const Angle& angle) { return angle.power != 0 && angle.pi == 0; }
-bool is_none(const Angle& angle) { return angle.power == 0 && angle.pi == 0; }
-
 /// Whether it is plainly an angle that was typed in degrees or the like.
 bool is_typed(const Angle& angle) {
   return angle.typed != nullptr && is_radians(angle) && !angle.is_faded && !angle.is_unknown;
@@ -39,18 +34,6 @@ std::string meaning_of(std::string_view symbol) {
   return fmt::format("for {}", symbol == "deg" || symbol == "°" ? "degrees"
                                : symbol == "rad"                ? "radians"
                                                                 : symbol);
-}
-
-/// With as many more factors of 2π as `turns`, which is 1 or −1.
-Fix with_turn(Spot spot, float turns) {
-  const bool is_whole = text_after(spot).empty() || text_after(spot).starts_with(" to ");
-  const std::string product =
-      fmt::format(fmt::runtime(turns > 0 ? "2*pi*{}" : "{}/(2*pi)"), as_factor(spot.part));
-  return replacing(spot,
-                   is_whole || turns < 0 || !trim(text_before(spot)).ends_with('/')
-                       ? product
-                       : fmt::format("({})", product),
-                   turns > 0 ? "to turn cycles into radians" : "to turn radians into cycles");
 }
 
 class AngleStep {
@@ -202,7 +185,10 @@ class AngleStep {
     const Angle& b = b_.units.angle;
     if (exponent < 0 && is_typed(b) && b.power > 0 && a_.units.bare.is_bare &&
         graph_.constant_value(a_.node))
-      refuse_typed(b_, "the divisor of a bare number", {},
+      refuse_typed(b_, "the divisor of a bare number",
+                   step_.spot.text.ends_with("pc")
+                       ? std::vector{replacing(spot_of(a_), "1au", "for a parallax")}
+                       : std::vector<Fix>{},
                    with_unit(step_.spot.text, a_, "rad", meaning_of("rad")));
     if (a_.units.bare.is_bare && b_.units.bare.is_bare) {
       const auto is_multiple = [&](const Lowered& factor) {
@@ -222,6 +208,7 @@ class AngleStep {
              a.is_of_shaft || b.is_of_shaft,
              a.is_faded || b.is_faded || fades(a_, b_) || fades(b_, a_),
              a.is_unknown || b.is_unknown,
+             (a.is_presumed && b.pi == 0) || (b.is_presumed && a.pi == 0),
              a.is_scaled || b.is_scaled || is_variable_number(a_) || is_variable_number(b_),
              a.typed != nullptr ? a.typed : b.typed};
     // The π of an area or a volume is geometry.
@@ -240,6 +227,20 @@ class AngleStep {
     result_.angle.power *= static_cast<float>(exponent);
     result_.angle.pi *= static_cast<float>(exponent);
     result_.bare.is_bare = a_.units.bare.is_bare;
+    if (exponent == 1.0 / 2 && is_none(a) && is_of_oscillator())
+      result_.angle = {.power = static_cast<float>(-result_.dimension.time_power()),
+                       .is_faded = true,
+                       .is_presumed = true};
+  }
+
+  /// Roots such as those of k/m, g/L and L*C are in radians. That of 2h/g is just a time.
+  [[nodiscard]] bool is_of_oscillator() const {
+    const auto is_not_kinematic = [](const TypedUnit& t) {
+      return !t.part->dimension.is_kinematic();
+    };
+    if (result_.dimension == per_time) return !a_.units.is_of_time_alone;
+    return result_.dimension == Dimension{0, 0, 1} && a_.units.typed != nullptr &&
+           std::ranges::any_of(*a_.units.typed, is_not_kinematic);
   }
 
   void call() {
@@ -292,7 +293,7 @@ Angle angle_of(const Unit& unit) {
   // That is how a speed of rotation is written in much of Europe, but also a rate of anything else.
   const bool is_per_minute =
       unit.parts.size() == 1 && unit.parts[0].symbol == "min" && unit.parts[0].power == -1;
-  return is_per_minute ? Angle{.power = 1, .pi = -1, .is_faded = true} : angle;
+  return is_per_minute ? Angle{.power = 1, .pi = -1, .is_faded = true, .is_presumed = true} : angle;
 }
 
 Angle angle_of(double number) {
@@ -316,74 +317,6 @@ Bare bare_input(const Definition& input) {
 
 void follow_angles(const LoweringStep& step, const Graph& graph, SiUnits& result) {
   AngleStep(step, graph, result).run();
-}
-
-void require_same_turns(const Statement& formula, const Lowered& value) {
-  const Angle& angle = value.units.angle;
-  const Angle target = angle_of(formula.to.value());
-  const bool is_rate = !value.units.dimension.is_number();
-  if (target.power == 0 || angle.is_unknown || is_none(angle) ||
-      (!is_rate && (angle.power == 0 || angle.pi >= 0)))
-    return;
-  // Without a unit that counts, as in 2*pi/T and 1/(2*pi*R*C), the π alone says what is meant.
-  const float missing = angle.power != 0                              ? target.pi - angle.pi
-                        : angle.pi == target.power && target.pi != 0  ? -target.power
-                        : angle.pi == -target.power && target.pi == 0 ? target.power
-                                                                      : 0;
-  if (missing == 0) return;
-  const Spot spot = formula.spot(formula.body);
-  if (!is_rate && !angle.has_cycles)
-    throw refusal(
-        spot,
-        fmt::format("this angle is divided by π, so it is no longer one that 'to {}' can convert",
-                    formula.to->text),
-        {with_target(formula, "", "for the number")});
-  std::vector<Fix> fixes;
-  if (std::abs(missing) == 1) fixes.push_back(with_turn(spot, missing));
-  fixes.push_back(with_target(formula, value.units.dimension.si_unit(), "for the number as it is"));
-  throw refusal(spot,
-                std::abs(missing) == 1
-                    ? fmt::format("this counts {}, but {} counts {}, which differ by 2π",
-                                  missing > 0 ? "cycles" : "radians", formula.to->text,
-                                  missing > 0 ? "radians" : "cycles")
-                    : fmt::format("this has the wrong power of 2π for {}: a factor pi turns cycles "
-                                  "into radians, and a divisor back",
-                                  formula.to->text),
-                std::move(fixes));
-}
-
-void require_radians_at_shaft(Spot spot, const SiUnits& units) {
-  const Angle& angle = units.angle;
-  const double length = units.dimension.length_power();
-  if (!angle.is_of_shaft || angle.is_unknown || angle.pi == 0 || angle.power == 0 ||
-      (length != 1 && length != 2))
-    return;
-  const std::string turns =
-      std::abs(angle.pi) == 1 ? "(2*pi)" : fmt::format("(2*pi)^{}", std::abs(angle.pi));
-  throw refusal(
-      spot,
-      "rpm counts turns, but a speed, a force or a power needs radians, of which a turn has 2π",
-      {angle.pi == -1
-           ? with_turn(spot, 1)
-           : replacing(spot,
-                       fmt::format("{}{}{}", as_factor(spot.part), angle.pi < 0 ? "*" : "/", turns),
-                       "to turn cycles into radians")},
-      "where the length is that of one turn, as of a screw, give the speed in 1/min");
-}
-
-Counted counted_by(const SiUnits& units) {
-  const Angle& angle = units.angle;
-  const Dimension& dimension = units.dimension;
-  if (angle.is_unknown) return {};
-  if (dimension == per_time) {
-    const bool has_radians = angle.pi == 1 - angle.power && (angle.power == 0 || angle.power == 1);
-    return {has_radians ? 1.0 : 0.0,
-            angle.pi == -1 && (angle.has_cycles || !angle.is_faded) ? 1.0 : 0.0};
-  }
-  const bool is_seen = is_radians(angle) && !angle.is_faded &&
-                       !(angle.is_scaled && dimension.is_number()) &&
-                       (angle.power == 1 || (angle.power == -1 && !dimension.is_power_of_time()));
-  return {is_seen ? angle.power : 0, is_cycles(angle) ? angle.power : 0};
 }
 
 }  // namespace errprop

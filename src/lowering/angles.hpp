@@ -14,12 +14,4 @@ Bare bare_input(const Definition& input);
 /// numbers, or cycles with radians.
 void follow_angles(const LoweringStep& step, const Graph& graph, SiUnits& result);
 
-/// Refuse a formula whose `to` is short of a factor 2π.
-void require_same_turns(const Statement& formula, const Lowered& value);
-
-/// Refuse rpm times a length or a torque.
-void require_radians_at_shaft(Spot spot, const SiUnits& units);
-
-Counted counted_by(const SiUnits& units);
-
 }  // namespace errprop

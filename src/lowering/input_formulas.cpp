@@ -88,7 +88,7 @@ class UncertaintyFormula {
 
   Part leaf(const Defined& operand, const Term& term) {
     const NodeId own = scaled(graph().input(0), 1 / uncertainty_.factor);
-    if (!operand) return {.value = {own}, .is_own_name = true};
+    if (!operand) return {.value = {graph().input(0)}, .is_own_name = true};
     const Lowered value = lowering_.lower(operand);
     const SiUnits& units = value.units;
     if (is_share(operand->statement.quantity.unit) &&

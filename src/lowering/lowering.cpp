@@ -1,10 +1,13 @@
 #include "lowering/lowering.hpp"
 #include <fmt/format.h>
+#include <algorithm>
 #include <cmath>
 #include "base/fix.hpp"
 #include "language/constants.hpp"
 #include "lowering/angles.hpp"
+#include "lowering/conversions.hpp"
 #include "lowering/temperatures.hpp"
+#include "lowering/turns.hpp"
 #include "lowering/unit_fixes.hpp"
 
 namespace errprop {
@@ -15,6 +18,10 @@ constexpr Dimension concentration{0, -3, 0, 0, 0, 1};
 const TypedUnits& typed_of(const SiUnits& units) {
   static const TypedUnits none;
   return units.typed != nullptr ? *units.typed : none;
+}
+
+bool is_dbm(const TypedUnits* typed) {
+  return typed != nullptr && typed->size() == 1 && (*typed)[0].part->symbol == "dBm";
 }
 
 std::string name_of(const SiUnits& units) {
@@ -106,10 +113,8 @@ void Lowering::equate(const Step& step, const Lowered& a, const Lowered& b) {
   const Lowered& bare = a.units.bare.is_bare ? a : b;
   const Lowered& other = a.units.bare.is_bare ? b : a;
   std::vector<Fix> fixes;
-  if (step.op == Op::add && other.units.temperature.kind == Temperature::Kind::reading &&
-      std::abs(read_number(bare.text).value_or(0) - 273.15) < 0.2) {
-    fixes = {replacing(step.spot, fmt::format("kelvin({})", other.text))};
-  } else if (bare.units.bare.is_bare) {
+  if (bare.units.bare.is_bare) refuse_reading_beside_number(step, other, bare);
+  if (bare.units.bare.is_bare) {
     const std::string unit = likely_unit(other.units);
     fixes = with_unit(step.spot.text, bare, unit, "if that is in " + unit);
   }
@@ -170,9 +175,6 @@ bool Lowering::takes_zero(const Units& zero, const Units& other) {
 const TypedUnits* Lowering::typed_after_sum(const Step& step) {
   const TypedUnits* a = step.operands[step.op == Op::select ? 1 : 0].units.typed;
   const TypedUnits* b = step.operands.back().units.typed;
-  const auto is_dbm = [](const TypedUnits* typed) {
-    return typed != nullptr && typed->size() == 1 && (*typed)[0].part->symbol == "dBm";
-  };
   static const Unit decibel = try_unit("dB").value();
   if (is_dbm(a) && is_dbm(b) && step.op == Op::subtract) return typed_units(decibel);
   return a == nullptr || a->empty() || is_dbm(b) ? b : a;
@@ -190,6 +192,14 @@ SiUnits Lowering::completed(const Step& step, Units units) {
     units.temperature = temperature_after(step, units.dimension, *graph_);
   units.is_logarithm = (step.op >= Op::ln && step.op <= Op::log10) ||
                        (rule != DimensionRule::number && (a.is_logarithm || b.is_logarithm));
+  units.is_of_time_alone = std::ranges::all_of(step.operands, [](const Lowered& x) {
+    return x.units.dimension.is_number() ||
+           (x.units.is_of_time_alone && x.units.dimension.is_power_of_time());
+  });
+  units.factor = factor_after(step);
+  units.adds_levels = step.op == Op::add
+                          ? is_dbm(a.typed) && is_dbm(b.typed)
+                          : step.op == Op::subtract && a.adds_levels && !is_dbm(b.typed);
   follow_angles(step, *graph_, units);
   return units;
 }
@@ -206,6 +216,7 @@ void Lowering::check_formula(const Definition& formula, Lowered& value) {
         fmt::format("this is {}, which can't be given in {}", described(value.units), unit.text),
         value.units.dimension.is_number() ? "give the inputs their units, as in d=2.4±0.1km" : "");
   }
+  refuse_second_conversion(statement, value.units);
   require_same_turns(statement, value);
   settle_temperature(statement, value, *graph_);
   // Later formulas take it as if it had been typed so.
@@ -213,13 +224,18 @@ void Lowering::check_formula(const Definition& formula, Lowered& value) {
   if (const Angle angle = angle_of(unit); angle.power != 0 || unit.dimension == per_time)
     value.units.angle = angle;
   value.units.bare = {};
+  value.units.factor = {};
 }
 
 Lowering::Reported Lowering::lower_result(const Defined& definition) {
   const Statement& statement = definition->statement;
   const Lowered value = lower(definition);
   const Spot spot = statement.spot(statement.body);
+  refuse_second_conversion(statement, value.units);
   require_radians_at_shaft(spot, value.units);
+  if (value.units.adds_levels)
+    throw Error(spot, "powers in dBm don't add",
+                "add them in mW, as in 10*log10(10^(a/10)+10^(b/10)) to dBm");
   if (!statement.to) {
     if (value.units.typed == nullptr && value.units.angle.power == 0) return {value.node};
     require_plain_meaning(statement, value);

@@ -34,7 +34,8 @@ struct Angle {
   bool is_of_shaft = false;  ///< it stems from rpm
   bool is_faded = false;     ///< it has been used as a number, as in r*a, or may be no angle at all
   bool is_unknown = false;
-  bool is_scaled = false;  ///< by a number that may stand for a length, in a job without units
+  bool is_presumed = false;  ///< from the form of the formula, and so not named
+  bool is_scaled = false;    ///< by a number that may stand for a length, in a job without units
   const Unit::Part* typed = nullptr;  ///< its unit, if that is no plain radian
 };
 
@@ -46,13 +47,22 @@ struct Bare {
   Spot literal;                       ///< else where that number stands
 };
 
+/// A number that is written as a factor of a value, and may be a book's conversion of units.
+struct Factor {
+  double size = 1;  ///< below 1 for a divisor
+  Spot spot;
+};
+
 struct SiUnits {
   Dimension dimension;
   Temperature temperature;
   Angle angle;
   Bare bare;
   const TypedUnits* typed = nullptr;
+  Factor factor;
+  bool is_of_time_alone = true;  ///< no other dimension has had a part in it, as length has in v/r
   bool is_logarithm = false;
+  bool adds_levels = false;  ///< it is a sum of values in dBm
 };
 
 /// A node whose value is in coherent SI units.

@@ -38,31 +38,57 @@ std::vector<Fix> as_difference(const Temperature& t) {
                     replaced(input.body, unit_of(t).text, difference_unit(t)), "for a difference")};
 }
 
-/// The fix that takes each reading in a part of a formula in kelvin.
-Fix as_absolute(Spot part, const Temperature& t) {
-  if (is_one_reading(t))
-    return replacing(part, fmt::format("kelvin({})", part.part), "for a reading");
+/// The fix that writes the reading in a part of a formula in another form, such as "kelvin({})".
+std::vector<Fix> rewritten(Spot part, const Temperature& t, const std::string& form,
+                           const std::string& meaning) {
+  const auto fix = [&](std::string_view text) {
+    return std::vector{replacing({part.text, text}, replaced(form, "{}", text), meaning)};
+  };
+  if (is_one_reading(t)) return fix(part.part);
   const std::string_view name = t.input->statement.name;
   for (std::string_view rest = part.part; !rest.empty();
        rest.remove_prefix(std::max<std::size_t>(name_length(rest), 1))) {
     if (rest.starts_with(name) && (!is_name(name) || name_length(rest) == name.size()))
-      return replacing({part.text, rest.substr(0, name.size())}, fmt::format("kelvin({})", name),
-                       "for a reading");
+      return fix(rest.substr(0, name.size()));
   }
   return {};
 }
 
-[[noreturn]] void refuse_reading(Spot part, const Temperature& t) {
-  std::vector<Fix> fixes = t.readings == 1 ? as_difference(t) : std::vector<Fix>{};
-  const bool is_typed = !fixes.empty() || t.readings > 1;
-  if (Fix fix = as_absolute(part, t); !fix.edits.empty())
-    fixes.insert(is_named_as_difference(t.input->statement.name) ? fixes.end() : fixes.begin(),
-                 std::move(fix));
+std::vector<Fix> as_absolute(Spot part, const Temperature& t) {
+  return rewritten(part, t, "kelvin({})", "for a reading");
+}
+
+/// Whether a factor per kelvin is a coefficient such as a thermometer's, and no gas constant or
+/// heat capacity, which make an energy.
+bool is_coefficient(const Dimension& factor) {
+  const std::vector<Power> base = factor.base_units();
+  const bool is_per_kelvin =
+      std::ranges::any_of(base, [](const Power& p) { return p.symbol == "K" && p.power == -1; });
+  return is_per_kelvin && !(factor.length_power() == 2 && factor.time_power() == -2);
+}
+
+[[noreturn]] void refuse_reading(Spot part, const Temperature& t, bool has_coefficient = false) {
+  const std::vector<Fix> difference = t.readings == 1 ? as_difference(t) : std::vector<Fix>{};
+  const std::string zero = "0" + unit_of(t).text;
+  const std::vector<Fix> above_zero =
+      has_coefficient ? rewritten(part, t, "({}-" + zero + ")", "for the degrees above " + zero)
+                      : std::vector<Fix>{};
   throw refusal(part,
                 fmt::format("'{}' is in degrees, which here could be a reading or a difference",
                             is_one_reading(t) ? part.part : t.input->statement.name),
-                std::move(fixes),
-                is_typed ? "" : "for a difference, give it in deltaC, deltaF or K");
+                is_named_as_difference(t.input->statement.name)
+                    ? joined(difference, above_zero, as_absolute(part, t))
+                    : joined(above_zero, as_absolute(part, t), difference),
+                !difference.empty() || t.readings > 1
+                    ? ""
+                    : "for a difference, give it in deltaC, deltaF or K");
+}
+
+/// As in T+273.15K.
+bool is_ice_point(const Lowered& operand) {
+  const std::string_view number = operand.text.substr(0, number_length(operand.text));
+  return std::abs(read_number(number).value_or(0) - 273.15) < 0.2 &&
+         (number == operand.text || trim(operand.text.substr(number.size())) == "K");
 }
 
 Temperature sum_of_readings(const Temperature& a, const Temperature& b, double sign) {
@@ -87,6 +113,12 @@ Temperature after_sum(const LoweringStep& step) {
   const Temperature& a = step.operands[0].units.temperature;
   const Temperature& b = step.operands[1].units.temperature;
   const bool is_added = step.op == Op::add;
+  if (is_ice_point(step.operands[1]) &&
+      (is_added ? a.kind == reading : a.kind == plain || a.kind == absolute)) {
+    throw refusal(step.spot, "this converts a temperature, which errprop does by itself",
+                  {replacing(step.spot, fmt::format("kelvin({})", step.operands[0].text))},
+                  is_added ? "" : "for the number in °C, add 'to degC'");
+  }
   if (a.readings > 0 && b.readings > 0)
     return unless_mean(sum_of_readings(a, b, is_added ? 1 : -1));
   const Lowered& typed = step.operands[a.kind == reading ? 0 : 1];
@@ -146,7 +178,7 @@ std::optional<Temperature> after_scaling(const LoweringStep& step, const Graph& 
 
 [[noreturn]] void refuse_sum(const Statement& formula, const Temperature& t) {
   std::vector fixes{with_target(formula, unit_of(t).text, "for the sum as typed")};
-  if (t.weight == 1) fixes.push_back(as_absolute(formula.spot(formula.body), t));
+  if (t.weight == 1) fixes = joined(fixes, as_absolute(formula.spot(formula.body), t));
   throw refusal(formula.spot(formula.body),
                 t.readings == 2 ? "two temperature readings can't be added"
                                 : "these values in degrees could be readings or corrections",
@@ -173,7 +205,10 @@ Temperature temperature_after(const LoweringStep& step, const Dimension& result,
   for (const Lowered& operand : operands) {
     const Temperature& t = operand.units.temperature;
     if (t.kind == reading && !(op == Op::kelvin && is_one_reading(t)))
-      refuse_reading({spot.text, operand.text}, t);
+      refuse_reading(
+          {spot.text, operand.text}, t,
+          op == Op::multiply &&
+              is_coefficient(operands[&operand == operands.data() ? 1 : 0].units.dimension));
   }
   if (op == Op::kelvin && (result != temperature || a == difference))
     throw Error(spot, "kelvin() takes a temperature, such as T=20degC");
@@ -188,6 +223,23 @@ Temperature temperature_after(const LoweringStep& step, const Dimension& result,
                                                                         : unknown};
 }
 
+void refuse_reading_beside_number(const LoweringStep& step, const Lowered& value,
+                                  const Lowered& number) {
+  const Temperature& t = value.units.temperature;
+  const Spot spot{step.spot.text, value.text};
+  if (t.kind != reading) return;
+  if (step.op == Op::add && is_ice_point(number))
+    throw refusal(step.spot, "this converts a temperature, which errprop does by itself",
+                  {replacing(step.spot, fmt::format("kelvin({})", value.text))});
+  if (!t.is_scaled) return;
+  const std::string& unit = unit_of(t).text;
+  throw refusal(step.spot,
+                fmt::format("this formula is for a number, but '{}' is a temperature",
+                            t.input->statement.name),
+                rewritten(spot, t, fmt::format("(({{}}-0{})/1{})", unit, difference_unit(t)),
+                          "for its number in " + unit));
+}
+
 void require_plain_meaning(const Statement& formula, const Lowered& value) {
   const Temperature& t = value.units.temperature;
   if (t.kind != reading) return;
@@ -200,10 +252,21 @@ void settle_temperature(const Statement& formula, Lowered& value, Graph& graph) 
   const Unit& unit = formula.to.value();
   const Spot spot = formula.spot(formula.body);
   if (unit.scale == Scale::reading && t.kind == unknown) {
-    throw refusal(
-        spot, "this could be a temperature, or a difference of two",
-        {replacing(spot, fmt::format("kelvin({})", spot.part), "for a temperature"),
-         with_target(formula, unit.factor == 1 ? "deltaC" : "deltaF", "for a difference")});
+    // A voltage over a sensitivity counts from the scale's zero, and pV/nR from the absolute one.
+    const bool has_scale = value.units.typed != nullptr &&
+                           std::ranges::any_of(*value.units.typed, [](const TypedUnit& typed) {
+                             return typed.part->dimension == temperature &&
+                                    try_unit(typed.part->symbol).value().scale == Scale::reading;
+                           });
+    const bool is_from_zero = has_scale && !contains(spot.part, "kelvin(");
+    const std::vector above_zero{replacing(spot, fmt::format("{}+0{}", spot.part, unit.text),
+                                           "for the degrees above 0" + unit.text)};
+    const std::vector absolute{
+        replacing(spot, fmt::format("kelvin({})", spot.part), "for an absolute temperature")};
+    throw refusal(spot, "this could be a temperature, or a difference of two",
+                  joined(is_from_zero ? above_zero : absolute, is_from_zero ? absolute : above_zero,
+                         std::vector{with_target(formula, unit.factor == 1 ? "deltaC" : "deltaF",
+                                                 "for a difference")}));
   }
   if (t.kind != reading) return;
   const bool is_sum = !t.is_scaled && t.readings > 1;

@@ -11,6 +11,10 @@ Temperature temperature_of(const Definition& input);
 Temperature temperature_after(const LoweringStep& step, const Dimension& result,
                               const Graph& graph);
 
+/// For T+273.15 and 9/5*T+32, if `value` is in degrees.
+void refuse_reading_beside_number(const LoweringStep& step, const Lowered& value,
+                                  const Lowered& number);
+
 /// Settle what a formula's sum of readings means, by its `to`. One without is left open, until
 /// `require_plain_meaning` sees it as a result.
 void settle_temperature(const Statement& formula, Lowered& value, Graph& graph);

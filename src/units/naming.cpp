@@ -57,7 +57,10 @@ std::vector<Power> shortest(const Dimension& dimension, TypedUnits names, bool h
   // Nobody wants a speed in m*Hz, or an acceleration in N/kg.
   if (dimension.is_number() || (dimension.is_kinematic() && dimension.length_power() == 1))
     return best;
-  if (!has_cycles || dimension.is_power_of_time())
+  const bool is_flow =
+      has(names, "Hz") && std::ranges::all_of(in_terms_of(dimension, names),
+                                              [](const Power& p) { return p.power > 0; });
+  if (!has_cycles || is_flow || dimension.is_power_of_time())
     std::erase_if(names, [](const TypedUnit& n) { return n.part->coherent == "Hz"; });
   const auto consider = [&](const TypedUnits& these, bool wins_tie) {
     std::vector<Power> powers = in_terms_of(dimension, these);

@@ -11,24 +11,25 @@ namespace {
 
 /// Those that get written with no sign between them, as in J/kgK. Others, such as d and t, would
 /// make a unit of many a name.
-constexpr std::array run_together{"kg", "g",  "mol", "K", "cm", "mm", "m",  "s",   "N", "kN", "mN",
-                                  "J",  "kJ", "V",   "A", "W",  "L",  "Pa", "mPa", "Ω", "eV"};
+constexpr std::array run_together{"kg", "g",  "mol", "K", "cm", "mm", "m", "s",  "N",   "kN", "mN",
+                                  "J",  "kJ", "V",   "A", "mA", "W",  "L", "Pa", "mPa", "Ω",  "eV"};
 
 constexpr std::pair<std::string_view, std::string_view> other_names[] = {
-    {"gm", "g"},         {"gram", "g"},         {"grams", "g"},     {"Grad", "deg"},
-    {"Std", "h"},        {"mole", "mol"},       {"moles", "mol"},   {"meter", "m"},
-    {"metre", "m"},      {"seconds", "s"},      {"minutes", "min"}, {"liter", "L"},
-    {"litre", "L"},      {"volts", "V"},        {"amp", "A"},       {"amps", "A"},
-    {"cps", "counts/s"}, {"cpm", "counts/min"}, {"lines", "1"},     {"Striche", "1"}};
+    {"gm", "g"},        {"gram", "g"},   {"grams", "g"},      {"qm", "m^2"},
+    {"ccm", "cm^3"},    {"a", "yr"},     {"Std", "h"},        {"mole", "mol"},
+    {"moles", "mol"},   {"meter", "m"},  {"metre", "m"},      {"seconds", "s"},
+    {"minutes", "min"}, {"liter", "L"},  {"litre", "L"},      {"volts", "V"},
+    {"amp", "A"},       {"amps", "A"},   {"cps", "counts/s"}, {"cpm", "counts/min"},
+    {"lines", "1"},     {"Striche", "1"}};
 
 /// The spelling of a symbol that can hardly mean anything else; empty where there is none.
 std::string sure_spelling(std::string_view symbol, bool is_divisor) {
   for (const auto& [name, spelling] : other_names) {
-    if (symbol == name) return std::string(spelling);
+    if (symbol == name && !(is_divisor && symbol.size() == 1)) return std::string(spelling);
   }
   const std::string_view singular = symbol.substr(0, symbol.size() - 1);
   if (symbol.size() > 2 && symbol.ends_with('s') && symbol[0] >= 'a' && !singular.ends_with("Pa") &&
-      find_unit(singular))
+      !singular.ends_with('A') && find_unit(singular))
     return std::string(singular);
   for (const std::string_view first : run_together) {
     const std::string_view second = symbol.substr(std::min(first.size(), symbol.size()));

@@ -70,7 +70,7 @@ constexpr Entry entries[] = {
 
     {"rad", prefixed, 1, number, Nature::angle},
     {"sr", prefixed, 1, number},
-    {"deg ° degree degrees", whole, pi / 180, number, Nature::angle},
+    {"deg ° degree degrees Grad", whole, pi / 180, number, Nature::angle},
     {"arcmin ′", whole, pi / 10800, number, Nature::angle},
     {"arcsec ″", whole, pi / 648000, number, Nature::angle},
     {"mas", whole, pi / 648e6_q, number, Nature::angle},
@@ -197,7 +197,8 @@ Unit unit_of(std::string_view symbol, const Entry& entry, Quad precise) {
 Unit speed_of_light() { return unit_of("c", {"c", whole, 1, speed}, 299792458); }
 
 std::optional<Unit> find_unit(std::string_view symbol) {
-  if (symbol == "pH") return std::nullopt;  // far more often acidity than a picohenry
+  // Acidity and a German square metre, far more often than a picohenry and a quectometre.
+  if (symbol == "pH" || symbol == "qm") return std::nullopt;
   for (const Prefix& prefix : prefixes) {
     if (!symbol.starts_with(prefix.symbol)) continue;
     const std::string_view rest = symbol.substr(prefix.symbol.size());

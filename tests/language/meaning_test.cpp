@@ -63,6 +63,14 @@ TEST(Meaning, TextbookFormulasPassAndNameTheirUnit) {
       {"a-b+c-d a=4degC b=3degC c=2degC d=1degC", 2, "K"},
       {"const.h*const.c/x x=500e-9", 6.62607015e-34 * 299792458 / 500e-9, ""},
       {"1/sqrt(1-(0.6*299792458/const.c)^2)", 1.25, ""},
+      {"360deg*f*t>deg f=50Hz t=1ms", 18, "deg"},
+      {"tan(a) a=45Grad", 1, ""},
+      {"sqrt(k/m)/(2*pi) k=4±0N/m m=1kg", 1 / pi, "Hz"},
+      {"1/(2*pi*sqrt(L*C))>Hz L=1H C=1F", 0.5 / pi, "Hz"},
+      {"sqrt(2*h/g) h=2m g=1m/s^2", 2, "s"},
+      {"V*f V=1L f=2Hz", 0.002, "m^3/s"},
+      {"t/100 t=200ms", 0.002, "s"},
+      {"(a+b)/2 a=1dBm b=3dBm", 2, "dBm"},
       {"const.N_A*const.e", 96485.33212331, "C/mol"}};
   for (const auto& [job, value, unit] : jobs) {
     SCOPED_TRACE(job);
@@ -86,6 +94,7 @@ TEST(Meaning, WhatWouldLoseItsMeaningIsRefused) {
       {"2.303*log(x) x=10", "decimal"},
       {"a-b+d>mK a=5degC b=2degC d=1degC", "corrections"},
       {"(a+b)/3 a=5degC b=2degC", "reading"},
+      {"a+b a=1dBm b=3dBm", "don't add"},
       {"P>mW P=10dBm", "never converted"},
       {"x>dB x=10", "never converted"},
       {"x x=10±(a) a=1±1", "exact"},
@@ -109,6 +118,7 @@ TEST(Meaning, AnUncertaintyIsComputedAsOnADataSheet) {
       {"x x=1m±(a*dT*L) a=1e-5K^-1 dT=2K L=1m", 2e-5},
       {"x x=100degC±(0.15degC+0.2%)", 0.35},
       {"x x=30deg±(30arcmin+0.5)", pi / 180},
+      {"L L=500mm±(1.5+L/250)um", 3.5e-6},
       {"N N=400±(sqrt(N))", 20},
       {"x x=[9,11]±(10%)", std::sqrt(2.0)},
       {"2*(10±(a)) a=3", 6},

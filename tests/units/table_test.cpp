@@ -36,7 +36,7 @@ const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
       {"kat", 1, "mol/s"},
       {"lx", 1, "cd/m^2"},
       {"rad sr count counts mag dB dBm", 1, "m/m"},
-      {"deg ° degree degrees", 1.745329251994330e-2, "rad"},
+      {"deg ° degree degrees Grad", 1.745329251994330e-2, "rad"},
       {"arcmin ′", 2.908882086657216e-4, "rad"},
       {"arcsec ″", 4.848136811095360e-6, "rad"},
       {"mas", 4.848136811095360e-9, "rad"},
