@@ -16,10 +16,9 @@ constexpr std::size_t longest_product = 16;
 
 /// The unit of a term such as `10cm`; empty for any other.
 std::string_view unit_of_literal(const Term& term) {
-  if (term.op != Op::input || !(is_digit(term.text[0]) || term.text[0] == '.') ||
-      literal_length(term.text) != term.text.size())
-    return {};
-  return trim(term.text.substr(number_length(term.text)));
+  const std::size_t digits = term.op == Op::input ? number_length(term.text) : 0;
+  if (digits == 0 || contains(term.text, "±") || contains(term.text, "+")) return {};
+  return trim(term.text.substr(digits));
 }
 
 /// For a number and a unit whose symbols from `first` on could be names.
