@@ -47,7 +47,8 @@ enum class WarningCode {
   poor_fit,
   poor_covariance,
   rare_branch,
-
+  inconsistent,
+  biased,
 };
 
 /// The stable name of a warning, or of a method, as scripts see it.
@@ -169,6 +170,16 @@ struct Validation {
   bool validated;
 };
 
+/// How well the terms of a mean agree, by their own uncertainties; NaN where they have none.
+struct Average {
+  std::size_t n = 0;
+  double chi2 = undefined;  ///< about their weighted mean
+  double dof = 0;
+  double p_value = undefined;
+  double birge = undefined;  ///< √(χ²/dof)
+  double tau = undefined;    ///< of a consensus: the sd between the terms, in coherent SI
+};
+
 /// A value is (its number in this unit + offset) · factor.
 struct OtherUnit {
   std::string name;
@@ -193,6 +204,7 @@ struct Result {
   double second_order_share = 0;  ///< of the second-order variance
   std::vector<SobolIndex> sobol;  ///< see `Options::shares`; empty where there is no variance
   std::optional<Validation> jcgm101;
+  std::optional<Average> average;       ///< where it rests on one mean
   std::optional<OtherUnit> typed_unit;  ///< what the inputs' own units make, where it has no `to`
   std::vector<Warning> warnings;
   /// Where a double has too few digits for its values and intervals: the same result, with those

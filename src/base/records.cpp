@@ -20,6 +20,8 @@ std::string_view code(WarningCode warning) {
     case WarningCode::correlation: return "correlation";
     case WarningCode::multimodal: return "multimodal";
     case WarningCode::rare_branch: return "rare_branch";
+    case WarningCode::inconsistent: return "inconsistent";
+    case WarningCode::biased: return "biased";
     case WarningCode::poor_fit: return "poor_fit";
     case WarningCode::poor_covariance: return "poor_covariance";
   }

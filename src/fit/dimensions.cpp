@@ -66,6 +66,10 @@ class Inference {
          statement.name}};
   }
 
+  static Value reduce(Reduction kind, const Step& step) {
+    throw Error(step.spot, fmt::format("{} can't stand in a model", name_of(kind)),
+                "work it out first, and give it as an input");
+  }
   static Units number(double /*value*/) { return {}; }
   void equate(const Step& /*step*/, const Value& a, const Value& b) {
     add_equation(a.units.powers, b.units.powers);

@@ -128,11 +128,17 @@ Expression match(const std::vector<Step>& steps, const std::vector<Token>& token
       extent = {stack[stack.size() - operands].first, stack.back().last};
       stack.resize(stack.size() - operands);
       if (op == Op::negate) --extent.first;
+      Reduction reduction = Reduction::none;
       if (op == first_function) {
         extent = {extent.first - 2, extent.last + 1};
         op = tokens[extent.first].op;
+        reduction = tokens[extent.first].reduction;
       }
-      const Term term{op, {}, spanning(tokens[extent.first].text, tokens[extent.last].text)};
+      const Term term{op,
+                      {},
+                      spanning(tokens[extent.first].text, tokens[extent.last].text),
+                      reduction,
+                      operands};
       expression.insert(expression.end(), is_variadic(op) ? operands - 1 : 1, term);
     }
     stack.push_back(with_parentheses(extent, tokens));

@@ -143,8 +143,10 @@ void refuse_function(Spot name) {
   std::vector<std::string> names;
   for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i)
     names.emplace_back(operations[i].name);
-  const std::string near = find_function(folded) != Op::constant    ? folded
-                           : folded == "wurzel" || folded == "root" ? "sqrt"
+  names.insert(names.end(), reduction_names.begin() + 1, reduction_names.end());
+  const std::string near = folded == "avg" || folded == "average" || folded == "mittelwert" ? "mean"
+                           : find_function(folded) != Op::constant                          ? folded
+                           : folded == "wurzel" || folded == "root"                         ? "sqrt"
                                                                     : nearest(name.part, names);
   if (!near.empty()) throw refusal(name, cause, {guessing(name, near)});
   throw refusal(

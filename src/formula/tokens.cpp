@@ -87,6 +87,7 @@ class Tokenizer {
     std::size_t arguments = 1;
     std::string_view comparison;  ///< the last one, unless logic has come since
     std::vector<std::string_view> questions;
+    Reduction reduction = Reduction::none;
   };
 
   [[noreturn]] void fail(std::string_view part, const std::string& cause,
@@ -105,8 +106,26 @@ class Tokenizer {
     return tokens_.emplace_back(Token{kind, last_, spelling});
   }
 
+  /// Bytes in an argument of a reduction that is a quantity and no more, as in wmean(10±1,12±2).
+  [[nodiscard]] std::size_t argument_length() const {
+    if (levels_.back().reduction == Reduction::none ||
+        (tokens_.back().kind != Kind::open && tokens_.back().kind != Kind::comma))
+      return 0;
+    std::size_t length = 0;
+    for (int depth = 0;
+         length < rest_.size() && (depth > 0 || !contains(",)", rest_.substr(length, 1))); ++length)
+      depth += static_cast<int>(rest_[length] == '(') - static_cast<int>(rest_[length] == ')');
+    const std::string_view argument = trim(rest_.substr(0, length));
+    return quantity_length(fmt::format("({})", argument)) != 0 ||
+                   (literal_length(argument) != 0 && contains(argument, "±"))
+               ? argument.size()
+               : 0;
+  }
+
   void read_operand() {
-    if (const std::size_t digits = number_length(rest_)) {
+    if (const std::size_t length = argument_length()) {
+      take(Kind::quantity, length, "v");
+    } else if (const std::size_t digits = number_length(rest_)) {
       read_number_with_any_unit(digits);
     } else if (rest_.starts_with("√(")) {
       read_call(character_length(rest_));
@@ -154,6 +173,17 @@ class Tokenizer {
 
   void read_call(std::size_t letters) {
     const std::string_view name = rest_.substr(0, letters);
+    if (const auto* found = std::ranges::find(reduction_names, name);
+        found != reduction_names.end()) {
+      Token& token = take(Kind::function, letters, "f");
+      token.op = identity;
+      const Reduction reduction = token.reduction =
+          static_cast<Reduction>(found - reduction_names.begin());
+      rest_ = trim(rest_);
+      open(identity);
+      levels_.back().reduction = reduction;
+      return;
+    }
     const Op op = find_function(name);
     if (op == Op::constant) refuse_function({text_, name});
     take(Kind::function, letters, "f").op = op;
@@ -234,7 +264,8 @@ class Tokenizer {
   void comma() {
     take(Kind::comma, 1, ",");
     const Op function = levels_.back().function;
-    if (function == Op::constant || about(function).operands == 1)
+    if (function == Op::constant ||
+        (about(function).operands == 1 && levels_.back().reduction == Reduction::none))
       refuse_comma({text_, last_}, function);
     end_argument();
     ++levels_.back().arguments;
@@ -246,7 +277,10 @@ class Tokenizer {
     end_argument();
     const Level level = std::move(levels_.back());
     levels_.pop_back();
-    if (level.function == Op::constant) return;
+    if (level.reduction == Reduction::trapz && level.arguments != 2)
+      fail(spanning(level.open, last_), "trapz takes two arguments",
+           "write trapz(f,t) for the integral of f over t");
+    if (level.function == Op::constant || level.reduction != Reduction::none) return;
     const Operation& function = about(level.function);
     const bool variadic = is_variadic(level.function);
     if (variadic ? level.arguments >= 2 : level.arguments == function.operands) return;

@@ -7,6 +7,7 @@
 
 #include "base/quad.hpp"
 #include "errprop/error.hpp"
+#include "formula/reduction.hpp"
 #include "simd/operations.hpp"
 
 namespace errprop {
@@ -28,6 +29,7 @@ struct Token {
   std::string_view spelling;  ///< as muparser knows it
   Real value;
   Op op = Op::constant;  ///< of a function
+  Reduction reduction = Reduction::none;
 };
 
 /// The tokens of the formula in `formula.part`. What isn't well formed is refused here, where the

@@ -86,7 +86,10 @@ class Binder {
         });
     look_up_terms(definition);
 
-    definition.is_constant = statement.kind == Kind::formula;
+    definition.is_constant =
+        statement.kind == Kind::formula &&
+        std::ranges::count(statement.expression, Reduction::none, &Term::reduction) ==
+            std::ssize(statement.expression);
     for (const Defined& operand : definition.operands) {
       if (!operand) continue;
       definition.depth = std::max(definition.depth, operand->depth + 1);

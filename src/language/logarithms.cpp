@@ -26,7 +26,7 @@ const Term* scaled_log(const Expression& terms) {
   std::vector<Part> stack;
   for (const Term& term : terms) {
     const double size = term.value.value;
-    const std::size_t count = is_leaf(term.op) ? 0 : about(term.op).operands;
+    const std::size_t count = term.operands();
     const Part a = count == 0 ? Part{} : stack[stack.size() - count];
     const Part b = count < 2 ? Part{} : stack.back();
     const Term* log = a.log != nullptr ? a.log : b.log;

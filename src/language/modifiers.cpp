@@ -137,7 +137,8 @@ Number constant_number(Spot number) {
   }
   std::vector<Bounded> stack;
   for (const Term& term : parse_expression(number)) {
-    if (term.op == Op::input && term.text != "pi" && term.text != "π") {
+    if ((term.op == Op::input && term.text != "pi" && term.text != "π") ||
+        term.reduction != Reduction::none) {
       throw Error({number.text, term.text},
                   fmt::format("a number must stand here, not '{}'", term.text));
     }

@@ -161,6 +161,7 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
 
 bool is_value(const Statement& statement) {
   const auto is_number = [&](const Term& term) {
+    if (term.reduction != Reduction::none) return false;
     return term.op != Op::input || term.text == "pi" || term.text == "π" ||
            (statement.expression.size() == 1 && term.text.starts_with(constant_prefix));
   };

@@ -39,6 +39,7 @@ struct WalkStep {
 ///     product(step, a, b, exponent)     the units a·b^exponent
 ///     takes_zero(zero, other)           whether a constant 0 may stand for zero in another's unit
 ///     completed(step, units)            the units of the step's value, after any checks of its own
+///     reduce(kind, step)                the value of a sum, a mean or the like
 ///     check_formula(definition, value)  may change the value of each formula that has been walked
 template <typename Rules>
 class DimensionWalk {
@@ -66,7 +67,7 @@ class DimensionWalk {
       Value value = term.op == Op::input ? walk(*name++)
                     : term.op == Op::constant
                         ? Value{graph_->constant(term.value), rules_->number(term.value.value)}
-                        : apply(term.op, definition.statement.spot(term.text));
+                        : apply(term, definition.statement.spot(term.text));
       value.text = term.text;
       stack_.push_back(std::move(value));
     }
@@ -86,9 +87,11 @@ class DimensionWalk {
   using Step = WalkStep<Units>;
 
   /// Takes its operands off the stack.
-  Value apply(Op op, Spot spot) {
-    Value value = apply({op, spot, std::span(stack_).last(about(op).operands)});
-    stack_.resize(stack_.size() - about(op).operands);
+  Value apply(const Term& term, Spot spot) {
+    const Step step{term.op, spot, std::span(stack_).last(term.operands())};
+    Value value =
+        term.reduction == Reduction::none ? apply(step) : rules_->reduce(term.reduction, step);
+    stack_.resize(stack_.size() - term.operands());
     return value;
   }
 

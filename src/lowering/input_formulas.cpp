@@ -48,6 +48,8 @@ class UncertaintyFormula {
   /// Takes its operands from those of the input.
   Formula run(std::span<const Term> terms, std::vector<Defined>::const_iterator& operand) {
     for (const Term& term : terms) {
+      if (term.reduction != Reduction::none)
+        throw Error(input_.statement.spot(term.text), "a reduction can't stand in an uncertainty");
       stack_.push_back(term.op == Op::input      ? leaf(*operand++, term)
                        : term.op == Op::constant ? Part{{graph().constant(term.value)}}
                                                  : apply(term));

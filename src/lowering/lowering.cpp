@@ -204,6 +204,29 @@ SiUnits Lowering::completed(const Step& step, Units units) {
   return units;
 }
 
+/// Its units are those of the arithmetic that it stands for.
+Lowered Lowering::reduce(Reduction kind, const Step& step) {
+  if (!reduction_node) throw Error(step.spot, fmt::format("{} can't stand here", name_of(kind)));
+  const auto combined = [&](Op op, const Lowered& a, const Lowered& b) {
+    return apply({op, step.spot, std::array{a, b}});
+  };
+  const auto count = static_cast<double>(step.operands.size());
+  Lowered value = step.operands[0];
+  std::vector nodes{value.node};
+  for (const Lowered& term : step.operands.subspan(1)) {
+    value = combined(kind == Reduction::trapz ? Op::multiply : Op::add, value, term);
+    nodes.push_back(term.node);
+  }
+  if (kind == Reduction::sum && count > 1) return value;
+  // Readings in degrees have a mean, but no sum over rows.
+  if (kind == Reduction::sum) value.units = apply({Op::abs, step.spot, step.operands}).units;
+  if (is_average(kind) && count > 1)
+    value =
+        combined(Op::divide, value, {graph_->constant({count}), {.bare = {true}}, step.spot.part});
+  value.units.bare = {};
+  return {reduction_node(kind, nodes, step.spot), value.units};
+}
+
 void Lowering::check_formula(const Definition& formula, Lowered& value) {
   const Statement& statement = formula.statement;
   if (!statement.to) return;

@@ -26,6 +26,9 @@ class Lowering {
   Lowered lower_terms(const Definition& definition) { return walk_.walk_terms(definition); }
   Lowered apply(const LoweringStep& step) { return walk_.apply(step); }
 
+  /// Gives the node of a reduction of some terms. Unset where none may stand.
+  std::function<NodeId(Reduction, const std::vector<NodeId>&, Spot)> reduction_node;
+
   struct Reported {
     NodeId node;
     std::string unit;
@@ -47,6 +50,7 @@ class Lowering {
   Units product(const Step& step, const Units& a, const Units& b, double exponent);
   static bool takes_zero(const Units& zero, const Units& other);
   Units completed(const Step& step, Units units);
+  Lowered reduce(Reduction kind, const Step& step);
   void check_formula(const Definition& formula, Lowered& value);
 
   const TypedUnits* typed_units(const Unit& unit);

@@ -159,6 +159,29 @@ bool has_units(const Problem& problem, const Reach& reach) {
   return !has_plain_numbers;
 }
 
+NodeId add_free_input(Problem& problem) {
+  static const auto free = std::make_shared<const Quantity>(Quantity{.is_free = true});
+  problem.inputs.push_back({"", free});
+  return problem.graph.input(problem.inputs.size() - 1);
+}
+
+/// An average is its first term plus the weighted differences from that, which keeps the digits
+/// that all share.
+NodeId add_reduction(Problem& problem, Reduction kind, const std::vector<NodeId>& terms,
+                     Spot spot) {
+  Graph& graph = problem.graph;
+  problem.reductions.push_back({kind, terms, problem.inputs.size(), spot});
+  NodeId node = add_free_input(problem);
+  if (problem.reductions.back().is_over_rows()) return node;
+  for (const NodeId term : std::span(terms).subspan(1)) {
+    const NodeId difference = graph.apply(Op::subtract, {term, terms[0]}, spot);
+    node = graph.apply(
+        Op::add, {node, graph.apply(Op::multiply, {add_free_input(problem), difference}, spot)},
+        spot);
+  }
+  return graph.apply(Op::add, {terms[0], node}, spot);
+}
+
 bool has_natural_log(const Definition* definition) {
   return std::ranges::count(definition->statement.expression, Op::log, &Term::op) != 0;
 }
@@ -194,6 +217,11 @@ Problem make_problem(BoundJob bound) {
                                    : graph.input(index_of(input, reach));
       },
       has_units(problem, reach));
+  std::map<std::pair<Reduction, std::vector<NodeId>>, NodeId> reductions;
+  lowering.reduction_node = [&](Reduction kind, const std::vector<NodeId>& terms, Spot spot) {
+    const auto [known, is_new] = reductions.try_emplace({kind, terms});
+    return is_new ? known->second = add_reduction(problem, kind, terms, spot) : known->second;
+  };
   problem.has_natural_log = std::ranges::any_of(reach.definitions, has_natural_log);
   for (const Defined& result : job.results) problem.results.push_back(output_of(result, lowering));
   for (const Defined& probability : job.probabilities)

@@ -37,6 +37,12 @@ Problem part_for(const Problem& problem, const Problem::Output& output, bool is_
     if (is_used[a] && is_used[b])
       part.correlations.push_back({places[a], places[b], r, rounding, spot});
   }
+  for (Problem::Reduced reduced : problem.reductions) {
+    if (!is_used[reduced.input] || reduced.is_over_rows()) continue;
+    for (NodeId& term : reduced.terms) term = part.graph.copy(problem.graph, term, places);
+    reduced.input = places[reduced.input];
+    part.reductions.push_back(std::move(reduced));
+  }
   Problem::Output& own = (is_probability ? part.probabilities : part.results).emplace_back(output);
   own.node = part.graph.copy(problem.graph, output.node, places);
   for (std::size_t& input : own.inputs) input = places[input];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formula/graph.hpp"
+#include "formula/reduction.hpp"
 #include "model/quantity.hpp"
 
 namespace errprop {
@@ -34,9 +35,22 @@ struct Problem {
     Spot spot;
   };
 
+  /// A reduction whose value is known only with the numbers. One over rows is its `input`, which is
+  /// free. An average of several terms is in the graph, with free inputs for what it lacks: `input`
+  /// is the spread between the terms, and those after it are the weights of all but the first.
+  struct Reduced {
+    Reduction kind;
+    std::vector<NodeId> terms;
+    std::size_t input;
+    Spot spot;
+
+    [[nodiscard]] bool is_over_rows() const { return errprop::is_over_rows(kind, terms.size()); }
+  };
+
   Graph graph;  ///< whose input i is `inputs[i]`, in that input's own unit
   std::vector<NamedQuantity> inputs;
   std::vector<Correlation> correlations;
+  std::vector<Reduced> reductions;  ///< each after those that it uses
   std::vector<Output> results;
   std::vector<Output> probabilities;  ///< each node is a condition
   std::vector<std::string> conditions;

@@ -92,7 +92,9 @@ std::string chief_inputs(const std::vector<double>& scores, const Joint& joint,
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
     const bool is_chief =
         top > 0 ? scores[i] >= chief_share * top : std::ranges::binary_search(output.inputs, i);
-    if (is_chief) names.push_back(joint.inputs[i].summary.name);
+    if (is_chief && std::ranges::count(names, joint.inputs[i].summary.name) == 0 &&
+        !joint.inputs[i].summary.name.empty())
+      names.push_back(joint.inputs[i].summary.name);
   }
   return listed(names);
 }

@@ -48,6 +48,7 @@ double sign_on_diagonal(std::size_t i, std::size_t diagonal) {
 }  // namespace
 
 bool is_screened(const Model& model, const Options& options) {
+  if (!model.reductions.empty()) return false;  // whose weights differ from row to row
   return model.conditions.empty() && !options.all_methods &&
          (options.method == Method::linear ||
           (options.method == Method::automatic && coverage_of(options) < widest_screened_coverage));

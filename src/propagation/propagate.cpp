@@ -8,6 +8,7 @@
 
 #include "model/centred.hpp"
 #include "model/make_population.hpp"
+#include "propagation/averages.hpp"
 #include "propagation/blame.hpp"
 #include "propagation/budget.hpp"
 #include "propagation/precision.hpp"
@@ -334,6 +335,12 @@ std::optional<Joint> plain_joint(const JointMaker& make_joint) {
 
 Report propagate(const Model& model, const JointMaker& make_joint, const Options& options,
                  Detail detail) {
+  return model.reductions.empty() ? propagate_explicit(model, make_joint, options, detail)
+                                  : propagate_averages(model, make_joint, options, detail);
+}
+
+Report propagate_explicit(const Model& model, const JointMaker& make_joint, const Options& options,
+                          Detail detail) {
   if (!options.samples_wanted() && !model.probabilities.empty())
     throw Error("a probability needs Monte Carlo", "leave out --method");
   const std::optional<Joint> joint = plain_joint(make_joint);

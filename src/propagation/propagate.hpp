@@ -15,6 +15,10 @@ using JointMaker = std::function<Joint(Frame)>;
 Report propagate(const Model& model, const JointMaker& make_joint, const Options& options,
                  Detail detail = Detail::full);
 
+/// Likewise, once no weight of an average is left to find.
+Report propagate_explicit(const Model& model, const JointMaker& make_joint, const Options& options,
+                          Detail detail);
+
 Report propagate(Problem problem, const Options& options);
 
 }  // namespace errprop

@@ -204,6 +204,17 @@ class Writer {
     }
   }
 
+  void put(const Average& a) {
+    object([&] {
+      field("n", a.n)
+          .field("chi2", a.chi2)
+          .field("dof", a.dof)
+          .field("p_value", a.p_value)
+          .field("birge", a.birge)
+          .field("tau", a.tau);
+    });
+  }
+
   void put(const Validation& v) {
     object([&] {
       field("delta", v.delta)
@@ -235,6 +246,7 @@ class Writer {
           .field("second_order_share", r.second_order_share);
       if (style_.budget)
         r.sobol.empty() ? field("sobol", nullptr) : field("sobol", [&] { put_fields(r.sobol); });
+      if (r.average) field("average", *r.average);
       field("jcgm101", r.jcgm101).field("warnings", r.warnings);
     });
   }

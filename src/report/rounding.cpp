@@ -151,7 +151,7 @@ std::string full_text(double x, double u, Origin origin) {
 }
 
 std::string significant(double x, int digits) {
-  return x == 0 ? "0" : Rounding(x, std::abs(x), digits)(x);
+  return x == 0 ? "0" : std::isnan(x) ? "—" : Rounding(x, std::abs(x), digits)(x);
 }
 
 }  // namespace errprop

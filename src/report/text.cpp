@@ -212,6 +212,16 @@ std::string verdict_lines(const Report& report, const Result& result, const Styl
                             : result.linear_holds ? Ink::good
                                                   : Ink::warning,
                             verdict));
+  if (const std::optional<Average>& average = result.average;
+      average && !std::isnan(average->p_value)) {
+    lines +=
+        wrapped(style.finish(fmt::format(
+                    "Its {} terms have χ² = {} on {} dof (p = {}, Birge ratio {}){}.", average->n,
+                    significant(average->chi2, 3), average->dof, significant(average->p_value, 2),
+                    significant(average->birge, 2),
+                    average->tau > 0 ? ", and differ by τ = " + significant(average->tau, 3) : "")),
+                2, 2);
+  }
   if (result.conventions_differ) {
     lines +=
         wrapped(std::isinf(result.best.dof)
