@@ -44,8 +44,7 @@ Report CompiledJob::State::evaluate(std::span<const Measured> inputs) {
   fill(inputs);
   inputs_->load(block_, 0);
   if (const auto fault = inputs_->fault(0)) throw Error(fault->cause);
-  return propagate(
-      *whole_, [&](Frame frame) { return inputs_->joint(0, frame); }, options_);
+  return propagate(*whole_, [&](Frame frame) { return inputs_->joint(0, frame); }, options_);
 }
 
 std::span<const RowResult> CompiledJob::State::estimate(std::span<const Measured> inputs) {

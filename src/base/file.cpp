@@ -31,7 +31,7 @@ InputFile::InputFile(const std::string& path, const std::string& encoding)
   }
   if (path != "-") descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) throw Error(fmt::format("can't open {}: {}", path, system_cause()));
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) == 0) size_ = static_cast<std::size_t>(status.st_size);
 }
 

@@ -179,9 +179,8 @@ class CommandReader {
     };
     option("--format", "NAME", listed({names.begin(), names.end()}, "or").c_str(), set_format);
     flag("--json", "short for --format json", [=] { set_format({"", "json"}); });
-    flag("-p,--plain", "short for --format plain: value and uncertainty", [=] {
-      set_format({"", "plain"});
-    });
+    flag("-p,--plain", "short for --format plain: value and uncertainty",
+         [=] { set_format({"", "plain"}); });
     flag("-q,--quiet", "only the result to quote", command_.printer.style.quiet);
     option("--digits", "N", "significant digits of the uncertainty (2), or pdg", [&](Value value) {
       command_.options.digits = fold_case(value.text) == "pdg"
@@ -203,9 +202,8 @@ class CommandReader {
              command_.format.separator =
                  ",;\t| "[value.choice({"comma", "semicolon", "tab", "bar", "space"})];
            });
-    option("--decimal", "NAME", "point or comma (detected)", [&](Value value) {
-      command_.format.decimal = ".,"[value.choice({"point", "comma"})];
-    });
+    option("--decimal", "NAME", "point or comma (detected)",
+           [&](Value value) { command_.format.decimal = ".,"[value.choice({"point", "comma"})]; });
     option("--encoding", "NAME", "that of the table, such as cp1252 (UTF-8)",
            [&](Value value) { command_.format.encoding = value.text; });
     flag("--no-units", "take each column as the plain number in it", command_.format.ignores_units);

@@ -109,7 +109,7 @@ std::string described(const Statement& statement, const Source& table, std::stri
     phrase += std::isnan(u.plus.value) ? " ± (…)"
               : is_typed ? u.relative ? fmt::format(" ± {}%", brief(100 * u.plus.value * u.factor))
                                       : " ± " + brief(u.plus.value * u.factor)
-              : u.minus ? fmt::format(" +{} −{}", text_of(u.plus), text_of(*u.minus))
+              : u.minus  ? fmt::format(" +{} −{}", text_of(u.plus), text_of(*u.minus))
                          : " ± " + text_of(u.plus);
     if (u.k) phrase += " at k = " + text_of(*u.k);
     if (u.dof) phrase += ", with dof " + text_of(*u.dof);

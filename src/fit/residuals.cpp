@@ -124,8 +124,7 @@ class Residuals::Block {
       for (std::size_t i = 0; whole_.has_x_errors() && i < lanes; ++i)
         column[i] -= r[i] * (jacobian_->variance_slopes(index)[i] * w[i]) * w[i];
       if (!std::isfinite(simd::kernels().dot(column, column, lanes)))
-        std::replace_if(
-            column, column + lanes, [](double x) { return !std::isfinite(x); }, 0);
+        std::replace_if(column, column + lanes, [](double x) { return !std::isfinite(x); }, 0);
     }
   }
 

@@ -51,13 +51,11 @@ class OutlineParser : mu::ParserBase {
     DefineInfixOprtChars("-");
   }
   void InitFun() override {
-    DefineFun(
-        "f", +[](const double*, int) { return 0.0; });
+    DefineFun("f", +[](const double*, int) { return 0.0; });
   }
   void InitConst() override {}
   void InitOprt() override {
-    DefineInfixOprt(
-        "-", +[](double) { return 0.0; });
+    DefineInfixOprt("-", +[](double) { return 0.0; });
   }
 
   [[nodiscard]] std::vector<Step> lower() const {

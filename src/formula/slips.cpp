@@ -146,7 +146,7 @@ void refuse_function(Spot name) {
   names.insert(names.end(), reduction_names.begin() + 1, reduction_names.end());
   const std::string near = folded == "avg" || folded == "average" || folded == "mittelwert" ? "mean"
                            : find_function(folded) != Op::constant                          ? folded
-                           : folded == "wurzel" || folded == "root"                         ? "sqrt"
+                           : folded == "wurzel" || folded == "root" ? "sqrt"
                                                                     : nearest(name.part, names);
   if (!near.empty()) throw refusal(name, cause, {guessing(name, near)});
   throw refusal(

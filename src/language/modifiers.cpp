@@ -28,7 +28,7 @@ std::string_view take_part(Cursor& cursor) {
   std::vector<std::string> known{"k=", "p=", "dof=", "min=", "max=", "prior=log"};
   for (const Shape& shape : shapes()) known.emplace_back(shape.name);
   const std::string near = name == "uniform" || name == "rechteck" || name == "Rechteck" ? "rect"
-                           : name == "df" || name == "nu"                                ? "dof"
+                           : name == "df" || name == "nu" ? "dof"
                                                           : nearest(name, known);
   const Spot spot{cursor.text, name.empty() ? cursor.rest : name};
   throw refusal(spot,

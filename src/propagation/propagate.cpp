@@ -373,8 +373,7 @@ Report propagate(Problem problem, const Options& options) {
     if (correlation.r.is_column()) refuse_column(correlation.spot);
   }
   const Model model(std::move(problem));
-  return propagate(
-      model, [&](Frame frame) { return make_joint(model, frame); }, options);
+  return propagate(model, [&](Frame frame) { return make_joint(model, frame); }, options);
 }
 
 }  // namespace errprop

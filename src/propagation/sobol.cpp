@@ -89,7 +89,7 @@ class Design {
   }
 
   /// `part` is `product` for the first-order index, and `square` for the total one.
-  [[nodiscard]] Figure index(std::size_t result, std::size_t group, double Sums::*part) const {
+  [[nodiscard]] Figure index(std::size_t result, std::size_t group, double Sums::* part) const {
     std::array<double, replicates> parts{};
     std::array<double, replicates> wholes{};
     for (std::size_t i = 0; i < replicates; ++i) {

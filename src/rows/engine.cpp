@@ -72,7 +72,7 @@ RowResult row_result(const Result& result, const Options& options) {
 }
 
 RowMethods row_methods(const Result& result) {
-  const auto figures = [&](auto Result::*which) {
+  const auto figures = [&](auto Result::* which) {
     const auto& method = result.*which;
     if (!method) return RowMethods::Figures{};
     return RowMethods::Figures{

@@ -26,16 +26,10 @@ TEST(Api, ACompiledJobTakesUnitsAndRefusesBadNumbers) {
   EXPECT_EQ(job.evaluate({{200}}).results[0].best.u, 0);
   EXPECT_THAT([&] { job.evaluate({}); }, is_refused("takes 1 inputs"));
   EXPECT_THAT([&] { job.evaluate({{1, -1}}); }, is_refused("L_err is negative"));
-  EXPECT_THAT(
-      [&] {
-        job.estimate(std::array{Measured{undefined, 1}});
-      },
-      is_refused("L is missing"));
-  EXPECT_THAT(
-      [] {
-        (void)Job({"x*y", "y=2"}).compile({"x", "y"});
-      },
-      is_refused("doesn't take 'y'"));
+  EXPECT_THAT([&] { job.estimate(std::array{Measured{undefined, 1}}); },
+              is_refused("L is missing"));
+  EXPECT_THAT([] { (void)Job({"x*y", "y=2"}).compile({"x", "y"}); },
+              is_refused("doesn't take 'y'"));
 }
 
 TEST(Api, ColumnsPairAsAFilesDoAndRowsFailAlone) {
@@ -53,11 +47,8 @@ TEST(Api, ColumnsPairAsAFilesDoAndRowsFailAlone) {
   EXPECT_NEAR(columns[0].rows.back().u, std::hypot(0.5, 0.25), 1e-9);
   EXPECT_THAT(columns[0].failures, ElementsAre(testing::FieldsAre(9000, "x is missing")));
   EXPECT_THAT(notes, ElementsAre(NoteCode::column_read, NoteCode::unused_input));
-  EXPECT_THAT(
-      [&] {
-        (void)Job({"x"}).rows({{"x", x}, {"x_err", {x_err.data(), 2}}});
-      },
-      is_refused("differ in length"));
+  EXPECT_THAT([&] { (void)Job({"x"}).rows({{"x", x}, {"x_err", {x_err.data(), 2}}}); },
+              is_refused("differ in length"));
   EXPECT_THAT(Job({"2*x"}).rows({{"x", {}}, {"x_err", {}}})[0].rows, testing::IsEmpty());
 }
 

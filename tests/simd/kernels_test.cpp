@@ -10,14 +10,9 @@ namespace {
 using simd::block;
 using Reference = double (*)(double, double);
 
-#define UNARY(name)                                         \
-  {                                                         \
-    Op::name, [](double a, double) { return std::name(a); } \
-  }
-#define BINARY(name, value)                                                       \
-  {                                                                               \
-    Op::name, [](double a, [[maybe_unused]] double b) -> double { return value; } \
-  }
+#define UNARY(name) {Op::name, [](double a, double) { return std::name(a); }}
+#define BINARY(name, value) \
+  {Op::name, [](double a, [[maybe_unused]] double b) -> double { return value; }}
 
 const std::map<Op, Reference>& references() {
   static const std::map<Op, Reference> table{UNARY(sqrt),

@@ -19,34 +19,19 @@ struct Function {
 using Three = std::array<Long, 3>;
 constexpr Function functions[] = {
     {"sqrt({})", [](double x) { return std::sqrt(x); },
-     [](Long x) {
-       return Three{sqrtl(x), 1 / (2 * sqrtl(x)), -1 / (4 * x * sqrtl(x))};
-     }},
+     [](Long x) { return Three{sqrtl(x), 1 / (2 * sqrtl(x)), -1 / (4 * x * sqrtl(x))}; }},
     {"exp({})", [](double x) { return std::exp(x); },
-     [](Long x) {
-       return Three{expl(x), expl(x), expl(x)};
-     }},
+     [](Long x) { return Three{expl(x), expl(x), expl(x)}; }},
     {"ln({})", [](double x) { return std::log(x); },
-     [](Long x) {
-       return Three{logl(x), 1 / x, -1 / (x * x)};
-     }},
+     [](Long x) { return Three{logl(x), 1 / x, -1 / (x * x)}; }},
     // With pi in it, an argument is taken in radians whatever its size.
     {"sin({}+0*pi)", [](double x) { return std::sin(x); },
-     [](Long x) {
-       return Three{sinl(x), cosl(x), -sinl(x)};
-     }},
+     [](Long x) { return Three{sinl(x), cosl(x), -sinl(x)}; }},
     {"cos({}+0*pi)", [](double x) { return std::cos(x); },
-     [](Long x) {
-       return Three{cosl(x), -sinl(x), -cosl(x)};
-     }},
+     [](Long x) { return Three{cosl(x), -sinl(x), -cosl(x)}; }},
     {"atan({})", [](double x) { return std::atan(x); },
-     [](Long x) {
-       return Three{atanl(x), 1 / (1 + x * x), -2 * x / powl(1 + x * x, 2)};
-     }},
-    {"({})^2", [](double x) { return x * x; },
-     [](Long x) {
-       return Three{x * x, 2 * x, 2};
-     }},
+     [](Long x) { return Three{atanl(x), 1 / (1 + x * x), -2 * x / powl(1 + x * x, 2)}; }},
+    {"({})^2", [](double x) { return x * x; }, [](Long x) { return Three{x * x, 2 * x, 2}; }},
     {"({})^1.25", [](double x) { return std::pow(x, 1.25); },
      [](Long x) {
        return Three{powl(x, 1.25L), 1.25L * powl(x, 0.25L), 0.3125L * powl(x, -0.75L)};
