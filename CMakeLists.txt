@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(errprop VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Propagate uncertainties by three methods, and say which to quote")
 
@@ -7,10 +7,13 @@ option(ERRPROP_WERROR "Treat warnings as errors" OFF)
 option(ERRPROP_FUZZ "Build the fuzzers; needs clang" OFF)
 set(ERRPROP_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "errprop needs GCC 16; docs/install.md says where to get it")
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -23,11 +26,6 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-math-errn
                     -fno-trapping-math -ffp-contract=off -fno-semantic-interposition
                     -ffunction-sections -fdata-sections
                     $<$<BOOL:${ERRPROP_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # Its optimiser raises these by the dozen, falsely, inside std::string (GCC bug 105329).
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow
-                      -Wno-stringop-overread -Wno-array-bounds)
-endif()
 if(ERRPROP_SANITIZE)
   add_compile_options(-fsanitize=${ERRPROP_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ERRPROP_SANITIZE})
@@ -48,7 +46,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli/[^/]*|simd/kernels\\.cpp)$")
 add_library(errprop STATIC ${library_sources})
 add_library(errprop::errprop ALIAS errprop)
-target_compile_features(errprop PUBLIC cxx_std_20)
+target_compile_features(errprop PUBLIC cxx_std_23)
 target_include_directories(errprop PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
@@ -83,6 +81,12 @@ add_executable(errprop_program ${program_sources})
 set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(errprop_program PRIVATE errprop CLI11::CLI11)
 target_link_options(errprop_program PRIVATE LINKER:--gc-sections)
+
+if(NOT ERRPROP_SANITIZE)
+  # So that it runs where the system's C++ library is older than the compiler's, as on Debian 12.
+  # Its own copy stays hidden from the libraries that load the system's.
+  target_link_options(errprop_program PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+endif()
 
 include(scripts/cmake/install.cmake)
 

@@ -5,12 +5,18 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 
-build_packages=(g++ cmake ninja-build pkg-config libboost-dev libcli11-dev libeigen3-dev
+# GCC and CMake are the user's own, since Debian 12's are too old; see docs/install.md.
+build_packages=(ninja-build pkg-config libboost-dev libcli11-dev libeigen3-dev
   libfast-float-dev libfmt-dev libmuparser-dev libsleef-dev libutf8proc-dev nlohmann-json3-dev
   gnuplot-nox)
 # shellcheck disable=SC2034  # for the scripts that source this one
 test_packages=(libgtest-dev libgmock-dev jq make parallel texlive-latex-recommended texlive-science
   zsh fish)
+
+# Print the flag with which Clang takes GCC's C++ library.
+clang_library_flag() {
+  echo "--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
+}
 
 # Install those of the packages that are missing, saying so first. Without apt, or inside a conda
 # environment, they are left to the user, and CMake names any that it can't find.

@@ -31,7 +31,6 @@ int main(int /*count*/, char** words) {  // NOLINT(bugprone-exception-escape)
     return 0;
   }
   errprop::CompiledJob job = errprop::Job({"x/y"}, options).compile({"x", "y"});
-  print_seconds([&](double x) {
-    job.estimate(std::array<errprop::Measured, 2>{{{x, 1}, {2, 0.1}}});
-  });
+  print_seconds(
+      [&](double x) { job.estimate(std::array<errprop::Measured, 2>{{{x, 1}, {2, 0.1}}}); });
 }

@@ -27,6 +27,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The system's own libgcc serves, and only that one has a package to depend on.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS /lib/${CMAKE_LIBRARY_ARCHITECTURE})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS gnuplot-nox)
 # For linking against the library.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS

@@ -19,7 +19,7 @@ CompiledJob::State::State(std::vector<Statement> statements, const std::vector<s
   std::vector<Note> notes;
   whole_ = std::make_unique<Model>(row_problem(table, std::move(statements), notes));
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    if (std::ranges::count(table.used_columns(), column) == 0)
+    if (!std::ranges::contains(table.used_columns(), column))
       throw Error(fmt::format("the job doesn't take '{}' from its caller", titles[column / 2]),
                   "use it in a formula, and don't define it among the statements");
   }

@@ -35,7 +35,7 @@ class Completer {
     // Where none runs, the job has another fault too, which its next run will name.
     std::vector<Fix>& found = running_.empty() ? stuck_ : running_;
     found.resize(std::min(found.size(), most_offered));
-    return found.empty() ? fixes : std::move(found);
+    return found.empty() ? fixes : found;
   }
 
  private:
@@ -56,7 +56,7 @@ class Completer {
     fix.apply(texts);
     if (texts == before) return;
     const auto is_chosen = [&](const Fix& f) {
-      return std::ranges::count(choices.all, f.meaning) != 0;
+      return std::ranges::contains(choices.all, f.meaning);
     };
     if (!fix.meaning.empty() && !is_chosen(fix)) {
       choices.all.push_back(fix.meaning);

@@ -24,7 +24,7 @@ std::string shown(const Fix::Edit& edit) {
                        end < after.size() ? "…" : "");
   }
   if (after.find_first_of(" ()[]{}<>*?;&|!'\"") == std::string::npos) return after;
-  if (!contains(after, "'")) return fmt::format("'{}'", after);
+  if (!after.contains("'")) return fmt::format("'{}'", after);
   return fmt::format("\"{}\"", replaced(after, "\"", "''"));  // which is arcseconds too
 }
 

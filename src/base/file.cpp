@@ -47,7 +47,7 @@ bool InputFile::read_some(std::string& buffer, std::size_t most) {
   if (count < 0) throw Error(fmt::format("can't read {}: {}", name_, system_cause()));
   buffer.resize(had + static_cast<std::size_t>(count));
   if (decoder_) decode(buffer, had, count == 0);
-  if (read_ == 0 && contains(std::string_view(buffer).substr(had, 512), {"\0", 1})) {
+  if (read_ == 0 && std::string_view(buffer).substr(had, 512).contains({"\0", 1})) {
     throw Error(fmt::format("{} is not UTF-8 text: it is UTF-16, a workbook or compressed", name_),
                 "save it as plain UTF-8 text (\"CSV UTF-8\" in a spreadsheet), or give a table's "
                 "--encoding, such as utf-16");

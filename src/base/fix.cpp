@@ -31,8 +31,7 @@ std::string as_factor(std::string_view formula) {
   int depth = 0;
   for (const char c : formula) {
     depth += static_cast<int>(c == '(') - static_cast<int>(c == ')');
-    if (depth == 0 && std::string_view("+-<>=?&|").find(c) != std::string_view::npos)
-      return fmt::format("({})", formula);
+    if (depth == 0 && std::string_view("+-<>=?&|").contains(c)) return fmt::format("({})", formula);
   }
   return std::string(formula);
 }

@@ -67,7 +67,7 @@ void run_in_order(unsigned threads, Next next, MakeWorker make_worker, Use use) 
         turn.unlock();
 
         Outcome outcome = worker(std::move(*task));
-        const std::lock_guard lock(taking);
+        const std::scoped_lock lock(taking);
         waiting.emplace(ticket, std::move(outcome));
         try {
           while (!failure && waiting.contains(used))

@@ -76,7 +76,7 @@ bool continues_name(char32_t c) {
 /// Edits that turn one word into the other, a swap of neighbours counting as one.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   auto above = row;
   for (std::size_t i = 1; i <= a.size(); ++i) {
     const auto two_above = std::exchange(above, row);
@@ -156,25 +156,26 @@ std::string take_superscript(std::string_view& text) {
 std::string as_typed(std::string_view text) {
   if (is_plain_ascii(text)) return std::string(text);
   bool beyond_latin1 = false;
-  std::string result = mapped(text, [&](char32_t c, std::string_view as_is) -> std::string_view {
-    if (c >= ' ' && c < 0x7F) return as_is;
-    if (c == invalid || c == 0) {
-      throw Error("the text is not UTF-8", "save it as UTF-8, or write +- for ±");
-    }
-    if (c < 0x80 && is_space(as_is[0])) return " ";
-    if (category(c) == UTF8PROC_CATEGORY_CC) {
-      throw Error(fmt::format("the text has a control character (U+{:04X})", std::uint32_t{c}));
-    }
-    if (category(c) == UTF8PROC_CATEGORY_ZS) return " ";
-    if (category(c) == UTF8PROC_CATEGORY_CF) return "";  // byte-order mark, zero-width space
-    if (c == U'−' || c == U'–' || c == U'‐' || c == U'‑') return "-";
-    if (c == U'“' || c == U'”' || c == U'„') return "\"";
-    if (c == U'‘' || c == U'’') return "'";
-    if (c == U'º') return "°";
-    if (c == U'\u00B5') return "\u03BC";  // the micro sign is a mu
-    beyond_latin1 |= c > 0xFF;
-    return as_is;
-  });
+  const std::string result =
+      mapped(text, [&](char32_t c, std::string_view as_is) -> std::string_view {
+        if (c >= ' ' && c < 0x7F) return as_is;
+        if (c == invalid || c == 0) {
+          throw Error("the text is not UTF-8", "save it as UTF-8, or write +- for ±");
+        }
+        if (c < 0x80 && is_space(as_is[0])) return " ";
+        if (category(c) == UTF8PROC_CATEGORY_CC) {
+          throw Error(fmt::format("the text has a control character (U+{:04X})", std::uint32_t{c}));
+        }
+        if (category(c) == UTF8PROC_CATEGORY_ZS) return " ";
+        if (category(c) == UTF8PROC_CATEGORY_CF) return "";  // byte-order mark, zero-width space
+        if (c == U'−' || c == U'–' || c == U'‐' || c == U'‑') return "-";
+        if (c == U'“' || c == U'”' || c == U'„') return "\"";
+        if (c == U'‘' || c == U'’') return "'";
+        if (c == U'º') return "°";
+        if (c == U'\u00B5') return "\u03BC";  // the micro sign is a mu
+        beyond_latin1 |= c > 0xFF;
+        return as_is;
+      });
   return beyond_latin1 ? normalized(result, 0) : result;
 }
 

@@ -106,7 +106,7 @@ class CommandReader {
 
  private:
   template <typename Use>
-  void option(const char* names, const char* placeholder, const char* help, Use use) {
+  void option(const char* names, const char* placeholder, const char* help, const Use& use) {
     const std::string_view name =
         std::string_view(names).substr(std::string_view(names).find(',') + 1);
     const std::function<void(const std::string&)> read = [=](const std::string& text) {

@@ -79,7 +79,7 @@ int run_batch(const Command& command, const std::string& path) {
     for (Batch::Line& line : lines) {
       all.output += line.printout.output;
       all.diagnostics += line.printout.diagnostics;
-      Report* report = std::get_if<Report>(&line.answer);
+      auto* report = std::get_if<Report>(&line.answer);
       has_failed |= report == nullptr;
       if (report == nullptr) continue;
       all_linear &= is_linear(*report);

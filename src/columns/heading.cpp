@@ -62,16 +62,15 @@ std::vector<Heading> headings_of(const std::vector<std::string>& titles) {
   for (Heading& heading : headings) {
     const std::string& title = heading.title;
     const bool is_attached = !heading.unit.empty() && !heading.has_slash_unit &&
-                             contains("([", title.substr(heading.name.size(), 1));
+                             "(["sv.contains(title.substr(heading.name.size(), 1));
     const std::string word = " " + fold_case(heading.name) + " ";
     const bool is_of_column =
-        is_attached && (contains(" corr rho cov ", word)
-                            ? contains(heading.unit, ",")
-                            : contains(" u err error unc σ sigma δ se sd ", word) &&
+        is_attached && (" corr rho cov "sv.contains(word)
+                            ? heading.unit.contains(",")
+                            : " u err error unc σ sigma δ se sd "sv.contains(word) &&
                                   (names.contains(heading.unit) || !try_unit(heading.unit)));
-    const bool is_ratio = heading.has_slash_unit && !contains(title, " ") &&
-                          is_name(heading.unit) && heading.unit.size() == 1 &&
-                          std::ranges::count(titles, heading.name) != 0;
+    const bool is_ratio = heading.has_slash_unit && !title.contains(" ") && is_name(heading.unit) &&
+                          heading.unit.size() == 1 && std::ranges::contains(titles, heading.name);
     if (is_of_column || is_ratio) heading = {title, {}, title};
   }
   return headings;

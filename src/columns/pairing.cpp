@@ -146,7 +146,7 @@ std::optional<std::size_t> find_column(const Source& table, std::string_view nam
   }
   std::erase_if(found, [&](std::size_t i) {
     const std::string& own = table.headings()[i].name;
-    return own != name && (is_constant || std::ranges::count(rivals, own) != 0);
+    return own != name && (is_constant || std::ranges::contains(rivals, own));
   });
   if (found.size() < 2) return found.empty() ? std::nullopt : std::optional(found[0]);
   throw Error(fmt::format("'{}' could mean column {} or column {} of {}", name, found[0] + 1,

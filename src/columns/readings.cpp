@@ -22,7 +22,7 @@ void warn_of_errors(const Source& table, const Statement& input,
                     const std::vector<std::size_t>& used, const Options& options) {
   for (const ErrorColumns& errors :
        find_errors(table, table.used_columns()[input.quantity.value.slot], used).found) {
-    if (std::ranges::count(used, errors.plus) != 0) continue;
+    if (std::ranges::contains(used, errors.plus)) continue;
     options.notify({NoteCode::ignored_errors,
                     fmt::format("{} is not used: the uncertainty of readings comes from their "
                                 "scatter. To weigh them, use --fit with {}=mean",

@@ -42,7 +42,7 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
   for (const Statement& statement : statements) {
     const bool hides = statement.kind == Statement::Kind::input &&
                        !statement.quantity.has_columns() &&
-                       std::ranges::count(table.headings(), statement.name, &Heading::name) != 0;
+                       std::ranges::contains(table.headings(), statement.name, &Heading::name);
     if (hides) notes.push_back({NoteCode::column_hidden, *statement.text + ", and not the column"});
   }
   const std::vector<std::size_t> used = named_columns(table, statements);

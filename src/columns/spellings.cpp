@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include "base/text.hpp"
 
 namespace errprop {
@@ -53,18 +54,14 @@ constexpr std::string_view covariances =
 constexpr std::string_view unnamed_correlations =
     "rho|ρ|corr|correlation|rhoXY|rXY|err_corr|errcorr|error_correlation";
 
-template <typename Use>
-void for_each_part(std::string_view text, char separator, Use use) {
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find(separator, start), text.size());
-    use(text.substr(start, end - start));
-  }
+void for_each_part(std::string_view text, char separator, const auto& use) {
+  for (const auto part : std::views::split(text, separator)) use(std::string_view(part));
 }
 
 bool is_listed(std::string_view patterns, std::string_view name) {
   bool found = false;
   for_each_part(patterns, '|', [&, key = key_of(name)](std::string_view pattern) {
-    found |= !contains(pattern, "{") && key_of(pattern) == key;
+    found |= !pattern.contains("{") && key_of(pattern) == key;
   });
   return found;
 }
@@ -122,12 +119,12 @@ class ErrorFinder {
   }
 
  private:
-  [[nodiscard]] bool is_used(std::size_t i) const { return std::ranges::count(used_, i) != 0; }
+  [[nodiscard]] bool is_used(std::size_t i) const { return std::ranges::contains(used_, i); }
 
   [[nodiscard]] std::vector<std::size_t> matching(const Spelling& spelling) const {
     std::vector<std::size_t> found;
     for_each_part(spelling.patterns, '|', [&](std::string_view pattern) {
-      if (contains(pattern, "{"))
+      if (pattern.contains("{"))
         std::ranges::copy(columns_matching(table_, pattern, stem_), std::back_inserter(found));
     });
     for (std::size_t i = column_ + 1; i < std::min(std::max(end_, column_ + 2), headings_.size());
@@ -135,9 +132,9 @@ class ErrorFinder {
       if (is_listed(spelling.patterns, headings_[i].name) && !is_used(i)) found.push_back(i);
     }
     std::ranges::sort(found);
-    found.erase(std::unique(found.begin(), found.end()), found.end());
+    found.erase(std::ranges::unique(found).begin(), found.end());
     std::erase_if(found, [&](std::size_t i) {
-      return i == column_ || (table_.samples()[i].is_text() && !contains(headings_[i].name, stem_));
+      return i == column_ || (table_.samples()[i].is_text() && !headings_[i].name.contains(stem_));
     });
     return found;
   }
@@ -181,19 +178,18 @@ class ErrorFinder {
         replaced(replaced(replaced(key_of(headings_[i].name), "(", "_"), ")", "_"), "%", "_") + "_";
     const std::string stem = "_" + key_of(stem_);
     const std::size_t at = std::min(key.find(stem + "_"), key.find(stem + "err"));
-    const bool is_anothers = !contains(headings_[i].name, stem_) &&
+    const bool is_anothers = !headings_[i].name.contains(stem_) &&
                              table_.columns_named(stem_).size() > 1;  // X_err beside x and X
     if (at == std::string::npos || is_anothers) return false;
     bool has_word = false;
     std::string name;
     for_each_part(
         key.substr(0, at) + "_\1_" + key.substr(at + stem.size()), '_', [&](std::string_view word) {
-          const bool is_error =
-              !word.empty() &&
-              (contains(error_words, fmt::format(" {} ", word)) || word.starts_with("err"));
+          const bool is_error = !word.empty() && (error_words.contains(fmt::format(" {} ", word)) ||
+                                                  word.starts_with("err"));
           has_word |= is_error;
           if (!is_error && !word.empty() &&
-              !contains(" minus plus lo hi low high lower upper ", fmt::format(" {} ", word)))
+              !" minus plus lo hi low high lower upper "sv.contains(fmt::format(" {} ", word)))
             name += word == "\1" ? stem : fmt::format("_{}", word);
         });
     return has_word && (name == stem || table_.columns_named(name.substr(1)).empty());
@@ -208,7 +204,7 @@ class ErrorFinder {
     const std::vector<std::size_t> named = matching(std::end(spellings)[-1]);
     for (std::size_t i = 0; i < headings_.size(); ++i) {
       if (i == column_ || is_used(i) || table_.samples()[i].is_text()) continue;
-      if (std::ranges::count(named, i) != 0 || has_error_word(i) || is_stray(i)) return i;
+      if (std::ranges::contains(named, i) || has_error_word(i) || is_stray(i)) return i;
     }
     return std::nullopt;
   }
@@ -235,7 +231,7 @@ std::vector<std::size_t> columns_matching(const Source& table, std::string_view 
         name.size() == wanted.size() ? name.substr(place, stem.size()) : std::string(stem);
     // B_err belongs to B, and not to b, where the table has both.
     const bool is_anothers = own_stem != stem && own_stem != name &&
-                             std::ranges::count(headings, own_stem, &Heading::name) != 0;
+                             std::ranges::contains(headings, own_stem, &Heading::name);
     if (!is_anothers) found[name == wanted ? 0 : own_stem == stem ? 1 : 2].push_back(i);
   }
   return !found[0].empty() ? found[0] : !found[1].empty() ? found[1] : found[2];
@@ -263,14 +259,14 @@ std::vector<CorrelationColumn> find_correlations(const Source& table,
   std::vector<CorrelationColumn> found;
   for (std::size_t i = 0; i < headings.size() && uncertain.size() > 1; ++i) {
     const std::string key = key_of(headings[i].name);
-    if (!key.starts_with('r') && !contains(key, "cor") && !contains(key, "cov") && key != "ρ")
+    if (!key.starts_with('r') && !key.contains("cor") && !key.contains("cov") && key != "ρ")
       continue;
     std::vector<std::size_t> named;
     for (std::size_t a = 0; a < uncertain.size(); ++a) {
-      if (contains(key, key_of(headings[uncertain[a]].name))) named.push_back(a);
+      if (key.contains(key_of(headings[uncertain[a]].name))) named.push_back(a);
     }
     const std::size_t known = found.size();
-    const bool is_free = std::ranges::count(used, i) == 0 && !table.samples()[i].is_text();
+    const bool is_free = !std::ranges::contains(used, i) && !table.samples()[i].is_text();
     for (const std::size_t a : named) {
       for (const std::size_t b : named) {
         for (const std::string_view patterns : {correlations, covariances}) {

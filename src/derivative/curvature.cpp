@@ -18,6 +18,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace errprop {
@@ -147,11 +148,11 @@ class ModuleWalk {
   }
 
   void find_spreads() {
-    for (auto id = nodes_.rbegin(); id != nodes_.rend(); ++id) {
-      Part& part = parts_[*id];
+    for (const NodeId node : std::views::reverse(nodes_)) {
+      Part& part = parts_[node];
       if (!part.is_module || part.owner == none) continue;
       part.sd =
-          is_input(*id) ? sigmas_[input_of(*id)] : static_cast<double>(std::sqrt(part.variance));
+          is_input(node) ? sigmas_[input_of(node)] : static_cast<double>(std::sqrt(part.variance));
       const long double contribution = part.slope * part.sd;
       parts_[part.owner].variance += contribution * contribution;
     }
@@ -274,9 +275,10 @@ class ModuleWalk {
     for (const auto* members : {&leaves_, &operations_}) {
       for (const NodeId id : *members) products_[id] = id == node ? 1 : 0;
     }
-    for (auto id = operations_.rbegin(); id != operations_.rend(); ++id)
-      for_each_operand(
-          *id, [&](NodeId operand, double slope) { products_[operand] += products_[*id] * slope; });
+    for (const NodeId operation : std::views::reverse(operations_))
+      for_each_operand(operation, [&](NodeId operand, double slope) {
+        products_[operand] += products_[operation] * slope;
+      });
     for (const NodeId id : leaves_) gradients.push_back(products_[id] * parts_[id].sd);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "derivative/partials.hpp"
 
@@ -144,8 +145,7 @@ PointDifferentiator::Terms PointDifferentiator::curved_terms() const {
   };
   std::vector<double> spreads(differentiator_.graph().size());
   Terms terms;
-  for (auto next = nodes.rbegin(); next != nodes.rend(); ++next) {
-    const NodeId id = *next;
+  for (const NodeId id : std::views::reverse(nodes)) {
     if (const Node& node = differentiator_.graph()[id]; node.op == Op::input) {
       spreads[id] = sigmas_[node.operands[0]];
       continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "derivative/radius.hpp"
@@ -159,7 +160,7 @@ void Differentiator::difference_curved(auto n, NodeId id) {
       field(id, slope_error + 1)[k] +=
           at(operands[0], noise)[k] / operation.operands[1][k] / operation.operands[1][k];
   }
-  const bool both_move = std::ranges::count(steps_[id].operands, id) == 0;
+  const bool both_move = !std::ranges::contains(steps_[id].operands, id);
   if (wanted_.curvature && both_move && about(node.op).form == Form::curved)
     stencil_.cross_difference(operation, at(id, curvature), at(id, curvature + 2),
                               field(id, curvature + 1));
@@ -322,17 +323,17 @@ void Differentiator::hessian_product(std::span<const NodeId> operations, double*
         for (std::size_t k = 0; k < lanes; ++k) tangent[k] += slopes[k * stride] * below[k];
       }
     }
-    for (auto id = operations.rbegin(); id != operations.rend(); ++id) {
-      const double* above = products + *id * lanes;
-      const double* adjoints = at(*id, adjoint);
-      const double* along_a = tangents + operands(*id)[0] * lanes;
-      const double* along_b = tangents + operands(*id)[1] * lanes;
+    for (const NodeId operation : std::views::reverse(operations)) {
+      const double* above = products + operation * lanes;
+      const double* adjoints = at(operation, adjoint);
+      const double* along_a = tangents + operands(operation)[0] * lanes;
+      const double* along_b = tangents + operands(operation)[1] * lanes;
       for (std::size_t i = 0; i < 2; ++i) {
-        if (operands(*id)[i] == *id) continue;
-        const double* slopes = at(*id, slope + i);
-        const double* with_a = at(*id, curvature + i);
-        const double* with_b = at(*id, curvature + i + 1);
-        double* __restrict below = products + operands(*id)[i] * lanes;
+        if (operands(operation)[i] == operation) continue;
+        const double* slopes = at(operation, slope + i);
+        const double* with_a = at(operation, curvature + i);
+        const double* with_b = at(operation, curvature + i + 1);
+        double* __restrict below = products + operands(operation)[i] * lanes;
         for (std::size_t k = 0; k < lanes; ++k)
           below[k] += above[k] * slopes[k * stride] +
                       adjoints[k * stride] *

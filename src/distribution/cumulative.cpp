@@ -62,7 +62,7 @@ std::vector<double> first_points(const Pdf& pdf) {
     return !(std::isfinite(at) && at >= pdf.support.low && at <= pdf.support.high);
   });
   std::ranges::sort(x);
-  x.erase(std::unique(x.begin(), x.end()), x.end());
+  x.erase(std::ranges::unique(x).begin(), x.end());
   return x;
 }
 
@@ -92,11 +92,11 @@ std::vector<Span> mesh(const Pdf& pdf, double negligible) {
   for (std::size_t known = 0; known < spans.size();) {
     add_middles(pdf, std::span(spans).subspan(known));
     const double heaviest = std::ranges::max(spans, {}, &Span::log_mass_bound).log_mass_bound;
-    const auto to_split = std::partition(spans.begin(), spans.end(), [&](const Span& span) {
+    const auto to_split = std::ranges::partition(spans, [&](const Span& span) {
       return !span.rough || span.log_mass_bound < heaviest + negligible;
     });
     const std::size_t end = spans.size();
-    known = static_cast<std::size_t>(to_split - spans.begin());
+    known = static_cast<std::size_t>(to_split.begin() - spans.begin());
     for (std::size_t i = known; i < end; ++i) {
       spans.push_back({spans[i].middle, {}, spans[i].high});
       spans[i].high = spans[i].middle;

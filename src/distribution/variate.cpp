@@ -60,7 +60,7 @@ Curve shared_curve(const void* kind, double parameter, MakePdf make_pdf) {
   constexpr std::size_t most_kept = 256;
   static std::mutex mutex;
   static std::map<std::pair<const void*, double>, Curve> kept;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   if (kept.size() > most_kept) kept.clear();
   Curve& curve = kept[{kind, parameter}];
   if (!curve) curve = std::make_shared<QuantileCurve>(make_pdf());

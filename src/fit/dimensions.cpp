@@ -23,7 +23,8 @@ using Powers = std::map<std::string, double>;
 
 Powers combined(Powers a, const Powers& b, double factor) {
   for (const auto& [key, power] : b) {
-    if (std::abs(a[key] += factor * power) < 1e-9) a.erase(key);
+    a[key] += factor * power;
+    if (std::abs(a[key]) < 1e-9) a.erase(key);
   }
   return a;
 }
@@ -59,7 +60,7 @@ class Inference {
   Value input(const Defined& definition) {
     const Statement& statement = definition->statement;
     const Quantity& quantity = statement.quantity;
-    const bool is_unknown = std::ranges::count(unknowns_, statement.name) != 0;
+    const bool is_unknown = std::ranges::contains(unknowns_, statement.name);
     return {
         quantity.is_exact() ? graph_.constant(quantity.value.real()) : graph_.input(0),
         {is_unknown ? Powers{{fmt::format("?{}", statement.name), 1}} : powers_of(quantity.unit),

@@ -141,7 +141,7 @@ class Estimator {
     try {
       return solve(residuals_, warm_start(start));
     } catch (const Error& error) {
-      if (size < huge_data || std::ranges::count(start, 1.0) == 0) throw;
+      if (size < huge_data || !std::ranges::contains(start, 1.0)) throw;
       std::ranges::replace(start, 1.0, size);
       try {
         return solve(residuals_, start);
@@ -329,7 +329,7 @@ class Estimator {
     std::vector<std::string> names;
     bool is_curved = false;
     for (std::size_t i = 0; i < count_; ++i) {
-      bool is_poor = std::ranges::count(solution_.on_bounds, i) != 0;
+      bool is_poor = std::ranges::contains(solution_.on_bounds, i);
       for (const double side : {-reach, reach}) {
         Point point = solution_.parameters;
         for (std::size_t j = 0; j < count_; ++j)

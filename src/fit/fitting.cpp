@@ -92,7 +92,7 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
     const auto uses = [&](const FitModel& model) {
       return model.names.contains(std::string(s.name));
     };
-    return s.kind == Kind::input && std::ranges::count(wanted, s.name) == 0 &&
+    return s.kind == Kind::input && !std::ranges::contains(wanted, s.name) &&
            std::ranges::any_of(plan.models, uses);
   });
   std::vector<Statement> statements;
@@ -110,7 +110,7 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
     if (statement.kind == Kind::condition)
       throw Error(statement.spot(*statement.text), "a condition doesn't constrain a fit",
                   "bound a parameter by a prior, as in a=uniform(0,9)");
-    if (statement.kind == Kind::input && std::ranges::count(wanted, statement.name) == 0) {
+    if (statement.kind == Kind::input && !std::ranges::contains(wanted, statement.name)) {
       fits[0].warnings.push_back(unused_input_warning(statement.name));
     }
   }
@@ -120,8 +120,8 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
 /// For a fit whose parameters lie along a curved valley.
 void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
   const auto is_parameter = [&](const BudgetRow& row) {
-    return std::ranges::count(fit.parameters, report.inputs[row.input].name,
-                              &Fit::Parameter::name) != 0;
+    return std::ranges::contains(fit.parameters, report.inputs[row.input].name,
+                                 &Fit::Parameter::name);
   };
   if (result.linear_holds || !result.monte_carlo ||
       (result.linear && std::ranges::none_of(result.budget, is_parameter)))
@@ -161,6 +161,7 @@ Report fit_and_propagate(const std::vector<Statement>& statements, Source& table
 
   std::vector<Fit> fits;
   std::vector<FittedModel> fitted;
+  fits.reserve(plan.models.size());
   for (const FitModel& model : plan.models)
     fits.push_back(fitted.emplace_back(estimate(model, data, options)).fit);
   compare(fits, options.prior_odds);

@@ -63,7 +63,7 @@ class Planner {
     const std::vector<const Statement*> models = find_models();
     used_ = named_columns(table_, statements_);
     for (const Statement& statement : statements_) {
-      if (std::ranges::count(models, &statement) == 0 &&
+      if (!std::ranges::contains(models, &statement) &&
           !(statement.kind == Kind::input && statement.quantity.has_columns()))
         note(statement);
     }
@@ -112,7 +112,7 @@ class Planner {
   }
 
   void mention(const std::string& name) {
-    if (std::ranges::count(mentioned_, name) == 0) mentioned_.push_back(name);
+    if (!std::ranges::contains(mentioned_, name)) mentioned_.push_back(name);
   }
 
   void note(const Statement& statement) {
@@ -159,7 +159,7 @@ class Planner {
     for (const Statement& statement : statements_) {
       if (statement.kind != Kind::formula || statement.name.empty()) continue;
       if (known_series(statement.name) ||
-          std::ranges::count(table_.headings(), statement.name, &Heading::name) != 0) {
+          std::ranges::contains(table_.headings(), statement.name, &Heading::name)) {
         exact.push_back(&statement);
       } else if (find_column(table_, statement.name, mentioned_)) {
         loose.push_back(&statement);

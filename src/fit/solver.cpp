@@ -187,6 +187,7 @@ Point polished(Reduced& problem, Point point, Step step, double good_enough) {
 
 std::string stopped_at(const FitModel& model, const Point& point) {
   std::vector<std::string> values;
+  values.reserve(point.size());
   for (std::size_t i = 0; i < point.size(); ++i)
     values.push_back(fmt::format("{}~{:.9g}", model.parameters[i].name, point[i]));
   return fmt::format("it stopped at {}", listed(values));

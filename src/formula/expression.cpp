@@ -35,7 +35,8 @@ class OutlineParser : mu::ParserBase {
   const std::vector<Step>& steps(const std::string& outline) {
     constexpr std::size_t most_cached_bytes = 1 << 16;
     if (const auto known = cache_.find(outline); known != cache_.end()) return known->second;
-    if ((cached_bytes_ += outline.size()) > most_cached_bytes) {
+    cached_bytes_ += outline.size();
+    if (cached_bytes_ > most_cached_bytes) {
       cache_.clear();
       cached_bytes_ = 0;
     }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <limits>
+#include <ranges>
 #include "base/number.hpp"
 #include "simd/kernels.hpp"
 
@@ -114,11 +115,11 @@ NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::si
                                      : copies[id];
   };
   const std::vector<NodeId> parts = parts_of(other, formula);
-  for (auto id = parts.rbegin(); id != parts.rend(); ++id) {
-    Node node = other[*id];
+  for (const NodeId part : std::views::reverse(parts)) {
+    Node node = other[part];
     for (std::size_t i = 0; i < about(node.op).operands; ++i)
       node.operands[i] = copy_of(node.operands[i]);
-    copies[*id] = add(node);
+    copies[part] = add(node);
   }
   return copy_of(formula);
 }

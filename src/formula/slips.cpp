@@ -14,8 +14,8 @@ using Kind = Token::Kind;
 std::size_t group_length(std::string_view text) {
   int depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
-    depth += static_cast<int>(contains("([{", text.substr(i, 1))) -
-             static_cast<int>(contains(")]}", text.substr(i, 1)));
+    depth += static_cast<int>("([{"sv.contains(text.substr(i, 1))) -
+             static_cast<int>(")]}"sv.contains(text.substr(i, 1)));
     if (depth == 0) return i + 1;
   }
   return text.size();
@@ -87,7 +87,7 @@ std::vector<Fix> product_fixes(Spot factors, const std::string& product, bool on
   if (one_word) return {grouped};
   const Fix apart{plain.edits, is_exponent ? "for a factor" : "to divide by the first"};
   const std::string_view above = before.substr(0, before.size() - 1);
-  const bool has_pi = contains(factors.part, "pi") || contains(factors.part, "π");
+  const bool has_pi = factors.part.contains("pi") || factors.part.contains("π");
   const bool is_fraction = !above.empty() && is_digit(above.back()) && is_digit(factors.part[0]) &&
                            !(has_pi && above.back() == '1');
   return is_fraction ? std::vector{apart, grouped} : std::vector{grouped, apart};
@@ -109,8 +109,8 @@ void refuse_character(Spot rest) {
                                  fmt::format("{}({})", function, after.substr(0, length - 2)))};
   };
   std::vector<Fix> fixes;
-  if (character == "|" && contains(after, "|")) fixes = enclosing(after.find('|') + 2, "abs");
-  if (contains("[{", character) && group_length(rest.part) > 2)
+  if (character == "|" && after.contains("|")) fixes = enclosing(after.find('|') + 2, "abs");
+  if ("[{"sv.contains(character) && group_length(rest.part) > 2)
     fixes = enclosing(group_length(rest.part), "");
   if (const std::string_view root = after.substr(0, run_length(after));
       character == "√" && !root.empty())
@@ -127,8 +127,8 @@ void refuse_character(Spot rest) {
                        : character == "=" ? "to compare, write ==; a definition is name=formula"
                        : character == "@" ? "give the column a name first, as in x=@1±@2"
                        : character == "°" ? "only a number or an input can have a unit, as in t=30°"
-                       : contains("&|", character) ? "write && for and, and || for or"
-                                                   : "";
+                       : "&|"sv.contains(character) ? "write && for and, and || for or"
+                                                    : "";
   throw refusal({rest.text, character}, fmt::format("'{}' can't stand in a formula", character),
                 std::move(fixes), advice);
 }

@@ -33,7 +33,7 @@ constexpr std::pair<std::string_view, Op> other_names[] = {
     {"arcosh", Op::acosh}, {"artanh", Op::atanh}, {"arcsinh", Op::asinh}, {"arccosh", Op::acosh},
     {"arctanh", Op::atanh}};
 
-bool is_comparison(std::string_view spelling) { return contains("<>=!", spelling.substr(0, 1)); }
+bool is_comparison(std::string_view spelling) { return "<>=!"sv.contains(spelling.substr(0, 1)); }
 
 /// Bytes in the quantity in parentheses, `(10±1)` or `(1.23(4))`, that starts `text`; else 0.
 std::size_t quantity_length(std::string_view text) {
@@ -113,11 +113,12 @@ class Tokenizer {
       return 0;
     std::size_t length = 0;
     for (int depth = 0;
-         length < rest_.size() && (depth > 0 || !contains(",)", rest_.substr(length, 1))); ++length)
+         length < rest_.size() && (depth > 0 || !",)"sv.contains(rest_.substr(length, 1)));
+         ++length)
       depth += static_cast<int>(rest_[length] == '(') - static_cast<int>(rest_[length] == ')');
     const std::string_view argument = trim(rest_.substr(0, length));
     return quantity_length(fmt::format("({})", argument)) != 0 ||
-                   (literal_length(argument) != 0 && contains(argument, "±"))
+                   (literal_length(argument) != 0 && argument.contains("±"))
                ? argument.size()
                : 0;
   }
@@ -142,7 +143,7 @@ class Tokenizer {
       const bool second = !tokens_.empty() && tokens_.back().kind == Kind::sign;
       take(Kind::sign, 1, "-");
       if (second) tokens_.resize(tokens_.size() - 2);
-    } else if (contains("*/^<>?:&,)", rest_.substr(0, 1)) || rest_.starts_with("||")) {
+    } else if ("*/^<>?:&,)"sv.contains(rest_.substr(0, 1)) || rest_.starts_with("||")) {
       fail(rest_.substr(0, 1), fmt::format("a value is missing before '{}'", rest_[0]));
     } else {
       refuse_character({text_, rest_});
@@ -240,7 +241,7 @@ class Tokenizer {
              "join two with &&, as in 1<x && x<2");
       }
       level.comparison = last_;
-    } else if (contains("&&||?:", spelling)) {
+    } else if ("&&||?:"sv.contains(spelling)) {
       level.comparison = {};
     }
     if (spelling == "?") level.questions.push_back(last_);

@@ -172,7 +172,7 @@ class Binder {
 
   [[nodiscard]] bool is_used(std::string_view name) const {
     return std::ranges::any_of(definitions_, [&](const auto& definition) {
-      return std::ranges::count(definition->statement.terms(), name, &Term::text) != 0;
+      return std::ranges::contains(definition->statement.terms(), name, &Term::text);
     });
   }
 

@@ -137,7 +137,7 @@ Defined find_constant(std::string_view name) {
 
 std::optional<ConstantName> usual_constant(std::string_view symbol) {
   for (const Entry& entry : entries) {
-    if (contains(fmt::format(" {} ", entry.symbols), fmt::format(" {} ", symbol)))
+    if (fmt::format(" {} ", entry.symbols).contains(fmt::format(" {} ", symbol)))
       return ConstantName{name_of(entry), entry.title};
   }
   return std::nullopt;

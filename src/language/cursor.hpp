@@ -40,7 +40,7 @@ struct Cursor {
     std::size_t length = 0;
     for (int depth = 0; length < rest.size(); ++length) {
       const char c = rest[length];
-      if (depth == 0 && ends.find(c) != std::string_view::npos) break;
+      if (depth == 0 && ends.contains(c)) break;
       depth += static_cast<int>(c == '(' || c == '[' || c == '{');
       if ((c == ')' || c == ']' || c == '}') && --depth < 0) break;
     }

@@ -17,7 +17,7 @@ constexpr std::size_t longest_product = 16;
 /// The unit of a term such as `10cm`; empty for any other.
 std::string_view unit_of_literal(const Term& term) {
   const std::size_t digits = term.op == Op::input ? number_length(term.text) : 0;
-  if (digits == 0 || contains(term.text, "±") || contains(term.text, "+")) return {};
+  if (digits == 0 || term.text.contains("±") || term.text.contains("+")) return {};
   return trim(term.text.substr(digits));
 }
 
@@ -72,7 +72,7 @@ void check_literal(const Statement& statement, std::size_t index, const HasName&
   if (index == 0 || terms[above].op != Op::constant || !trim(text_before(spot)).ends_with('/'))
     return;
   const Spot fraction = statement.spot(spanning(terms[above].text, spot.part));
-  if (contains(fraction.part, ")")) return;
+  if (fraction.part.contains(")")) return;
   throw refusal(fraction, "this unit could belong to the fraction, or to its denominator",
                 {replacing(fraction, fmt::format("({}{})/{}", terms[above].text, text, number),
                            "for the fraction"),
@@ -111,7 +111,7 @@ std::vector<Fix> as_unit_after_slash(Spot name) {
 bool split_into(std::string_view rest, const std::vector<std::string>& known,
                 std::vector<std::string_view>& factors) {
   for (std::size_t length = rest.size(); length > 0; --length) {
-    if (std::ranges::count(known, rest.substr(0, length)) == 0) continue;
+    if (!std::ranges::contains(known, rest.substr(0, length))) continue;
     factors.push_back(rest.substr(0, length));
     if (split_into(rest.substr(length), known, factors)) return true;
     factors.pop_back();
@@ -145,7 +145,7 @@ std::vector<Fix> split_name(Spot name, std::vector<std::string> known) {
     const std::string_view function = operations[i].name;
     const std::string_view argument = name.part.substr(std::min(function.size(), name.part.size()));
     if (name.part.starts_with(function) &&
-        (read_number(argument) || std::ranges::count(known, argument) != 0) && !argument.empty())
+        (read_number(argument) || std::ranges::contains(known, argument)) && !argument.empty())
       return {replacing(name, fmt::format("{}({})", function, argument), "for a function")};
   }
   std::vector<std::string_view> factors;

@@ -67,13 +67,13 @@ std::vector<Real> take_bracketed(Cursor& cursor) {
   if (!cursor.take("]")) cursor.fail(cursor.since(start), "this bracket is never closed");
   // In [4,5; 4,6] and [4,5 4,6] the commas are decimal.
   const std::string tight = replaced(replaced(trim(list), ", ", ","), " ,", ",");
-  const bool decimal = contains(tight, ";") || (contains(tight, " ") && !contains(list, ", "));
-  if (!decimal && !contains(list, ".") && contains(list, ", ") &&
-      contains(replaced(list, ", ", ""), ",")) {
+  const bool decimal = tight.contains(";") || (tight.contains(" ") && !list.contains(", "));
+  if (!decimal && !list.contains(".") && list.contains(", ") &&
+      replaced(list, ", ", "").contains(",")) {
     cursor.fail(list, "these commas could be decimal, or separate readings",
                 "write decimals with a point, or separate the readings with semicolons");
   }
-  if (!decimal && contains(tight, " ")) {
+  if (!decimal && tight.contains(" ")) {
     cursor.fail(list, "both commas and spaces stand between these numbers",
                 "write each reading without spaces, and one comma after it");
   }
@@ -88,7 +88,7 @@ std::vector<Real> take_bracketed(Cursor& cursor) {
     readings.push_back(Real::of(item, *value));
     may_be_thousands &= may_group_thousands(item, ',');
   }
-  if (may_be_thousands && !contains(list, ";")) {
+  if (may_be_thousands && !list.contains(";")) {
     cursor.fail(list, "these commas could be decimal, or group thousands",
                 "write decimals with a point, and no thousands commas");
   }
@@ -111,7 +111,7 @@ std::vector<Numeral> take_list(Cursor& cursor, Comma comma, std::string_view sep
   return items;
 }
 
-bool is_whole(const Numeral& item) { return !contains(item.digits, "."); }
+bool is_whole(const Numeral& item) { return !item.digits.contains("."); }
 
 /// Repeated readings lie within this factor of one another, as the parts of a number needn't.
 constexpr double alike = 1.5;
@@ -126,12 +126,11 @@ bool is_one_decimal(const std::vector<Numeral>& items, const std::vector<Real>& 
                     std::string_view next) {
   if (items.size() != 2 || !is_whole(items[0]) || !is_whole(items[1])) return false;
   const std::string_view both = spanning(items[0].text, items[1].text);
-  if (!next.empty() && (contains("(+-^*/", next.substr(0, 1)) || plus_minus_length(next) != 0))
+  if (!next.empty() && ("(+-^*/"sv.contains(next.substr(0, 1)) || plus_minus_length(next) != 0))
     return true;
   const bool has_unit = !next.empty() && next[0] != ',';
-  if (has_unit && (contains(next, "±") || contains(next, "+-") || contains(next, "+/-")))
-    return true;
-  if (may_group_thousands(both, ',') || contains(both, " ")) return false;
+  if (has_unit && (next.contains("±") || next.contains("+-") || next.contains("+/-"))) return true;
+  if (may_group_thousands(both, ',') || both.contains(" ")) return false;
   return (items[1].digits.size() > 1 && items[1].digits[0] == '0') ||
          (has_unit && !items[1].exponent &&
           !are_alike({{std::abs(readings[0].value)}, readings[1]}));
@@ -171,7 +170,7 @@ int Numeral::decimals() const {
 
 Number Numeral::number(const Cursor& cursor, int shift) const {
   if (!column.empty()) {
-    if (contains(text, "\"") || !std::ranges::all_of(column, is_digit))
+    if (text.contains("\"") || !std::ranges::all_of(column, is_digit))
       return {0, ColumnReference{column}};
     const double position = std::min<double>(read_number(column).value_or(0), limits::line_bytes);
     return {0, ColumnReference{column, static_cast<std::size_t>(position)}};
@@ -230,7 +229,7 @@ std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma) {
 
 std::vector<Real> take_readings(Cursor& cursor) {
   if (cursor.rest.starts_with('[')) return take_bracketed(cursor);
-  const bool has_semicolons = contains(cursor.rest, ";");
+  const bool has_semicolons = cursor.rest.contains(";");
   Cursor end = cursor;
   const std::vector<Numeral> items = has_semicolons ? take_list(end, Comma::is_decimal, ";")
                                                     : take_list(end, Comma::separates, ",");
@@ -269,7 +268,7 @@ std::vector<Real> take_readings(Cursor& cursor) {
 void refuse_if_thousands(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty) {
   const Spot both{cursor.text, spanning(value.text, uncertainty.text)};
   const auto is_decimal = [](const Numeral& n) {
-    return contains(n.text, ",") && !may_group_thousands(n.text, ',');
+    return n.text.contains(",") && !may_group_thousands(n.text, ',');
   };
   if ((may_group_thousands(value.text, ',') && !is_decimal(uncertainty)) ||
       (may_group_thousands(uncertainty.text, ',') && !is_decimal(value))) {
@@ -300,7 +299,7 @@ void refuse_if_ambiguous(const Cursor& cursor, const Numeral& value, const Numer
                      (value.decimals() > 1 && size > 0 && digits != 1 && alone > 1e4 * size))) {
     const std::string_view unscaled = both.substr(0, both.size() - uncertainty.text.size());
     const Spot spot{cursor.text, both};
-    const bool is_concise = contains(unscaled.substr(value.text.size()), "(");
+    const bool is_concise = unscaled.substr(value.text.size()).contains("(");
     const std::vector fixes{
         replacing(spot,
                   fmt::format("({}{})e{}", unscaled, uncertainty.digits, *uncertainty.exponent),

@@ -34,9 +34,9 @@ class QuantityParser {
         take_modifier(cursor_, quantity_);
       } else if (!uncertainty() && !trailing_unit()) {
         const std::string_view rest = trim(cursor_.rest);
-        const bool is_operator = contains("+-*/^", rest.substr(0, 1));
+        const bool is_operator = "+-*/^"sv.contains(rest.substr(0, 1));
         if (is_operator && quantity_.is_bare() && !quantity_.has_bounds() && value_ &&
-            value_->column.empty() && !contains(rest, "±"))
+            value_->column.empty() && !rest.contains("±"))
           return std::nullopt;  // 5cm+3mm
         throw refusal(
             {cursor_.text, rest}, fmt::format("'{}' can't follow a quantity", rest),
@@ -136,7 +136,7 @@ class QuantityParser {
     } catch (Error& error) {
       std::vector<Fix> fixes = error.fixes();
 
-      if (contains(next, "±") || !value_->column.empty()) throw;
+      if (next.contains("±") || !value_->column.empty()) throw;
       const std::size_t length = unit_length(next);
       if (length == 0 && name_length(next) == 1) return false;                // 2a
       if (next.substr(length).starts_with('*') && length != 0) return false;  // 3m/s*t
@@ -157,7 +157,7 @@ class QuantityParser {
     const bool is_negative = cursor_.rest.starts_with('-');
     const std::size_t sign = is_negative || cursor_.rest.starts_with('+') ? 1 : 0;
     const Sexagesimal angle =
-        contains(cursor_.rest, "°") ? read_sexagesimal(cursor_.rest.substr(sign)) : Sexagesimal{};
+        cursor_.rest.contains("°") ? read_sexagesimal(cursor_.rest.substr(sign)) : Sexagesimal{};
     if (angle.length == 0 || !angle.has_degrees) return false;
     value_ = Numeral{cursor_.take(sign + angle.length), "0"};
     quantity_.value = Number::of(Real::of(is_negative ? -angle.degrees : angle.degrees));
@@ -173,10 +173,10 @@ class QuantityParser {
     if (!digits || !digits->column.empty() || !ahead.take(")")) return false;
     const int shift = shift_ + take_exponent(ahead).value_or(0);
     const std::string_view next = trim(ahead.rest);
-    if (!next.empty() && contains("*^+-", next.substr(0, 1)) && plus_minus_length(next) == 0)
+    if (!next.empty() && "*^+-"sv.contains(next.substr(0, 1)) && plus_minus_length(next) == 0)
       return false;
     refuse_if_ambiguous(ahead, *value_, *digits);
-    const int place = contains(digits->digits, ".") ? 0 : -value_->decimals();
+    const int place = digits->digits.contains(".") ? 0 : -value_->decimals();
     quantity_.value = value_->number(ahead, shift);
     add({digits->number(ahead, shift + place + value_->exponent.value_or(0))});
     cursor_ = ahead;
@@ -192,7 +192,7 @@ class QuantityParser {
       const bool braced = ahead.take("^{") || ahead.take("_{");
       if (side == 1 && !braced) ahead.take("/");
       const bool upper = ahead.take("+");
-      if ((!upper && !ahead.take("-")) || contains("+-", ahead.rest.substr(0, 1))) return false;
+      if ((!upper && !ahead.take("-")) || "+-"sv.contains(ahead.rest.substr(0, 1))) return false;
       (upper ? plus : minus) = take_numeral(ahead, Comma::is_decimal);
       if (braced && !ahead.take("}")) return false;
     }
@@ -276,7 +276,7 @@ class QuantityParser {
   std::optional<Unit> own_unit() {
     const std::string_view next = trim(cursor_.rest);
     const bool is_scaled_unit = next.starts_with("pp") && next.size() > 4 &&
-                                contains(" *", next.substr(3, 1)) && starts_unit(next.substr(4));
+                                " *"sv.contains(next.substr(3, 1)) && starts_unit(next.substr(4));
     if (!unit_ && (next.starts_with("%/") || is_scaled_unit)) {
       cursor_.fail(next, "this could be a relative uncertainty, or a part of the unit",
                    "write as in (0.40±0.02)%/K for a unit, or 100Ω±50ppm for a share of the value");

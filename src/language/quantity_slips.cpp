@@ -85,7 +85,7 @@ void refuse_digits(Spot formula, const std::optional<Numeral>& value) {
         is_digit(cursor.rest[0]) ? take_numeral(ahead, Comma::is_decimal) : std::nullopt;
     ahead.skip_spaces();
     const std::string word = fold_case(ahead.take(name_length(ahead.rest)));
-    if (!count || !contains(" digit digits dgt dgts dig count counts lsd ", " " + word + " ") ||
+    if (!count || !" digit digits dgt dgts dig count counts lsd "sv.contains(" " + word + " ") ||
         word.empty())
       continue;
     const Spot spot{formula.text, ahead.since(cursor)};

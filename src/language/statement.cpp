@@ -66,9 +66,9 @@ void read_formula(Statement& statement) {
   // A quantity alone is a formula of one term, so that `errprop "20degC to K"` works. But without
   // a name, `10+1-2` is arithmetic.
   const Spot body = statement.spot(statement.body);
-  const bool may_be_quantity = contains(body.part, "±") || contains(body.part, "+-") ||
-                               contains(body.part, "+/-") ||
-                               (statement.to && !contains(body.part, "+"));
+  const bool may_be_quantity = body.part.contains("±") || body.part.contains("+-") ||
+                               body.part.contains("+/-") ||
+                               (statement.to && !body.part.contains("+"));
   statement.expression = may_be_quantity && parse_quantity(body)
                              ? Expression{{Op::input, {}, body.part}}
                              : parse_expression(body);
@@ -123,7 +123,7 @@ Statement parse_statement(std::string text) {
     read_query(call, statement, Kind::condition);
   } else if (keyword == "prob") {
     read_query(call, statement, Kind::probability);
-  } else if (auto quantity = statement.name.empty() || contains(statement.body, " to ")
+  } else if (auto quantity = statement.name.empty() || statement.body.contains(" to ")
                                  ? std::nullopt
                                  : parse_quantity(statement.spot(statement.body))) {
     statement.kind = Kind::input;

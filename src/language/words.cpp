@@ -55,7 +55,7 @@ std::vector<Word> split(std::string_view line) {
 }
 
 bool ends_open(std::string_view text) {
-  return contains("=~+-*/^,<>?:&|", text.substr(text.size() - 1)) || text.ends_with(" to") ||
+  return "=~+-*/^,<>?:&|"sv.contains(text.substr(text.size() - 1)) || text.ends_with(" to") ||
          (static_cast<unsigned char>(text.back()) >= 0x80 &&
           std::ranges::any_of(std::array{"±", "×", "·", "⋅", "÷", "≤", "≥"},
                               [&](const char* sign) { return text.ends_with(sign); }));
@@ -63,7 +63,7 @@ bool ends_open(std::string_view text) {
 
 /// Whether no statement can start like this.
 bool starts_open(std::string_view word) {
-  return contains("=~+*/^,<>?:&|!%", word.substr(0, 1)) || word == "-" ||
+  return "=~+*/^,<>?:&|!%"sv.contains(word.substr(0, 1)) || word == "-" ||
          (word[0] == '_' && word.starts_with("_{")) ||
          (static_cast<unsigned char>(word[0]) >= 0x80 && name_length(word) == 0);
 }
@@ -146,7 +146,7 @@ class Joiner {
     if (is_signed_number && !spaces_separate_ && quantity->is_bare())
       return !has_formula(i);  // `c = 2 -3*x`
     if (starts_unit(word, true)) return is_unit(i);
-    return (is_digit(word[0]) || word[0] == '(') && !contains(word, "*") && !spaces_separate_ &&
+    return (is_digit(word[0]) || word[0] == '(') && !word.contains("*") && !spaces_separate_ &&
            quantity_in(last + " " + std::string(word));
   }
 
@@ -169,7 +169,7 @@ class Joiner {
     if (statements_.empty() || !is_digit(word[0]) || !quantity_in(statements_.back()) ||
         !quantity_in(fmt::format("x={}", word)) ||
         word.find_first_not_of("0123456789.,()+-/±") != std::string_view::npos ||
-        (!read_number(word) && contains(word, "/") && !contains(word, "+/-"))) {
+        (!read_number(word) && word.contains("/") && !word.contains("+/-"))) {
       return;
     }
     const std::string both = fmt::format("{} {}", statements_.back(), word);
@@ -242,7 +242,7 @@ std::vector<std::string> statements_of_arguments(const std::vector<std::string>&
       const std::size_t length =
           cursor.rest.starts_with(';') ? rest.size() - cursor.rest.size() : rest.size();
       std::string_view text = trim(rest.substr(0, length));
-      if (text.size() > 2 && text.front() == text.back() && contains("\"'", text.substr(0, 1))) {
+      if (text.size() > 2 && text.front() == text.back() && "\"'"sv.contains(text.substr(0, 1))) {
         text = trim(text.substr(1, text.size() - 2));  // curly quotes, which a shell leaves in
       }
       if (!text.empty()) words.push_back({text, !first, !first});

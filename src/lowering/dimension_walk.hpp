@@ -44,7 +44,7 @@ struct WalkStep {
 template <typename Rules>
 class DimensionWalk {
  public:
-  using Units = typename Rules::Units;
+  using Units = Rules::Units;
   using Value = Walked<Units>;
 
   DimensionWalk(Graph& graph, Rules& rules) : graph_(&graph), rules_(&rules) {}
@@ -54,7 +54,8 @@ class DimensionWalk {
     if (!definition || definition->statement.kind == Statement::Kind::input)
       return rules_->input(definition);
     if (const auto known = done_.find(definition.get()); known != done_.end()) return known->second;
-    Value value = walk_terms(*definition);
+    Value value = walk_terms(*definition);  // NOLINT(misc-const-correctness): some rules change it
+
     rules_->check_formula(*definition, value);
     return done_.emplace(definition.get(), std::move(value)).first->second;
   }

@@ -183,7 +183,7 @@ NodeId add_reduction(Problem& problem, Reduction kind, const std::vector<NodeId>
 }
 
 bool has_natural_log(const Definition* definition) {
-  return std::ranges::count(definition->statement.expression, Op::log, &Term::op) != 0;
+  return std::ranges::contains(definition->statement.expression, Op::log, &Term::op);
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ std::string difference_unit(const Temperature& t) {
 
 bool is_named_as_difference(std::string_view name) {
   const std::string folded = fold_case(name);
-  return folded.starts_with('d') || folded.starts_with("δ") || contains(folded, "rise") ||
-         contains(folded, "diff") || contains(folded, "change");
+  return folded.starts_with('d') || folded.starts_with("δ") || folded.contains("rise") ||
+         folded.contains("diff") || folded.contains("change");
 }
 
 /// None for a table's column.
@@ -258,7 +258,7 @@ void settle_temperature(const Statement& formula, Lowered& value, Graph& graph) 
                              return typed.part->dimension == temperature &&
                                     try_unit(typed.part->symbol).value().scale == Scale::reading;
                            });
-    const bool is_from_zero = has_scale && !contains(spot.part, "kelvin(");
+    const bool is_from_zero = has_scale && !spot.part.contains("kelvin(");
     const std::vector above_zero{replacing(spot, fmt::format("{}+0{}", spot.part, unit.text),
                                            "for the degrees above 0" + unit.text)};
     const std::vector absolute{

@@ -21,7 +21,7 @@ std::vector<Fix> with_unit(const Definition& input, std::string_view unit,
   const Statement& statement = input.statement;
   std::string_view body = statement.body;
   if (!is_name(statement.name) && body.starts_with('(')) body = body.substr(1, body.size() - 2);
-  const bool is_plain = (is_digit(body.back()) || contains(")]", body.substr(body.size() - 1))) &&
+  const bool is_plain = (is_digit(body.back()) || ")]"sv.contains(body.substr(body.size() - 1))) &&
                         body.find_first_of("=@") == std::string_view::npos && !is_digit(unit[0]);
   return {replacing(statement.spot(body), fmt::format("{}{}{}", body, is_plain ? "" : " ", unit),
                     meaning)};
@@ -43,7 +43,7 @@ Fix as_number_in(Spot part, std::string_view unit, std::string meaning) {
   const std::string_view before = text_before(part);
   const std::string_view after = text_after(part);
   const bool is_enclosed = !before.ends_with('/') && !before.ends_with('^') &&
-                           (after.empty() || contains(")+-,", after.substr(0, 1)));
+                           (after.empty() || ")+-,"sv.contains(after.substr(0, 1)));
   return replacing(part,
                    fmt::format(fmt::runtime(is_enclosed ? "{}/{}" : "({}/{})"),
                                as_factor(part.part), literal("1", unit)),

@@ -112,6 +112,7 @@ class InputMaker {
 
   void add_family(const Family& family) {
     std::vector<double> parameters;
+    parameters.reserve(quantity_.arguments.size());
     for (const Number& argument : quantity_.arguments) parameters.push_back(number(argument));
     phrases_.push_back(fmt::format("{}({})", family.name, fmt::join(parameters, ",")));
     for (std::size_t i = 0; i < family.locations; ++i)
@@ -225,7 +226,7 @@ class InputMaker {
   }
 
   void constrain(bool is_correlated) {
-    InputSummary& summary = input_.summary;
+    const InputSummary& summary = input_.summary;
     auto& components = input_.components;
     const Interval bounds{quantity_.min ? place(*quantity_.min) : -infinity,
                           quantity_.max ? place(*quantity_.max) : infinity};
@@ -240,7 +241,7 @@ class InputMaker {
       return;
     }
     input_.is_bounded = true;
-    std::string phrase =
+    const std::string phrase =
         quantity_.min && quantity_.max
             ? fmt::format("between {} and {}", number(*quantity_.min), number(*quantity_.max))
         : quantity_.min

@@ -86,7 +86,7 @@ std::vector<Place> gather(const Problem& problem, const std::vector<bool>& varie
                           std::vector<Cluster>& clusters) {
   const std::size_t count = varies.size();
   std::vector<std::size_t> leader(count);  // the first input of its cluster, in the end
-  std::iota(leader.begin(), leader.end(), 0);
+  std::ranges::iota(leader, 0);
   const auto find = [&](std::size_t i) {
     while (leader[i] != i) i = leader[i] = leader[leader[i]];
     return i;

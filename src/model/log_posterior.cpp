@@ -79,8 +79,8 @@ std::vector<double> scan_of(Interval range) {
   for (std::size_t i = 1; i < scan_points && std::isfinite(width); ++i) {
     x.push_back(range.low + width * static_cast<double>(i) / scan_points);
   }
-  std::inplace_merge(x.begin(), x.begin() + uneven, x.end());
-  x.erase(std::unique(x.begin(), x.end()), x.end());
+  std::ranges::inplace_merge(x, x.begin() + uneven);
+  x.erase(std::ranges::unique(x).begin(), x.end());
   return x;
 }
 
@@ -164,7 +164,7 @@ std::vector<double> scan_with_hidden_peaks(const Formula& formula, Interval rang
   }
   if (x.size() == plain.size()) return x;
   std::ranges::sort(x);
-  x.erase(std::unique(x.begin(), x.end()), x.end());
+  x.erase(std::ranges::unique(x).begin(), x.end());
   return x;
 }
 

@@ -92,6 +92,7 @@ class GroupMaker {
   void fit_copula(const std::vector<double>& r, std::vector<Warning>& warnings) {
     const std::size_t n = members_.size();
     std::vector<std::vector<double>> series;
+    series.reserve(n);
     for (std::size_t i = 0; i < n; ++i) {
       series.push_back(
           (members_[i].has_variance ? group_.sources[i].variate : Variate{}).hermite_series());

@@ -1,6 +1,7 @@
 #include "montecarlo/memo.hpp"
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <span>
 
 namespace errprop {
@@ -98,11 +99,11 @@ void Memo::drop_dead_code() {
   std::vector<bool> is_live(rest_.registers);
   for (const Register output : rest_.outputs) is_live[output] = true;
   std::vector<Instruction> code;
-  for (auto next = rest_.code.rbegin(); next != rest_.code.rend(); ++next) {
-    if (!is_live[next->target]) continue;
-    is_live[next->target] = false;
-    for (std::size_t i = 0; i < about(next->op).operands; ++i) is_live[next->operands[i]] = true;
-    code.push_back(*next);
+  for (auto& next : std::views::reverse(rest_.code)) {
+    if (!is_live[next.target]) continue;
+    is_live[next.target] = false;
+    for (std::size_t i = 0; i < about(next.op).operands; ++i) is_live[next.operands[i]] = true;
+    code.push_back(next);
   }
   rest_.code.assign(code.rbegin(), code.rend());
   std::erase_if(rest_.used_inputs, [&](std::size_t i) { return !is_live[i]; });

@@ -111,7 +111,7 @@ void merge_indices(std::vector<SobolIndex>& indices) {
   std::vector<SobolIndex> sums;
   for (SobolIndex& index : indices) {
     std::ranges::sort(index.inputs);
-    index.inputs.erase(std::unique(index.inputs.begin(), index.inputs.end()), index.inputs.end());
+    index.inputs.erase(std::ranges::unique(index.inputs).begin(), index.inputs.end());
     const auto same = std::ranges::find(sums, index.inputs, &SobolIndex::inputs);
     if (same == sums.end()) {
       sums.push_back(std::move(index));

@@ -92,7 +92,7 @@ std::string chief_inputs(const std::vector<double>& scores, const Joint& joint,
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
     const bool is_chief =
         top > 0 ? scores[i] >= chief_share * top : std::ranges::binary_search(output.inputs, i);
-    if (is_chief && std::ranges::count(names, joint.inputs[i].summary.name) == 0 &&
+    if (is_chief && !std::ranges::contains(names, joint.inputs[i].summary.name) &&
         !joint.inputs[i].summary.name.empty())
       names.push_back(joint.inputs[i].summary.name);
   }
@@ -143,7 +143,7 @@ std::optional<Pole> nearest_pole(const Model& model, const Problem::Output& outp
   const Graph& graph = model.graph;
   const std::vector<double> centre = node_values(graph, output.node, joint.values);
   std::vector<NodeId> nodes(centre.size());
-  std::iota(nodes.begin(), nodes.end(), 0);
+  std::ranges::iota(nodes, 0);
   PointDifferentiator differentiator(graph, nodes, joint.values, joint.sigmas);
   const auto sigmas_from_zero = [&](NodeId id) {
     Derivatives found = differentiator.of(id, false);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace errprop {
 namespace {
@@ -94,7 +95,7 @@ std::size_t Screen::plan_probes(const Model& model, std::size_t width,
     // As far out as the other probes, but with each input at least as far as it usually is.
     const double t =
         std::max(1.0, (to_tails ? near_tail : z95) / std::sqrt(static_cast<double>(axes_.size())));
-    for (std::size_t i = 0; i <= static_cast<std::size_t>(std::bit_width(axes_.size() - 1)); ++i)
+    for (std::size_t i = 0; std::cmp_less_equal(i, std::bit_width(axes_.size() - 1)); ++i)
       diagonal_probes_.push_back({i, t});
   }
   const std::size_t most =

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <ranges>
 
 namespace errprop {
 namespace {
@@ -47,7 +48,7 @@ class CaseSplitter {
 
   NodeId run(NodeId condition) {
     const std::vector<NodeId> parts = parts_of(graph_, condition);
-    for (auto id = parts.rbegin(); id != parts.rend(); ++id) split(*id);
+    for (const NodeId part : std::views::reverse(parts)) split(part);
     return truth_of(condition);
   }
 
@@ -162,10 +163,10 @@ std::vector<Branch> branches_of(Graph& graph, NodeId formula) {
   for (const NodeId id : parts_of(graph, formula)) {
     if (!is_branch(graph[id].op)) continue;
     const NodeId margin = margin_of_branch(graph, id);
-    if (!graph.constant_value(margin) && std::ranges::count(branches, margin, &Branch::margin) == 0)
+    if (!graph.constant_value(margin) && !std::ranges::contains(branches, margin, &Branch::margin))
       branches.push_back({id, margin});
   }
-  std::stable_partition(branches.begin(), branches.end(), [&](const Branch& branch) {
+  std::ranges::stable_partition(branches, [&](const Branch& branch) {
     return about(graph[branch.node].op).form == Form::stepped;
   });
   return branches;

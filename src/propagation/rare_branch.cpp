@@ -280,7 +280,8 @@ class BranchSearch {
       ImportanceSampler& worst = *(*std::ranges::max_element(regions_, {}, [](const auto& region) {
                                     return region->sampler->mean(square).error;
                                   }))->sampler;
-      if ((time += worst.time()) > cap_of(options_, detail_).time / 4) return;
+      time += worst.time();
+      if (time > cap_of(options_, detail_).time / 4) return;
       worst.double_draws();
     }
   }
@@ -312,6 +313,7 @@ class BranchSearch {
       if (region->event.nodes.size() == 1) ways += 1 + region->event.others;
     }
     std::vector<std::string> parts;
+    parts.reserve(heaviest.event.nodes.size());
     for (const NodeId node : heaviest.event.nodes) parts.emplace_back(graph_[node].spot.part);
     findings.rare = {parts, probability, parts.size() == 1 && ways > 1};
   }

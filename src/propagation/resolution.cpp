@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include "formula/evaluator.hpp"
 #include "formula/noise.hpp"
 
@@ -12,10 +13,12 @@ using Lanes = std::array<double, simd::lanes>;
 
 /// Of all lanes but the first, leaving out those without a value.
 double median_of(Lanes lanes) {
-  auto* end =
-      std::remove_if(lanes.begin() + 1, lanes.end(), [](double x) { return std::isnan(x); });
-  std::sort(lanes.begin() + 1, end);
-  return end == lanes.begin() + 1 ? 0 : lanes[1 + (end - lanes.begin() - 1) / 2];
+  const std::span others = std::span(lanes).subspan(1);
+  const std::size_t count =
+      others.size() - std::ranges::remove_if(others, [](double x) { return std::isnan(x); }).size();
+  std::ranges::nth_element(others.first(count),
+                           others.begin() + std::ssize(others.first(count)) / 2);
+  return count == 0 ? 0 : others[count / 2];
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr double share_of_time = 0.1;
 
 std::vector<Group> groups_of(const Model& model, const Joint& joint) {
   std::vector<std::size_t> leaders(joint.inputs.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
+  std::ranges::iota(leaders, 0);
   const auto tie = [&](const Group& inputs) {
     for (const std::size_t i : inputs)
       std::ranges::replace(leaders, std::size_t{leaders[i]}, std::size_t{leaders[inputs[0]]});
@@ -134,7 +134,7 @@ class Design {
     double* __restrict level = spare_[1];
     std::size_t count = 0;
     for (std::size_t k = 0; k < block; ++k) {
-      const bool counts = a_.is_kept(k) & b_.is_kept(k) & is_finite(moved[k] - a[k] + b[k]);
+      const bool counts = a_.is_kept(k) && b_.is_kept(k) && is_finite(moved[k] - a[k] + b[k]);
       difference[k] = counts ? (moved[k] - a[k]) * scale : 0;
       level[k] = counts ? (b[k] - centre) * scale : 0;
       count += counts ? 1 : 0;

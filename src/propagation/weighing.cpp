@@ -32,7 +32,7 @@ Estimate estimate(std::span<const double> values, std::span<const double> covari
   for (std::size_t i = 0; i < factor.size(); ++i)
     factor[i] = i / n == i % n ? 1 : covariance[i] / (sigmas[i / n] * sigmas[i % n]);
   if (is_full) cholesky(factor.data(), n);
-  if (std::ranges::count(sigmas, 0.0) != 0 || (is_full && is_nearly_singular(factor.data(), n)))
+  if (std::ranges::contains(sigmas, 0.0) || (is_full && is_nearly_singular(factor.data(), n)))
     return {};
 
   // With L·Lᵀ the covariance, these are L⁻¹ times the ones and the values.

@@ -68,7 +68,7 @@ std::string escaped(std::string_view text) {
     } else if (character.size() > 1) {
       result += escaped(to_ascii(character));
     } else {
-      (result += contains("#$%&_{}", character) ? "\\" : "") += character;
+      (result += "#$%&_{}"sv.contains(character) ? "\\" : "") += character;
     }
   }
   return result;

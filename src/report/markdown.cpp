@@ -11,7 +11,7 @@ namespace {
 std::string escaped(std::string_view text) {
   std::string result;
   for (const char c : text) {
-    if (contains("\\`*_[]<>|&~$^", {&c, 1})) result += '\\';
+    if ("\\`*_[]<>|&~$^"sv.contains({&c, 1})) result += '\\';
     result += c;
   }
   return result;

@@ -70,7 +70,7 @@ std::string caveat(const Result& result, double coverage) {
   if (result.best.is_multimodal)
     return fmt::format("({} interval; several modes)", coverage_name(coverage));
   const bool is_warned =
-      std::ranges::count(result.warnings, WarningCode::outside_domain, &Warning::code) != 0;
+      std::ranges::contains(result.warnings, WarningCode::outside_domain, &Warning::code);
   if (!is_warned || !result.monte_carlo || result.monte_carlo->invalid_fraction <= 0.01) return {};
   return fmt::format("({} of draws have no real value)",
                      percent(result.monte_carlo->invalid_fraction));

@@ -145,7 +145,7 @@ std::string Rounding::concise(double u) const {
 std::string full_text(double x, double u, Origin origin) {
   constexpr int digits_of_u = 7;
   std::string text = Rounding(x, u, digits_of_u, origin).place(x);
-  if (text.find('e') != std::string::npos || text.find('.') == std::string::npos) return text;
+  if (text.contains('e') || !text.contains('.')) return text;
   text.erase(text.find_last_not_of('0') + 1);
   return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
 }

@@ -93,7 +93,7 @@ void append_place(std::string& line, const Place& place) {
 }
 
 std::string text_cell(std::string_view text, char separator) {
-  std::string cell = !text.empty() && contains("=+-@\t\r", text.substr(0, 1)) ? "'" : "";
+  std::string cell = !text.empty() && "=+-@\t\r"sv.contains(text.substr(0, 1)) ? "'" : "";
   cell += text;
   if (cell.find_first_of(std::string{separator, '"', '\n', '\r'}) == std::string::npos) return cell;
   std::string quoted = "\"";

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 #include "propagation/margins.hpp"
 #include "propagation/rare_branch.hpp"
 
@@ -108,7 +109,7 @@ void BranchScreen::run(const RowInputs& inputs, const Tangent& tangent) {
   }
   // A product of inputs near zero moves only where they move together.
   for (std::size_t bit = 0;
-       used.size() > 1 && bit <= static_cast<std::size_t>(std::bit_width(used.size() - 1)); ++bit) {
+       used.size() > 1 && std::cmp_less_equal(bit, std::bit_width(used.size() - 1)); ++bit) {
     const double share = 1 / std::sqrt(static_cast<double>(used.size()));
     const auto place = [&](double side) {
       for (std::size_t j = 0; j < used.size(); ++j)

@@ -75,6 +75,7 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
 
 void RowInputs::set_up_clusters() {
   std::vector<bool> varies;
+  varies.reserve(problem_->inputs.size());
   for (const NamedQuantity& input : problem_->inputs) varies.push_back(!input.quantity->is_exact());
   for (const Problem::Correlation& pair : problem_->correlations) {
     if (pair.r.is_column()) slots_.push_back(pair.r.slot);

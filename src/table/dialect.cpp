@@ -51,7 +51,7 @@ std::optional<std::string> ungrouped(std::string text, char mark) {
 /// A number with a decimal point, and without its groups.
 std::string tidied(std::string text, char decimal) {
   for (const char mark : {' ', '\'', ',', '.'}) {
-    if (mark != decimal || contains(text, decimal == '.' ? "," : "."))
+    if (mark != decimal || text.contains(decimal == '.' ? "," : "."))
       text = ungrouped(text, mark).value_or(text);
   }
   std::ranges::replace(text, ',', '.');
@@ -66,7 +66,7 @@ bool is_spreadsheet_error(std::string_view cell) {
   if (!cell.starts_with('#') || cell.size() < 3) return false;
   const bool is_capital = std::ranges::none_of(cell, [](char c) { return c >= 'a' && c <= 'z'; });
   return (is_capital && (cell.ends_with('!') || cell.ends_with('?'))) ||
-         std::ranges::count(unmarked, cell) != 0;
+         std::ranges::contains(unmarked, cell);
 }
 
 CellNumber untidy_number(std::string text, const Dialect& dialect) {
@@ -89,7 +89,7 @@ CellNumber untidy_number(std::string text, const Dialect& dialect) {
 
 std::optional<Record> take_record(std::string_view& rest, const Dialect& dialect) {
   std::size_t end = rest.find(dialect.newline);
-  if (end != npos && rest.substr(0, end).find('"') != npos && !is_comment(rest.substr(0, end))) {
+  if (end != npos && rest.substr(0, end).contains('"') && !is_comment(rest.substr(0, end))) {
     end = cell_end(rest, 0, dialect.separator, dialect.newline);
     while (end < rest.size() && rest[end] != dialect.newline)
       end = cell_end(rest, end + 1, dialect.separator, dialect.newline);
@@ -148,8 +148,7 @@ bool is_numeric(std::string_view cell) {
   const std::string text = cell_text(cell);
   const std::size_t digits = text.find_first_not_of("+-(0123456789.,");
   return text.find_first_of("0123456789") < digits &&
-         (contains(text, "±") || contains(text, "+-") || contains(text, "+/-") ||
-          text.ends_with(')'));
+         (text.contains("±") || text.contains("+-") || text.contains("+/-") || text.ends_with(')'));
 }
 
 Quad cell_digits(std::string_view cell, const Dialect& dialect) {

@@ -20,7 +20,7 @@ constexpr std::size_t bytes_to_see = 1 << 18;
 /// Bytes in the whole records of `text`: about `wanted`, but at least one record.
 std::size_t whole_records(std::string_view text, std::size_t wanted, const Dialect& dialect) {
   const std::size_t last = text.rfind(dialect.newline, wanted);
-  if (last != std::string_view::npos && !contains(text.substr(0, last), "\"")) return last + 1;
+  if (last != std::string_view::npos && !text.substr(0, last).contains("\"")) return last + 1;
   std::string_view rest = text;
   while (text.size() - rest.size() < wanted && take_record(rest, dialect)) continue;
   return text.size() - rest.size();
@@ -33,7 +33,7 @@ void add_cell(ColumnSample& sample, std::string_view cell) {
   if (kind != CellNumber::Kind::text) return (void)++sample.numbers;
   const std::string text = cell_text(cell);
   if (text.ends_with('%') || text.starts_with('<') || text.starts_with('>')) {
-    if (!contains(text, "±")) return (void)++sample.numbers;
+    if (!text.contains("±")) return (void)++sample.numbers;
   }
   std::optional<WrittenQuantity> quantity;
   try {
@@ -99,7 +99,7 @@ void FileSource::fill(std::size_t size) {
   if (has_ended_ || file_.fill(waiting_, size)) return;
   has_ended_ = true;
   const std::string_view seen = start_.empty() ? waiting_ : start_;
-  const char* ending = !contains(seen, "\r") ? "\n" : contains(seen, "\n") ? "\r\n" : "\r";
+  const char* ending = !seen.contains("\r") ? "\n" : seen.contains("\n") ? "\r\n" : "\r";
   if (!waiting_.empty() && !waiting_.ends_with(std::string_view(ending).back())) waiting_ += ending;
 }
 

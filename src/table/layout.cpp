@@ -45,9 +45,9 @@ Line line_of(Record record, char separator) {
     // Where spaces part the cells, `t (s)` and `t / s` are still one each.
     const bool is_open = !line.cells.empty() && line.cells.back().ends_with(" /");
     const bool is_unit = separator == ' ' && !is_number &&
-                         (contains("([", cell.substr(0, 1)) || cell == "/" || is_open);
+                         ("(["sv.contains(cell.substr(0, 1)) || cell == "/" || is_open);
     if (is_unit && line.numbers == 0 && !line.cells.empty() &&
-        !contains("([", line.cells.back().substr(0, 1))) {
+        !"(["sv.contains(line.cells.back().substr(0, 1))) {
       line.cells.back() += " " + cell_text(cell);
       continue;
     }
@@ -231,7 +231,7 @@ class Reading {
     });
     std::vector<std::string> units;
     for (const std::string& cell : line.cells) {
-      const bool is_bracketed = cell.size() > 1 && contains("([", cell.substr(0, 1));
+      const bool is_bracketed = cell.size() > 1 && "(["sv.contains(cell.substr(0, 1));
       // Among bare units, VizieR's [cm/s2] is that of a logarithm.
       units.push_back(is_bracketed && cell[0] == '[' && has_bare_units ? ""
                       : is_bracketed                                   ? heading_of("_" + cell).unit
@@ -263,7 +263,7 @@ class Reading {
   std::string_view text_;
   std::vector<Line> lines_;
   std::size_t width_ = 0;  ///< of most rows of data
-  std::tuple<bool, std::size_t, bool, bool> match_{};
+  std::tuple<bool, std::size_t, bool, bool> match_;
   std::optional<std::size_t> header_;
   std::size_t first_row_ = 0;
 };
@@ -276,7 +276,7 @@ Layout detect_layout(std::string_view start, const std::vector<std::string>& nam
       start.substr(start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   std::set<std::string> folded;
   for (const std::string& name : names) folded.insert(key_of(name));
-  const char newline = contains(text, "\n") ? '\n' : '\r';
+  const char newline = text.contains("\n") ? '\n' : '\r';
 
   std::optional<Reading> best;
   const auto consider = [&](char candidate) {
@@ -284,18 +284,17 @@ Layout detect_layout(std::string_view start, const std::vector<std::string>& nam
     if (!best || reading.merit() > best->merit()) best = std::move(reading);
   };
   for (const char candidate : {'\t', ';', '|', ',', ' '}) {
-    if (separator ? candidate == separator : text.find(candidate) != std::string_view::npos)
-      consider(candidate);
+    if (separator ? candidate == separator : text.contains(candidate)) consider(candidate);
   }
   // A table of one column reads the same with any separator that it lacks.
-  if (!separator && !contains(text, ";") && (!best || best->names_found() < 2)) {
+  if (!separator && !text.contains(";") && (!best || best->names_found() < 2)) {
     const std::optional<Reading> other = std::exchange(best, std::nullopt);
     consider(';');
     if (other && other->merit() > best.value().merit()) best = other;
   }
   Layout layout = best.value().layout();
   layout.preamble = spanning(start, layout.preamble);
-  if (!separator && layout.columns.size() == 1 && !contains(layout.rows, ","))
+  if (!separator && layout.columns.size() == 1 && !layout.rows.contains(","))
     layout.dialect.separator = ',';
   return layout;
 }

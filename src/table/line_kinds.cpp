@@ -12,7 +12,7 @@ namespace {
 constexpr int lines_ahead = 3;
 
 bool is_rule(std::string_view record) {
-  return contains(record, "---") && record.find_first_not_of("-+|,;: \t") == std::string_view::npos;
+  return record.contains("---") && record.find_first_not_of("-+|,;: \t") == std::string_view::npos;
 }
 
 }  // namespace
@@ -106,7 +106,7 @@ bool LineJudge::is_summary(std::string_view record) const {
       fold_case(cell_text(record.substr(0, record.find(layout_->dialect.separator))));
   if (label.ends_with(':')) label.pop_back();
   // Among other labels, std is a calibration standard.
-  return std::ranges::count(labels, label) != 0 ||
+  return std::ranges::contains(labels, label) ||
          ((label == "std" || label == "sd") && !table_->samples()[0].is_text());
 }
 

@@ -54,7 +54,7 @@ class UnitParser {
     for (std::size_t i = 1; i < unit.parts.size(); ++i) {
       const auto [first, second] = std::minmax(unit.parts[i - 1].symbol, unit.parts[i].symbol);
       if (unit.parts[i - 1].power == unit.parts[i].power && first.size() == 1 &&
-          contains("CFK", first) && (second == "°" || second.starts_with("deg"))) {
+          "CFK"sv.contains(first) && (second == "°" || second.starts_with("deg"))) {
         refuse(text_, fmt::format("'{}' would be an angle times another unit", text_), {},
                Slip::degree_apart);
       }
@@ -111,7 +111,7 @@ class UnitParser {
     std::string_view symbol = rest_.substr(0, symbol_length(rest_));
     symbol = symbol.substr(0, symbol.find_first_of("0123456789"));  // an exponent, as in cm3
     const std::optional<Unit> unit =
-        symbol == "c" && contains(text_, "eV") ? speed_of_light() : find_unit(symbol);
+        symbol == "c" && text_.contains("eV") ? speed_of_light() : find_unit(symbol);
     if (!unit) {
       const bool word = name_length(symbol) != 0;
       refuse(word ? symbol : text_,

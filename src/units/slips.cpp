@@ -34,7 +34,7 @@ std::string sure_spelling(std::string_view symbol, bool is_divisor) {
   for (const std::string_view first : run_together) {
     const std::string_view second = symbol.substr(std::min(first.size(), symbol.size()));
     if (symbol.starts_with(first) && second != first && symbol != "Kg" && symbol != "KJ" &&
-        std::ranges::count(run_together, second) != 0)
+        std::ranges::contains(run_together, second))
       return fmt::format(fmt::runtime(is_divisor ? "({}*{})" : "{}*{}"), first, second);
   }
   return {};
@@ -70,7 +70,7 @@ std::vector<Fix> unit_fixes(Spot unit, std::string_view part, Slip slip) {
         replacing(unit, replaced(replaced(joined, "°K", "K"), "degK", "K"), "for a temperature")};
   }
   const std::size_t slash = text.find('/');
-  if (slip != Slip::product_after_slash || contains(text, "(")) return {};
+  if (slip != Slip::product_after_slash || text.contains("(")) return {};
   const std::string_view below = trim(text.substr(slash + 1));
   const std::size_t first = unit_length(below);
   std::vector<Fix> fixes{
@@ -78,7 +78,7 @@ std::vector<Fix> unit_fixes(Spot unit, std::string_view part, Slip slip) {
                 fmt::format("{}/({})", text.substr(0, slash),
                             replaced(replaced(replaced(below, " * ", "*"), " ", "*"), "/", "*")),
                 "to divide by all")};
-  if (first != 0 && !contains(below, "/"))
+  if (first != 0 && !below.contains("/"))
     fixes.push_back(replacing(
         unit,
         fmt::format("{1} {0}/{2}", text.substr(0, slash),

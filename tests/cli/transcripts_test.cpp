@@ -62,7 +62,7 @@ std::vector<fs::path> documents() {
   std::vector<fs::path> paths{root / "README.md", root / "man/errprop.1"};
   for (const char* folder : {"docs", "tests/commands"}) {
     for (const fs::path& path : fs::directory_iterator(root / folder)) {
-      if (path.extension() == ".md" && read_file(path).find("```console") != std::string::npos)
+      if (path.extension() == ".md" && read_file(path).contains("```console"))
         paths.push_back(path);
     }
   }

@@ -72,7 +72,7 @@ TEST(Variate, DrawsFollowBoostsDistributionFunctionsFarIntoTheTails) {
                                 .inputs[0]
                                 .components[0]
                                 .variate;
-    const bool has_pole = text.find("arcsine") != std::string::npos;  // near which doubles run out
+    const bool has_pole = text.contains("arcsine");  // near which doubles run out
     for (int step = -50; step <= 50; ++step) {
       const double z = step * (has_pole ? 0.08 : 0.11) + 1e-3;
       const double wanted = std::erfc(std::abs(z) / std::sqrt(2.0)) / 2;

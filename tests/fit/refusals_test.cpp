@@ -3,7 +3,7 @@
 namespace errprop::test {
 namespace {
 
-const std::string line = "x,y,y_err\n0,1.1,0.1\n1,1.9,0.1\n2,3.1,0.1\n3,3.9,0.1\n";
+constexpr const char* line = "x,y,y_err\n0,1.1,0.1\n1,1.9,0.1\n2,3.1,0.1\n3,3.9,0.1\n";
 
 TEST(Fit, EachRefusalNamesItsCause) {
   const std::vector<std::array<std::string, 3>> cases{

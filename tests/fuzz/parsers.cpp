@@ -30,7 +30,7 @@ void run_lines(std::string_view text, const Options& options, bool answers) {
   Script script(lines, {});
   while (auto line = script.next()) {
     if (const Error* error = std::get_if<Error>(&line->job)) (void)Printer{}.print(*error);
-    if (BoundJob* job = std::get_if<BoundJob>(&line->job);
+    if (auto* job = std::get_if<BoundJob>(&line->job);
         answers && job != nullptr && !job->asks_nothing())
       render(propagate(make_problem(std::move(*job)), options));
   }

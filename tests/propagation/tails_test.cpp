@@ -1,5 +1,6 @@
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/students_t.hpp>
+#include <utility>
 #include "support/tables.hpp"
 
 namespace errprop::test {
@@ -57,7 +58,7 @@ TEST(Tails, AreRightTo2PercentAndCoverTheTruthAsOftenAsTheyClaim) {
   int runs = 0;
   int within_two = 0;
   for (const auto& [job, truth] : known_tails()) {
-    for (std::uint64_t seed = 1; seed <= static_cast<std::uint64_t>(trials(3)); ++seed) {
+    for (std::uint64_t seed = 1; std::cmp_less_equal(seed, trials(3)); ++seed) {
       const Probability found = report_of(job, {.seed = seed}).probabilities[0];
       EXPECT_NEAR(found.value / truth, 1, 0.02) << job;
       EXPECT_THAT(codes(found.warnings), testing::IsEmpty()) << job;

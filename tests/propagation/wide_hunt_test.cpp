@@ -2,7 +2,7 @@
 // forms, through one-liners, batches and rows. ERRPROP_TEST_EFFORT=30 tries 10,000.
 
 #include <boost/math/distributions/students_t.hpp>
-#include <boost/multiprecision/cpp_dec_float.hpp>
+#include <boost/multiprecision/cpp_bin_float.hpp>
 #include <regex>
 #include "support/formulas.hpp"
 #include "support/shell.hpp"
@@ -11,7 +11,7 @@
 namespace errprop::test {
 namespace {
 
-using Wide = boost::multiprecision::number<boost::multiprecision::cpp_dec_float<50>,
+using Wide = boost::multiprecision::number<boost::multiprecision::cpp_bin_float<50>,
                                            boost::multiprecision::et_off>;
 
 Wide applied_to(std::size_t function, const Wide& x) {

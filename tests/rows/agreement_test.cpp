@@ -69,9 +69,8 @@ void compare(const std::vector<std::string>& cells, const std::string& job, cons
       EXPECT_NEAR(value, result.linear->value, 1e-9 * (u + std::abs(value)));
     }
     const MonteCarlo& run = *result.monte_carlo;
-    if (run.invalid_fraction > 0.1 || best.is_multimodal ||
-        flag.find("rare_branch") != std::string::npos || run.plus > 1e3 * run.minus ||
-        run.minus > 1e3 * run.plus)
+    if (run.invalid_fraction > 0.1 || best.is_multimodal || flag.contains("rare_branch") ||
+        run.plus > 1e3 * run.minus || run.minus > 1e3 * run.plus)
       return;
     const double width =
         std::max(value, run.median + run.plus) - std::min(value, run.median - run.minus);

@@ -1,6 +1,7 @@
 #include "simd/kernels.hpp"
 
 #include <boost/math/special_functions/erf.hpp>
+#include <numeric>
 
 #include "support/jobs.hpp"
 
@@ -142,7 +143,7 @@ TEST(Kernels, NormalsAreTheQuantilesOfTheirRandomBits) {
 
 TEST(Kernels, ScrambledPointsKeepOneInEachStratum) {
   std::array<std::uint32_t, block> offsets{};
-  std::iota(offsets.begin(), offsets.end(), 0);
+  std::ranges::iota(offsets, 0);
   std::array<float, block> z{};
   for (const simd::Kernels* set : instruction_sets()) {
     set->sobol_normals(z.data(), offsets.data(), 0, 12345);

@@ -96,6 +96,7 @@ Jet RandomFormula::jet(std::span<const double> x, std::size_t a, std::size_t b) 
 
 Model model_of(const std::string& formula, std::size_t inputs) {
   std::vector<std::string> statements;
+  statements.reserve(inputs);
   for (std::size_t i = 0; i < inputs; ++i) statements.push_back(fmt::format("x{}=1±1", i));
   statements.push_back(formula);
   return Model(make_problem(bind_job(parse_statements(statements))));

@@ -38,7 +38,7 @@ Shell::Outcome Shell::run(const std::string& command) const {
       "cd '{}' && PATH='{}':$PATH LC_ALL=C.UTF-8 MAKEFLAGS= MAKELEVEL= bash .command </dev/null "
       ">.output 2>&1",
       directory_.string(), PROGRAM_DIRECTORY);
-  const int status = std::system(line.c_str());  // NOLINT(cert-env33-c)
+  const int status = std::system(line.c_str());  // NOLINT(cert-env33-c,*-command-processor)
   return {read_file(directory_ / ".output"), WEXITSTATUS(status)};
 }
 

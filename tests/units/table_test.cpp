@@ -9,6 +9,7 @@ namespace {
 
 /// From the SI Brochure (9th edition), NIST SP 811 appendix B, the IAU and CODATA 2022. Each value
 /// is in the coherent unit beside it, to the digits that are published.
+// NOLINTNEXTLINE(readability-function-size): it is one table
 const std::vector<std::tuple<std::string, double, std::string>>& definitions() {
   static const std::vector<std::tuple<std::string, double, std::string>> table{
       {"m", 1, "m"},
