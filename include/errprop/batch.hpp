@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 #include "errprop/format.hpp"
+#include "errprop/job.hpp"
 #include "errprop/options.hpp"
-#include "errprop/table.hpp"
 
 namespace errprop {
 
@@ -24,7 +24,7 @@ struct Batch {
   /// Their formulas come as a last line, and all else holds for every line.
   std::vector<std::string> statements;
   Options options;
-  std::optional<Table> readings;
+  Sources sources;  ///< but for a model file
   /// Given here, it prints each line on the thread that answered it.
   std::optional<Printer> printer;
 

@@ -7,6 +7,7 @@
 #include "errprop/error.hpp"
 #include "errprop/note.hpp"
 #include "errprop/report.hpp"
+#include "errprop/rows.hpp"
 
 namespace errprop {
 
@@ -56,6 +57,8 @@ struct Printer {
   [[nodiscard]] Printout print(const Report& report, std::string_view place = {}) const;
   /// The cause, with its spot marked and its fix. In a batch the output stands for line `line`.
   [[nodiscard]] Printout print(const Error& error, std::size_t line = 0) const;
+  /// As one line of JSON, whatever the format.
+  [[nodiscard]] Printout print(const Group& group) const;
   /// A quiet style keeps only warnings.
   [[nodiscard]] Printout print(const Note& note) const;
 };

@@ -16,6 +16,16 @@ namespace errprop {
 struct Sources {
   std::optional<std::string> model_file;  ///< more statements; the job's own override its inputs
   std::optional<Table> readings;          ///< columns of simultaneous, repeated readings
+  std::optional<Table> draws;  ///< each row is one joint draw, weighted by any column `weight`
+  /// A square matrix: with a header, that of the inputs that it names; else that of the rows of the
+  /// column that is reduced.
+  std::optional<TableFile> covariance;
+  std::vector<std::string> saved;  ///< files of errprop's JSON, whose results become inputs
+
+  /// Whether any of them supplies inputs.
+  [[nodiscard]] bool has_inputs() const {
+    return readings || draws || covariance || !saved.empty();
+  }
 };
 
 struct Measured {
@@ -62,6 +72,17 @@ class Job {
   [[nodiscard]] std::vector<ResultColumn> rows(const Columns& columns) const;
   /// Likewise, in constant memory: the file is written out with the results added to each row.
   RowCounts rows(const TableFile& file, const TableOutput& output) const;  // NOLINT(*-nodiscard)
+
+  /// Whether all its results are reductions over rows, such as mean(x), or formulas of them.
+  [[nodiscard]] bool is_reduction() const;
+  /// Answer such a job, in memory that doesn't grow with the rows.
+  [[nodiscard]] Report reduce(const Table& table) const;
+
+  /// Reduce or fit each group, and give `use` the answers in order of first appearance.
+  void groups(const Table& table, const Grouping& by, const std::function<void(Group&)>& use) const;
+  /// Likewise, as a table with a row for each group.
+  RowCounts groups(const TableFile& file, const Grouping& by,
+                   const TableOutput& output) const;  // NOLINT(*-nodiscard)
 
   /// Fit the formulas that are named after a column, and answer the others from the parameters.
   [[nodiscard]] Report fit(const Table& table) const;

@@ -18,6 +18,10 @@ inline constexpr std::size_t inputs = 1000;
 inline constexpr std::size_t results = 1000;
 /// Columns of simultaneous readings, whose correlations grow as the square.
 inline constexpr std::size_t reading_columns = 300;
+/// Rows of a covariance matrix, whose factor takes time as their cube.
+inline constexpr std::size_t covariance_rows = 2500;
+/// Sums and means over rows in one job, whose covariances grow as the square.
+inline constexpr std::size_t reductions = 100;
 inline constexpr std::size_t fit_parameters = 100;
 /// Results or fits in one picture.
 inline constexpr std::size_t plot_panels = 12;

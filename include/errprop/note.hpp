@@ -16,6 +16,8 @@ enum class NoteCode {
   unused_input,
   incomplete_rows,
   ignored_errors,
+  shared_error,        ///< how an error that rows may share is taken
+  doubtful_reduction,  ///< the warning of one that rows use
 };
 
 enum class Severity { information, warning };

@@ -21,11 +21,13 @@ struct Options {
   int digits = 2;                         ///< significant digits of the quoted uncertainty
   double coverage = 0.95;                 ///< probability of the intervals
   std::optional<double> coverage_factor;  ///< a fixed k, in place of `coverage`
-  bool budget = false;                    ///< run the check of JCGM 101 clause 8
-  bool gum_terms = false;                 ///< add the third-derivative term of GUM 5.1.2
-  bool density = false;                   ///< keep each result's density, to draw it
+  /// Run the check of JCGM 101 clause 8; or for rows, give the contribution of each own input.
+  bool budget = false;
+  bool gum_terms = false;  ///< add the third-derivative term of GUM 5.1.2
+  bool density = false;    ///< keep each result's density, to draw it
 
-  bool all_methods = false;  ///< give each row every method's figures, and so sample them all
+  bool all_methods = false;   ///< give each row every method's figures, and so sample them all
+  bool omits_shared = false;  ///< give rows no `ResultColumn::parts`
   /// Without details, a report may leave out its inputs, budgets and correlations, and the
   /// second-order result where that isn't needed. For jobs of many inputs that saves most of the
   /// time.

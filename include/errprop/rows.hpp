@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <variant>
+#include "errprop/error.hpp"
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"
 
@@ -58,6 +60,13 @@ struct RowFailure {
   std::string cause;
 };
 
+/// What a later job needs of a result besides its total uncertainty: z_shared_k, z_own, z_dof.
+struct PartColumn {
+  std::string name;
+  bool has_unit = true;  ///< that of the result
+  std::vector<double> rows;
+};
+
 /// One result or probability, in every row.
 struct ResultColumn {
   std::string name;
@@ -66,6 +75,19 @@ struct ResultColumn {
   std::vector<RowResult> rows;
   std::vector<RowMethods> methods;   ///< with `Options::all_methods`; else empty
   std::vector<RowFailure> failures;  ///< in the order of the rows
+  std::vector<PartColumn> parts;
+};
+
+/// What is done for each group of rows that have the same text in some columns.
+struct Grouping {
+  std::vector<std::string> columns;
+  bool fits = false;  ///< else the job is one of reductions
+};
+
+struct Group {
+  std::vector<std::pair<std::string, std::string>> key;  ///< each column, and its text
+  std::size_t rows = 0;
+  std::variant<Report, Error> answer;
 };
 
 /// Where a table goes once its results are added.

@@ -3,7 +3,7 @@
 _errprop() {
   local words=
   case $3 in
-    -f | --file | --csv | --readings | --fit | --plot)
+    -f | --file | --csv | --readings | --fit | --load | --covariance | --draws | --plot)
       compopt -o default
       return
       ;;
@@ -19,7 +19,7 @@ _errprop() {
       -f --file --csv --readings --fit --corr --prior-odds --method --coverage -k --budget
       --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
       --plain -q --quiet --digits --concise --plot --ascii --color --separator --decimal
-      --encoding --no-units
+      --encoding --no-units --by --load --covariance --draws --omit-shared
       --omit-header -h --help --version' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")

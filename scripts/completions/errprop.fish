@@ -1,6 +1,10 @@
 complete -c errprop -f
 complete -c errprop -s f -l file -rF -d 'batch or model file'
 complete -c errprop -l csv -rF -d 'apply the job to each row of a table'
+complete -c errprop -l by -x -d 'reduce or fit each group of rows'
+complete -c errprop -l load -rF -d 'take inputs from saved JSON'
+complete -c errprop -l covariance -rF -d 'that of some inputs, or of the rows of a column'
+complete -c errprop -l draws -rF -d 'take inputs from joint draws'
 complete -c errprop -l readings -rF -d 'take inputs from columns of repeated readings'
 complete -c errprop -l fit -rF -d 'fit the formulas that are named after a column'
 complete -c errprop -l corr -x -d 'the correlation of two inputs'
@@ -28,6 +32,7 @@ complete -c errprop -l separator -xa 'comma semicolon tab bar space' -d 'the tab
 complete -c errprop -l encoding -xa 'cp1252 latin1 utf-16 macintosh' -d 'the table encoding'
 complete -c errprop -l no-units -d 'take columns as plain numbers'
 complete -c errprop -l decimal -xa 'point comma' -d 'the table decimal mark'
+complete -c errprop -l omit-shared -d 'leave out the columns of shared errors and dof'
 complete -c errprop -l omit-header -d 'write only the rows, for joining pieces'
 complete -c errprop -s h -l help -d 'show this text'
 complete -c errprop -l version -d 'show the version'

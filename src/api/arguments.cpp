@@ -1,12 +1,16 @@
 #include "api/arguments.hpp"
+#include <fmt/format.h>
 #include <algorithm>
 #include <set>
+#include <utility>
 #include "base/lines.hpp"
 #include "columns/memory_source.hpp"
 #include "columns/pairing.hpp"
 #include "columns/readings.hpp"
 #include "errprop/limits.hpp"
 #include "language/words.hpp"
+#include "supplied/draws.hpp"
+#include "supplied/saved.hpp"
 #include "table/file_source.hpp"
 
 namespace errprop {
@@ -66,24 +70,44 @@ std::unique_ptr<Source> open(const Table& table, const std::vector<std::string>&
   return std::make_unique<MemorySource>(std::get<Columns>(table));
 }
 
-void add_readings(std::vector<Statement>& statements, const Table& readings,
-                  const std::vector<std::string>& names, const Options& options) {
-  std::vector<std::string> wanted = column_names(statements);
-  wanted.insert(wanted.end(), names.begin(), names.end());
-  const std::unique_ptr<Source> table = open(readings, wanted);
-  refuse_units_like_columns(statements, *table);
-  read_readings(*table, statements, names, options);
+std::optional<Covariance> add_supplied(std::vector<Statement>& statements, const Sources& sources,
+                                       std::vector<std::string> names, const Options& options) {
+  const auto open_for_names = [&](const Table& table) {
+    std::erase_if(names, [&](const std::string& name) {
+      return std::ranges::contains(statements, name, &Statement::name);
+    });
+    std::vector<std::string> wanted = column_names(statements);
+    wanted.append_range(names);
+    std::unique_ptr<Source> source = open(table, wanted);
+    refuse_units_like_columns(statements, *source);
+    return source;
+  };
+  std::optional<Covariance> covariance = sources.covariance.transform(
+      [&](const TableFile& file) { return read_covariance(file, options); });
+  if (covariance && !covariance->names.empty())
+    add_covariance(statements, *std::exchange(covariance, std::nullopt));
+  if (!sources.saved.empty()) add_saved(statements, sources.saved, names);
+  if (sources.draws) add_draws(statements, *open_for_names(*sources.draws), names, options);
+  if (sources.readings)
+    read_readings(*open_for_names(*sources.readings), statements, names, options);
+  return covariance;
 }
 
-std::vector<Statement> gather_statements(const std::vector<std::string>& words,
-                                         const Sources& sources, const Options& options) {
+void refuse_row_covariance(const std::optional<Covariance>& covariance) {
+  if (!covariance) return;
+  throw Error(
+      fmt::format(
+          "{} has no header, so it is the covariance of a column's rows, but no column is reduced",
+          covariance->file),
+      "give it a header with the names of the inputs; or reduce a column, as in wmean(x) with "
+      "--csv");
+}
+
+std::vector<Statement> typed_statements(const std::vector<std::string>& words,
+                                        const std::optional<std::string>& model_file) {
   std::vector<Statement> statements = parse_statements(statements_of_arguments(words));
-  if (sources.model_file) {
-    const std::vector<Statement> model = read_model_file(*sources.model_file, statements);
-    statements.insert(statements.begin(), model.begin(), model.end());
-  }
-  if (sources.readings)
-    add_readings(statements, *sources.readings, free_names(statements), options);
+  if (model_file)
+    statements.insert_range(statements.begin(), read_model_file(*model_file, statements));
   return statements;
 }
 

@@ -54,8 +54,9 @@ void Batch::run(const std::function<void(std::vector<Line>&)>& use) const {
   const std::vector<std::string> texts = statements_of_arguments(statements);
   LineReader lines(path);
   std::vector<Statement> arguments = parse_statements(texts);
-  if (readings)
-    add_readings(arguments, *readings, undefined_names(lines.look_ahead(), arguments), options);
+  if (sources.has_inputs())
+    refuse_row_covariance(
+        add_supplied(arguments, sources, undefined_names(lines.look_ahead(), arguments), options));
   Script script(lines, std::move(arguments));
 
   const unsigned threads = thread_count(options.threads);

@@ -17,7 +17,7 @@ CompiledJob::State::State(std::vector<Statement> statements, const std::vector<s
   }
   MemorySource table(columns);
   std::vector<Note> notes;
-  whole_ = std::make_unique<Model>(row_problem(table, std::move(statements), notes));
+  whole_ = std::make_unique<Model>(row_problem(table, std::move(statements), notes, Carried::none));
   for (std::size_t column = 0; column < columns.size(); ++column) {
     if (!std::ranges::contains(table.used_columns(), column))
       throw Error(fmt::format("the job doesn't take '{}' from its caller", titles[column / 2]),
@@ -29,7 +29,10 @@ CompiledJob::State::State(std::vector<Statement> statements, const std::vector<s
   block_ = table.block(0, 1);
   block_.size = 1;  // even where there are no columns
   inputs_ = std::make_unique<RowInputs>(*whole_, table.slot_names(), 1);
-  job_ = std::make_unique<RowJob>(*whole_, table.slot_names(), options_);
+  Options for_rows = options_;
+  for_rows.omits_shared = true;
+  for_rows.budget = false;
+  job_ = std::make_unique<RowJob>(*whole_, table.slot_names(), for_rows);
   engine_ = std::make_unique<RowEngine>(*job_, 1);
 }
 

@@ -1,12 +1,17 @@
 #include "api/arguments.hpp"
 #include "api/compiled_job.hpp"
 #include "api/fixes.hpp"
-#include "columns/answer.hpp"
+#include "api/rows.hpp"
+#include "columns/pairing.hpp"
+#include "columns/row_problem.hpp"
 #include "errprop/errprop.hpp"
 #include "fit/fitting.hpp"
 #include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
+#include "reduce/reduce.hpp"
 #include "table/apply.hpp"
+#include "table/file_source.hpp"
+#include "table/group_table.hpp"
 
 namespace errprop {
 
@@ -22,51 +27,101 @@ auto with_whole_fixes(const std::vector<std::string>& words, Checked checked, Ru
   }
 }
 
+Report whole_table(const Job& job, const Table& table, const Grouping& none) {
+  Report report;
+  job.groups(table, none, [&](Group& all) {
+    if (const Error* error = std::get_if<Error>(&all.answer)) throw Error(*error);
+    report = std::get<Report>(std::move(all.answer));
+  });
+  return report;
+}
+
 }  // namespace
 
 struct Job::Statements {
   std::vector<Statement> list;
   std::vector<std::string> words;  ///< empty unless they are all that the job draws on
+  std::optional<Covariance> row_covariance;
+
+  /// For any job but a reduction.
+  [[nodiscard]] const std::vector<Statement>& plain() const {
+    refuse_row_covariance(row_covariance);
+    return list;
+  }
+
+  void for_groups(Source& table, const Grouping& by, const Options& options,
+                  const GroupUse& use) const {
+    const std::vector<std::size_t> keys = key_columns(table, by.columns);
+    by.fits ? fit_groups(plain(), table, keys, options, use)
+            : reduce_groups(list, table, keys, row_covariance ? &*row_covariance : nullptr, options,
+                            use);
+  }
+
+  [[nodiscard]] std::vector<std::string> column_names(const Grouping& by) const {
+    std::vector<std::string> names = by.fits ? fit_column_names(list) : errprop::column_names(list);
+    names.append_range(by.columns);
+    return names;
+  }
 };
 
 Job::Job(const std::vector<std::string>& statements, Options options, const Sources& sources)
     : options_(std::move(options)) {
   check(options_);
   Statements gathered;
-  if (!sources.model_file && !sources.readings) gathered.words = statements;
+  if (!sources.model_file && !sources.has_inputs()) gathered.words = statements;
   gathered.list = with_whole_fixes(gathered.words, Checked::spelling, [&] {
-    return gather_statements(statements, sources, options_);
+    return typed_statements(statements, sources.model_file);
   });
+  if (sources.has_inputs())
+    gathered.row_covariance =
+        add_supplied(gathered.list, sources, free_names(gathered.list), options_);
   statements_ = std::make_shared<const Statements>(std::move(gathered));
 }
 
 Report Job::evaluate() const {
   return with_whole_fixes(statements_->words, Checked::whole, [&] {
-    return propagate(make_problem(bind_job(statements_->list)), options_);
+    return propagate(make_problem(bind_job(statements_->plain())), options_);
   });
 }
 
 CompiledJob Job::compile(const std::vector<std::string>& titles) const {
-  return CompiledJob(std::make_unique<CompiledJob::State>(statements_->list, titles, options_));
+  return CompiledJob(std::make_unique<CompiledJob::State>(statements_->plain(), titles, options_));
 }
 
 std::vector<ResultColumn> Job::rows(const Columns& columns) const {
-  return answer_rows(statements_->list, columns, options_);
+  return answer_rows(statements_->plain(), columns, options_);
 }
 
 RowCounts Job::rows(const TableFile& file, const TableOutput& output) const {
-  return apply_to_table(statements_->list, file, output, options_);
+  return apply_to_table(statements_->plain(), file, {}, output, options_);
 }
 
-Report Job::fit(const Table& table) const {
-  return fit_and_propagate(statements_->list, *open(table, fit_column_names(statements_->list)),
-                           options_);
+bool Job::is_reduction() const { return errprop::is_reduction(statements_->list); }
+
+Report Job::reduce(const Table& table) const { return whole_table(*this, table, {}); }
+
+Report Job::fit(const Table& table) const { return whole_table(*this, table, {.fits = true}); }
+
+void Job::groups(const Table& table, const Grouping& by,
+                 const std::function<void(Group&)>& use) const {
+  statements_->for_groups(*open(table, statements_->column_names(by)), by, options_,
+                          {.report = use});
+}
+
+RowCounts Job::groups(const TableFile& file, const Grouping& by, const TableOutput& output) const {
+  if (!by.fits && !is_reduction())
+    return apply_to_table(statements_->plain(), file, by.columns, output, options_);
+  if (by.columns.empty()) throw Error("there is no column to group the rows by");
+  FileSource table(file, statements_->column_names(by));
+  GroupTable written(table.layout().dialect, output, options_);
+  statements_->for_groups(table, by, options_, {.row = [&](GroupRow& row) { written.add(row); }});
+  return written.finish();
 }
 
 Report evaluate(const std::vector<std::string>& statements, const Options& options) {
   check(options);
   return with_whole_fixes(statements, Checked::whole, [&] {
-    return propagate(make_problem(bind_job(gather_statements(statements, {}, options))), options);
+    return propagate(make_problem(bind_job(typed_statements(statements))), options);
   });
 }
 

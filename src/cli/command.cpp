@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include <ranges>
 #include "errprop/errprop.hpp"
 #include "errprop/limits.hpp"
 #include "errprop/text.hpp"
@@ -135,6 +136,14 @@ class CommandReader {
     path("--csv", "apply the job to each row of a table", command_.csv);
     path("--readings", "take inputs from columns of repeated readings", command_.readings);
     path("--fit", "fit the formulas that are named after a column", command_.fit);
+    option("--by", "COLUMNS", "reduce or fit each group of rows", [&](Value value) {
+      command_.by =
+          value.text | std::views::split(',') | std::ranges::to<std::vector<std::string>>();
+    });
+    option("--load", "FILE", "take inputs from errprop's own JSON",
+           [&](Value value) { command_.saved.emplace_back(value.text); });
+    path("--covariance", "that of some inputs, or of a column's rows", command_.covariance);
+    path("--draws", "take inputs from joint draws, such as a Markov chain", command_.draws);
     option("--corr", "X,Y=R", "the correlation of two inputs", [](Value) {});  // see `separate`
     option("--prior-odds", "A,B", "the prior weights of the fitted models",
            [&](Value value) { command_.options.prior_odds = value.weights(); });
@@ -156,7 +165,7 @@ class CommandReader {
       if (!(options.coverage_factor >= 0.1 && options.coverage_factor <= 1000))
         value.refuse("a number from 0.1 to 1000, such as 2 or 1.96");
     });
-    flag("--budget", "the uncertainty budget, and the JCGM 101 check", options.budget);
+    flag("--budget", "the budget and the JCGM 101 check; or each row's", options.budget);
     flag("--gum-terms", "add the third-derivative term of GUM 5.1.2", options.gum_terms);
     option("-n,--samples", "N", "a fixed number of draws",
            [&](Value value) { options.samples = value.whole(1, limits::draws); });
@@ -207,6 +216,8 @@ class CommandReader {
     option("--encoding", "NAME", "that of the table, such as cp1252 (UTF-8)",
            [&](Value value) { command_.format.encoding = value.text; });
     flag("--no-units", "take each column as the plain number in it", command_.format.ignores_units);
+    flag("--omit-shared", "leave out the columns of shared errors and dof",
+         command_.options.omits_shared);
     flag("--omit-header", "write only the rows, for joining pieces",
          [&] { command_.write_header = false; });
   }
@@ -275,22 +286,20 @@ class CommandReader {
     refuse(!c.options.prior_odds.empty() && !c.fit, "--prior-odds is for the models of --fit");
     refuse(c.csv && c.fit, "--csv and --fit can't go together",
            "fit first, and give the parameters and their correlations as inputs");
-    refuse(c.csv && (c.plot || c.options.budget || c.options.gum_terms),
-           "--plot, --budget and --gum-terms describe one job, not a table's rows");
-    refuse(c.csv && c.printer.format != Format::text && c.printer.format != Format::csv,
-           "--csv writes a table like the one that it reads, in no other format");
-
+    refuse(!c.by.empty() && !c.csv && !c.fit, "--by is for --csv or --fit");
+    refuse(!c.csv && c.by.empty() && c.options.omits_shared, "--omit-shared is for --csv");
     refuse(!c.csv && c.options.all_methods, "--method all is for --csv",
            "a single job shows all methods anyway");
-    refuse(
-        !c.csv && !c.fit && !c.readings && (c.format.ignores_units || !c.format.encoding.empty()),
-        "--encoding and --no-units are for a table");
-    refuse(!c.csv && !c.write_header, "--omit-header is for --csv");
-    refuse(std::ranges::count(std::array{c.file, c.csv, c.readings, c.fit}, "-") > 1,
-           "only one file can be standard input");
+    refuse(!c.csv && !c.fit && !c.readings && !c.draws && !c.covariance &&
+               (c.format.ignores_units || !c.format.encoding.empty()),
+           "--encoding and --no-units are for a table");
+    refuse(!c.csv && c.by.empty() && !c.write_header, "--omit-header is for --csv");
+    std::vector inputs{c.file, c.csv, c.readings, c.fit, c.covariance, c.draws};
+    inputs.append_range(c.saved);
+    refuse(std::ranges::count(inputs, "-") > 1, "only one file can be standard input");
     if (!c.plot) return;
     check_plot_name(*c.plot);
-    for (const auto& input : {c.file, c.readings, c.fit}) {
+    for (const auto& input : inputs) {
       std::error_code absent;
       refuse(input && std::filesystem::equivalent(*input, *c.plot, absent),
              "the plot would overwrite a file that the job reads");

@@ -21,7 +21,11 @@ struct Command {
   std::optional<std::string> csv;
   std::optional<std::string> readings;
   std::optional<std::string> fit;
+  std::optional<std::string> covariance;
+  std::optional<std::string> draws;
+  std::vector<std::string> saved;
   std::optional<std::string> plot;
+  std::vector<std::string> by;
 
   TableFile format;  ///< of every table, without a path
   bool write_header = true;

@@ -14,8 +14,9 @@ namespace {
 
 int run(const Command& command) {
   if (command.csv) return run_table(command, *command.csv);
-  if (command.file && !command.fit) return run_batch(command, *command.file);
-  if (command.fit || !command.words.empty()) return run_job(command);
+  if (command.fit) return run_table(command, *command.fit);
+  if (command.file) return run_batch(command, *command.file);
+  if (!command.words.empty()) return run_job(command);
   if (isatty(STDIN_FILENO) == 0) return run_batch(command, "-");
   write_diagnostic(fmt::format("{}{}{}", help::summary, help::examples, help::more));
   return static_cast<int>(Error::Kind::input);

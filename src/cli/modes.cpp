@@ -38,30 +38,75 @@ Options options_of(const Command& command, const Printer& printer, ProgressBar& 
   return options;
 }
 
-std::optional<Table> readings_of(const Command& command) {
-  if (!command.readings) return std::nullopt;
-  return command.table(*command.readings);
+Sources sources_of(const Command& command) {
+  const auto table = [&](const std::string& path) { return command.table(path); };
+  return {command.file, command.readings.transform(table), command.draws.transform(table),
+          command.covariance.transform(table), command.saved};
 }
 
 Job job_of(const Command& command, ProgressBar& bar) {
-  return Job(command.words, options_of(command, command.printer, bar),
-             {command.file, readings_of(command)});
+  return Job(command.words, options_of(command, command.printer, bar), sources_of(command));
 }
 
-}  // namespace
-
-int run_job(const Command& command) {
-  ProgressBar bar;
-  const Report report = command.fit ? job_of(command, bar).fit(command.table(*command.fit))
-                        : command.file || command.readings
-                            ? job_of(command, bar).evaluate()
-                            : evaluate(command.words, options_of(command, command.printer, bar));
+int print(const Command& command, const Report& report, ProgressBar& bar) {
   bar.clear();
   Printout printout = command.printer.print(report);
   printout.output.insert(0, command.printer.header(report.coverage));
   write(printout);
   if (command.plot) write_plot(report, *command.plot, command.printer.style);
   return status_of(command, false, is_linear(report));
+}
+
+int print_groups(const Command& command, const Job& job, const TableFile& table, ProgressBar& bar) {
+  bool has_failed = false;
+  bool all_linear = true;
+  job.groups(table, {command.by, command.fit.has_value()}, [&](const Group& group) {
+    bar.clear();
+    write(command.printer.print(group));
+    const auto* report = std::get_if<Report>(&group.answer);
+    has_failed |= report == nullptr;
+    all_linear &= report == nullptr || is_linear(*report);
+  });
+  return status_of(command, has_failed, all_linear);
+}
+
+int write_table(const Command& command, const Job& job, const TableFile& table, ProgressBar& bar) {
+  if (command.options.gum_terms) throw Error("--gum-terms describes one job, not a table's rows");
+  if (command.printer.format != Format::text && command.printer.format != Format::csv) {
+    throw Error(
+        command.by.empty()
+            ? "--csv writes a table like the one that it reads, in no other format"
+            : "--by writes a table like the one that it reads, or JSON for sums, means and fits",
+        "a job whose results are all sums or means has a report; a leading _ hides a helper");
+  }
+  const bool shares_terminal = isatty(STDOUT_FILENO) != 0;
+  const auto write_piece = [&](std::string_view text, std::size_t rows, double fraction) {
+    write_output(text);
+    if (!shares_terminal) bar.show(fraction, rows, "rows");
+  };
+  const TableOutput output{write_piece, command.write_header};
+  const RowCounts counts = command.by.empty()
+                               ? job.rows(table, output)
+                               : job.groups(table, {command.by, command.fit.has_value()}, output);
+  if (counts.failed != 0) {
+    Error error(counts.cause, counts.failed > 1 ? "the flag column says why each row failed" : "");
+    if (counts.failed_line != 0)
+      error.place =
+          (table.path == "-" ? "stdin" : table.path) + ":" + std::to_string(counts.failed_line);
+    write(command.printer.print(error));
+  }
+  return status_of(command, counts.failed != 0, counts.other_method == 0);
+}
+
+}  // namespace
+
+int run_job(const Command& command) {
+  ProgressBar bar;
+  return print(command,
+               sources_of(command).has_inputs()
+                   ? job_of(command, bar).evaluate()
+                   : evaluate(command.words, options_of(command, command.printer, bar)),
+               bar);
 }
 
 int run_batch(const Command& command, const std::string& path) {
@@ -72,7 +117,7 @@ int run_batch(const Command& command, const std::string& path) {
   std::string header = printer.header(plotted.coverage);
   bool has_failed = false;
   bool all_linear = true;
-  const Batch batch{path, command.words, options_of(command, printer, bar), readings_of(command),
+  const Batch batch{path, command.words, options_of(command, printer, bar), sources_of(command),
                     printer};
   batch.run([&](std::vector<Batch::Line>& lines) {
     Printout all{std::exchange(header, {})};
@@ -94,19 +139,15 @@ int run_batch(const Command& command, const std::string& path) {
 
 int run_table(const Command& command, const std::string& path) {
   ProgressBar bar;
-  const bool shares_terminal = isatty(STDOUT_FILENO) != 0;
-  const auto write_piece = [&](std::string_view text, std::size_t rows, double fraction) {
-    write_output(text);
-    if (!shares_terminal) bar.show(fraction, rows, "rows");
-  };
-  const RowCounts counts =
-      job_of(command, bar).rows(command.table(path), {write_piece, command.write_header});
-  if (counts.failed != 0) {
-    Error error(counts.cause, counts.failed > 1 ? "the flag column says why each row failed" : "");
-    error.place = (path == "-" ? "stdin" : path) + ":" + std::to_string(counts.failed_line);
-    write(command.printer.print(error));
-  }
-  return status_of(command, counts.failed != 0, counts.other_method == 0);
+  const Job job = job_of(command, bar);
+  const TableFile table = command.table(path);
+  const bool has_reports = command.fit || job.is_reduction();
+  if (has_reports && command.by.empty())
+    return print(command, command.fit ? job.fit(table) : job.reduce(table), bar);
+  if (command.plot) throw Error("--plot describes one job, not a table's rows");
+  return has_reports && command.printer.format == Format::json
+             ? print_groups(command, job, table, bar)
+             : write_table(command, job, table, bar);
 }
 
 }  // namespace errprop

@@ -19,6 +19,7 @@ void take_units(Statement& statement, const Source& table) {
     return is_plain ? std::nullopt : try_unit(heading.unit);
   };
   std::vector<Number> in_own_unit = quantity.arguments;
+  in_own_unit.append_range(quantity.reading_columns);
   for (const auto& number : {std::optional(quantity.value), quantity.min, quantity.max})
     in_own_unit.push_back(number.value_or(Number{}));
   const bool had_unit = !quantity.unit.text.empty();

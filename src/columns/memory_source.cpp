@@ -23,26 +23,34 @@ MemorySource::MemorySource(Columns columns) : columns_(std::move(columns)) {
 }
 
 ColumnBlock MemorySource::block(std::size_t first, std::size_t most) const {
-  ColumnBlock block{.size = std::min(most, rows() - first)};
+  ColumnBlock block{.size = std::min(most, rows() - first), .position = first};
   for (const std::size_t column : used_columns())
     block.columns.push_back(columns_[column].numbers.data() + first);
   return block;
 }
 
-std::vector<Series> MemorySource::load(const Problem& problem, const Options& options,
-                                       bool with_digits) {
-  std::vector<Series> series(problem.inputs.size());
-  for (Series& one : series) one.values.reserve(rows());
-  RowInputs inputs(problem, slot_names(), simd::block);
-  const std::vector<Fault> faults = append_rows(inputs, block(0, rows()), series, with_digits);
-  const auto described = [](const Fault& fault) {
-    return fmt::format("row {}: {}", fault.row + 1, fault.cause);
-  };
-  for (const Fault& fault : faults) {
-    if (!fault.is_missing) throw Error(described(fault), "mend the row, or leave it out");
+void MemorySource::scan(const Problem& /*problem*/, const std::vector<std::size_t>& key_columns,
+                        const Options& options, const std::function<Scanner()>& make_scanner) {
+  Scanner scanner = make_scanner();
+  std::size_t incomplete = 0;
+  std::string first_gap;
+  for (std::size_t first = 0; first < rows(); first += simd::block) {
+    const ColumnBlock some = block(first, simd::block);
+    const auto place = [&](std::size_t row) { return fmt::format("row {}", first + row + 1); };
+    std::vector<std::string> keys(key_columns.empty() ? 0 : some.size);
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      for (const std::size_t column : key_columns)
+        keys[row] += fmt::format("{}{}", columns_[column].numbers[first + row], key_separator);
+    }
+    ScanOutcome outcome = scanner({some, std::move(keys), place});
+    for (const Fault& fault : outcome.faults) {
+      if (fault.is_missing && incomplete++ != 0) continue;
+      first_gap = fmt::format("{}: {}", place(fault.row), fault.cause);
+      if (!fault.is_missing) throw Error(first_gap, "mend the row, or leave it out");
+    }
+    outcome.use();
   }
-  if (!faults.empty()) options.notify(incomplete_rows(faults.size(), described(faults[0])));
-  return series;
+  if (incomplete != 0) options.notify(incomplete_rows(incomplete, first_gap));
 }
 
 }  // namespace errprop

@@ -14,8 +14,8 @@ class MemorySource : public Source {
   [[nodiscard]] std::string name() const override { return "the table"; }
   [[nodiscard]] const std::vector<Heading>& headings() const override { return headings_; }
   [[nodiscard]] const std::vector<ColumnSample>& samples() const override { return samples_; }
-  std::vector<Series> load(const Problem& problem, const Options& options,
-                           bool with_digits) override;
+  void scan(const Problem& problem, const std::vector<std::size_t>& key_columns,
+            const Options& options, const std::function<Scanner()>& make_scanner) override;
 
   [[nodiscard]] std::size_t rows() const {
     return columns_.empty() ? 0 : columns_[0].numbers.size();

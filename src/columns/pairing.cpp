@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include <cmath>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "columns/header_units.hpp"
 #include "columns/spellings.hpp"
-#include "language/binder.hpp"
 #include "language/names.hpp"
-#include "lowering/make_problem.hpp"
 
 namespace errprop {
 namespace {
@@ -101,7 +98,8 @@ std::string described(const Statement& statement, const Source& table, std::stri
   if (statement.kind == Statement::Kind::correlation)
     return fmt::format("corr({},{}) = {}", statement.correlation.a, statement.correlation.b,
                        text_of(statement.correlation.r));
-  if (statement.kind != Statement::Kind::input || !quantity.arguments.empty())
+  if (statement.kind != Statement::Kind::input || !quantity.arguments.empty() ||
+      !quantity.reading_columns.empty())
     return *statement.text;
   std::string phrase = fmt::format("{} = {}", statement.name, text_of(quantity.value));
   for (const Uncertainty& u : quantity.uncertainties) {
@@ -205,7 +203,9 @@ std::vector<Statement> column_correlations(const std::vector<Statement>& stateme
         std::ranges::any_of(statements, [&, is_sure = is_sure](const Statement& s) {
           return is_sure ? is_same_pair(s, pair) : s.kind == pair.kind;
         });
-    if (is_settled) continue;
+    if (is_settled ||
+        std::ranges::any_of(found, [&](const Statement& s) { return is_same_pair(s, pair); }))
+      continue;
     if (!is_sure) {
       throw Error(
           fmt::format("{} may tie the errors of {} and {} together", table.headings()[column].name,
@@ -229,23 +229,12 @@ std::string bind_columns(Statement& statement, Source& table, std::string_view i
   if (Quantity& quantity = statement.quantity; quantity.value.is_column()) {
     const std::size_t column = table.used_columns()[quantity.value.slot];
     quantity.largest_cell = table.samples()[column].largest;
+    quantity.has_uncertain_cells = table.samples()[column].quantities > 0;
     if (const auto flag = find_limit_flag(table, column))
       (quantity.limit_flag = number_in(table, *flag))->slot = table.slot_of(*flag);
   }
   if (statement.kind == Statement::Kind::input) adopt_units(statement, table);
   return described(statement, table, if_bare);
-}
-
-std::vector<Series> load_series(Source& table, std::vector<Statement> inputs,
-                                const std::vector<Statement>& others, const Options& options,
-                                bool with_digits) {
-  const std::size_t count = inputs.size();
-  std::ranges::copy_if(others, std::back_inserter(inputs), is_value);
-  const std::vector<Defined> definitions = bind_names(std::move(inputs), nullptr, 0);
-  Problem problem;
-  for (const Defined& input : std::span(definitions).first(count))
-    problem.inputs.push_back(quantity_of(*input, input));
-  return table.load(problem, options, with_digits);
 }
 
 void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,

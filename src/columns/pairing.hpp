@@ -37,12 +37,6 @@ std::vector<Statement> column_correlations(const std::vector<Statement>& stateme
 std::string bind_columns(Statement& statement, Source& table,
                          std::string_view if_bare = "taken as exact");
 
-/// A series for each of some inputs that `bind_columns` has seen. Their uncertainties may be
-/// computed from the values among `others`.
-std::vector<Series> load_series(Source& table, std::vector<Statement> inputs,
-                                const std::vector<Statement>& others, const Options& options,
-                                bool with_digits = false);
-
 /// Refuse `2m` in a formula where the table has a column m. Where names are `open`, as in a fit,
 /// any one letter could be a name.
 void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,

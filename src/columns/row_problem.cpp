@@ -1,6 +1,7 @@
 #include "columns/row_problem.hpp"
 #include <fmt/format.h>
 #include <algorithm>
+#include "columns/carried.hpp"
 #include "columns/header_units.hpp"
 #include "columns/pairing.hpp"
 #include "formula/tokens.hpp"
@@ -31,9 +32,52 @@ void require_uncertainty(const std::vector<Statement>& statements, std::string_v
           name));
 }
 
+bool has_row_reduction(const Statement& statement) {
+  return std::ranges::any_of(statement.expression, [](const Term& term) {
+    return is_over_rows(term.reduction, term.arguments);
+  });
+}
+
+/// `known` has the answer for each name so far, which also ends any cycle.
+bool differs_by_row(const Statement& statement, const std::vector<Statement>& statements,
+                    std::map<std::string_view, bool>& known) {
+  if (statement.kind == Statement::Kind::input) return statement.has_columns();
+  std::vector<bool> stack;
+  for (const Term& term : statement.expression) {
+    bool differs = false;
+    for (std::size_t i = 0; i < term.operands(); ++i, stack.pop_back()) differs |= stack.back();
+    if (term.op == Op::input && is_name(term.text) && known.try_emplace(term.text).second) {
+      const auto defining = std::ranges::find(statements, term.text, &Statement::name);
+      known[term.text] = defining == statements.end()
+                             ? !may_be_constant(term.text)
+                             : differs_by_row(*defining, statements, known);
+    }
+    stack.push_back(term.op == Op::input
+                        ? known[term.text]
+                        : differs && !is_over_rows(term.reduction, term.arguments));
+  }
+  return !stack.empty() && stack.back();
+}
+
+void warn_of_systematic_errors(const std::vector<Statement>& statements, const Source& table,
+                               std::vector<Note>& notes) {
+  for (const Statement& input : statements) {
+    for (const Uncertainty& u : input.quantity.uncertainties) {
+      if (!u.plus.is_column() || !fold_case(u.label).starts_with("sys")) continue;
+      notes.push_back(
+          {NoteCode::shared_error,
+           fmt::format("{} is taken as independent from row to row, and so averages away; if the "
+                       "rows share it, name it {}_shared_syst, and the rest {}_own",
+                       table.column_in(u.plus.slot).name, input.name, input.name),
+           Severity::warning});
+    }
+  }
+}
+
 }  // namespace
 
-Problem row_problem(Source& table, std::vector<Statement> statements, std::vector<Note>& notes) {
+Problem row_problem(Source& table, std::vector<Statement> statements, std::vector<Note>& notes,
+                    Carried carried) {
   if (statements.empty())
     throw Error("there is nothing to calculate",
                 "give a formula, as in: errprop z=x/y --csv data.csv");
@@ -54,14 +98,26 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
       refuse_missing_column(table, name);
     }
   }
+  const bool reduces = std::ranges::any_of(statements, has_row_reduction);
   const auto bind = [&](Statement& statement) {
-    if (std::string phrase = bind_columns(statement, table); !phrase.empty())
+    if (std::string phrase = bind_columns(statement, table,
+                                          reduces ? "with no errors of its own" : "taken as exact");
+        !phrase.empty())
       notes.push_back({NoteCode::column_read, std::move(phrase)});
   };
   std::ranges::for_each(statements, bind);
-  if (statements.size() > typed) require_uncertainty(statements, statements[typed].name, table);
+  const auto is_shared_part = [](const Heading& column) {
+    return column.name.contains("_shared_");
+  };
+  if (statements.size() > typed && !reduces &&
+      std::ranges::none_of(table.headings(), is_shared_part))
+    require_uncertainty(statements, statements[typed].name, table);
   for (Statement& correlation : column_correlations(statements, table, used))
     bind(statements.emplace_back(std::move(correlation)));
+  if (reduces) warn_of_systematic_errors(statements, table, notes);
+  std::vector<Statement> pairs;
+  std::ranges::copy_if(statements, std::back_inserter(pairs),
+                       [](const Statement& s) { return s.kind == Statement::Kind::correlation; });
   BoundJob job = bind_job(std::move(statements));
   Problem problem;
   try {
@@ -72,7 +128,18 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
   }
   for (const std::string& name : problem.unused_inputs)
     notes.push_back({NoteCode::unused_input, "no formula uses " + name, Severity::warning});
-  return problem;
+  return carried == Carried::none
+             ? problem
+             : with_carried_errors(problem, table, pairs, carried == Carried::traced, notes);
+}
+
+bool is_reduction(const std::vector<Statement>& statements) {
+  std::map<std::string_view, bool> known;
+  return std::ranges::any_of(statements, has_row_reduction) &&
+         std::ranges::none_of(statements, [&](const Statement& s) {
+           return s.kind != Statement::Kind::input && !s.name.starts_with('_') &&
+                  differs_by_row(s, statements, known);
+         });
 }
 
 }  // namespace errprop

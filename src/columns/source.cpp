@@ -27,6 +27,10 @@ std::vector<std::string> Source::slot_names() const {
   return names;
 }
 
+Number Source::number_in(std::size_t column) {
+  return {0, ColumnReference{headings()[column].name, column + 1}, slot_of(column)};
+}
+
 Note Source::incomplete_rows(std::size_t count, const std::string& first) const {
   return {NoteCode::incomplete_rows,
           fmt::format("{} incomplete row{} of {} left out ({})", count, count == 1 ? "" : "s",

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 #include "columns/heading.hpp"
 #include "errprop/options.hpp"
-#include "rows/series.hpp"
+#include "model/problem.hpp"
+#include "rows/columns.hpp"
 
 namespace errprop {
 
@@ -18,6 +20,22 @@ struct ColumnSample {
 
   [[nodiscard]] bool is_text() const { return texts > numbers + quantities; }
 };
+
+/// Parts the texts of a row's key.
+inline constexpr char key_separator = '\x1F';
+
+struct ScannedRows {
+  const ColumnBlock& block;
+  std::vector<std::string> keys;                      ///< of each row, where there are key columns
+  std::function<std::string(std::size_t row)> place;  ///< for a message
+};
+
+struct ScanOutcome {
+  std::vector<Fault> faults;            ///< in the order of their rows, with at most one for each
+  std::move_only_function<void()> use;  ///< is called in the order of the blocks, one at a time
+};
+
+using Scanner = std::move_only_function<ScanOutcome(ScannedRows)>;
 
 /// Named columns of numbers, in a file or in memory. Those that a job reads are given slots, by
 /// which the engines know them.
@@ -40,11 +58,13 @@ class Source {
   /// The columns whose names have the same `key_of`.
   [[nodiscard]] std::vector<std::size_t> columns_named(std::string_view name) const;
 
-  /// A series for each of the problem's inputs, once all its columns have slots. A row that lacks
-  /// one of their cells is left out, with a note. A bad cell is an error. `with_digits` keeps
-  /// those that a double loses.
-  virtual std::vector<Series> load(const Problem& problem, const Options& options,
-                                   bool with_digits) = 0;
+  /// The share of the rows that has been read; 0 where that is unknown.
+  [[nodiscard]] virtual double fraction_read() const { return 0; }
+
+  /// Go through all the rows, once all the problem's columns have slots. Each thread makes its own
+  /// scanner. Missing cells get a note, and any other fault is an error.
+  virtual void scan(const Problem& problem, const std::vector<std::size_t>& key_columns,
+                    const Options& options, const std::function<Scanner()>& make_scanner) = 0;
 
   /// The slot of a column, which is given one if it has none yet.
   std::size_t slot_of(std::size_t column);
@@ -52,6 +72,8 @@ class Source {
   [[nodiscard]] const std::vector<std::size_t>& used_columns() const { return used_; }
   [[nodiscard]] const Heading& column_in(std::size_t slot) const { return headings()[used_[slot]]; }
   [[nodiscard]] std::vector<std::string> slot_names() const;
+  /// The number in a column, which is given a slot.
+  Number number_in(std::size_t column);
 
   /// `first` says where the first of those rows is, and what it lacks.
   [[nodiscard]] Note incomplete_rows(std::size_t count, const std::string& first) const;

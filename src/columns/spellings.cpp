@@ -113,8 +113,7 @@ class ErrorFinder {
     ErrorSearch search = settled(std::move(wholes), sides, std::move(parts));
     if (search.found.empty() && search.rivals.empty()) search.suspect = suspect();
     const std::vector<std::size_t> dof = columns_matching(table_, "{}_dof", stem_);
-    if (search.found.size() == 1 && dof.size() == 1 && !search.found[0].minus)
-      search.found[0].dof = dof[0];
+    if (search.found.size() == 1 && dof.size() == 1) search.found[0].dof = dof[0];
     return search;
   }
 

@@ -19,6 +19,9 @@ double normal_density(double z) { return std::exp(-z * z / 2) / std::sqrt(2 * st
 double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
 
 double chi_squared_tail(double chi2, double dof) {
+  // Boost overflows on its way to 1, which this is to every digit by Chernoff's bound.
+  if (const double ratio = chi2 / dof; ratio < 1 && dof / 2 * (ratio - 1 - std::log(ratio)) > 40)
+    return 1;
   return boost::math::gamma_q(dof / 2, chi2 / 2, InDouble());
 }
 

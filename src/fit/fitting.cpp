@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/number.hpp"
+#include "columns/load.hpp"
 #include "columns/pairing.hpp"
 #include "fit/estimate.hpp"
 #include "fit/parameters.hpp"
@@ -14,6 +15,7 @@
 #include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
+#include "rows/row_result.hpp"
 
 namespace errprop {
 namespace {
@@ -133,32 +135,7 @@ void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
                    fit.model, result.name)});
 }
 
-}  // namespace
-
-std::vector<std::string> fit_column_names(const std::vector<Statement>& statements) {
-  std::vector<std::string> names = column_names(statements);
-  for (const Statement& statement : statements) {
-    const auto reads_it = [&](const Statement& s) {
-      return s.name == statement.name && s.has_columns();
-    };
-    if (statement.kind == Kind::formula && !statement.name.empty() &&
-        std::ranges::none_of(statements, reads_it))
-      names.emplace_back(statement.name);
-  }
-  return names;
-}
-
-Report fit_and_propagate(const std::vector<Statement>& statements, Source& table,
-                         const Options& options) {
-  FitPlan plan = plan_fits(statements, table, options.notify);
-  if (!options.prior_odds.empty() && options.prior_odds.size() != plan.models.size()) {
-    throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
-                            plan.models.size()));
-  }
-  const std::vector<Series> data = load_series(table, plan.data, plan.rest, options);
-  if (data[0].values.empty())
-    throw Error(fmt::format("{} has no complete row of data", table.name()));
-
+Report fit_and_propagate(FitPlan plan, const std::vector<Series>& data, const Options& options) {
   std::vector<Fit> fits;
   std::vector<FittedModel> fitted;
   fits.reserve(plan.models.size());
@@ -179,6 +156,93 @@ Report fit_and_propagate(const std::vector<Statement>& statements, Source& table
     report.has_natural_log |= model.compiled.has_natural_log;
   report.fits = std::move(fits);
   return report;
+}
+
+/// The parameters and then the results, with the correlations that a later job needs.
+std::vector<ResultColumn> columns_of(const Report& report, const Options& options) {
+  std::vector<ResultColumn> columns;
+  const auto add = [&](const Result& result, double dof, bool may_have_dof) {
+    ResultColumn& column = columns.emplace_back(column_of(result, options));
+    if (may_have_dof && !options.omits_shared)
+      column.parts.push_back({result.name + "_dof", false, {dof}});
+  };
+  const auto correlate = [&](std::size_t first, const Matrix& correlation) {
+    for (std::size_t i = 0; i < correlation.size() && !options.omits_shared; ++i) {
+      for (std::size_t j = 0; j < i; ++j)
+        columns[first + i].parts.push_back(
+            {fmt::format("{}_{}_corr", columns[first + j].name, columns[first + i].name),
+             false,
+             {correlation[i][j]}});
+    }
+  };
+  bool has_scatter = false;
+  for (const Fit& fit : report.fits) {
+    const std::size_t first = columns.size();
+    has_scatter |= !std::isnan(fit.sigma);
+    for (const auto& [name, unit, value, u, interval] : fit.parameters)
+      add({.name = name,
+           .unit = unit,
+           .best = {Method::linear, value, u, u, u},
+           .linear = Linear{value, u},
+           .warnings = fit.warnings},
+          fit.dof, !std::isnan(fit.sigma));
+    correlate(first, fit.correlation);
+  }
+  for (const Result& result : report.results) add(result, result.best.dof, has_scatter);
+  for (const Probability& probability : report.probabilities)
+    columns.emplace_back(column_of(as_result(probability), options)).is_probability = true;
+  return columns;
+}
+
+}  // namespace
+
+std::vector<std::string> fit_column_names(const std::vector<Statement>& statements) {
+  std::vector<std::string> names = column_names(statements);
+  for (const Statement& statement : statements) {
+    const auto reads_it = [&](const Statement& s) {
+      return s.name == statement.name && s.has_columns();
+    };
+    if (statement.kind == Kind::formula && !statement.name.empty() &&
+        std::ranges::none_of(statements, reads_it))
+      names.emplace_back(statement.name);
+  }
+  return names;
+}
+
+void fit_groups(const std::vector<Statement>& statements, Source& table,
+                const std::vector<std::size_t>& key_columns, const Options& options,
+                const GroupUse& use) {
+  const FitPlan plan = plan_fits(statements, table, options.notify);
+  if (!options.prior_odds.empty() && options.prior_odds.size() != plan.models.size()) {
+    throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
+                            plan.models.size()));
+  }
+  for (const FitModel& model : plan.models) {
+    if (use.row && std::ranges::count(plan.models, model.column, &FitModel::column) > 1)
+      throw Error("a table of groups has no room for rival models",
+                  "add --json, or fit one at a time");
+  }
+  const LoadedGroups data = load_series(table, plan.data, plan.rest, key_columns, options);
+  if (data.series.empty() || data.series[0][0].values.empty())
+    throw Error(fmt::format("{} has no complete row of data", table.name()));
+  Options own = use.row ? options_for_rows(options) : options;
+  if (!key_columns.empty()) {
+    std::tie(own.threads, own.progress) = std::pair(1, nullptr);
+    own.notify = [](const Note&) {};
+  }
+  const auto answer = [&](std::size_t group) {
+    GroupRow row{data.index.described(group, table, key_columns)};
+    row.group.rows = data.series[group][0].values.size();
+    try {
+      Report report = fit_and_propagate(plan, data.series[group], own);
+      use.row ? (void)(row.columns = columns_of(report, own))
+              : (void)(row.group.answer = std::move(report));
+    } catch (const Error& error) {
+      row.group.answer = error;
+    }
+    return row;
+  };
+  answer_groups(data.series.size(), options, answer, use);
 }
 
 }  // namespace errprop

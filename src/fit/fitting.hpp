@@ -1,6 +1,6 @@
 #pragma once
 
-#include "columns/source.hpp"
+#include "columns/groups.hpp"
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"
 #include "language/statement.hpp"
@@ -11,7 +11,9 @@ namespace errprop {
 std::vector<std::string> fit_column_names(const std::vector<Statement>& statements);
 
 /// Fit the job's models, compare those of one column, and propagate its other formulas.
-Report fit_and_propagate(const std::vector<Statement>& statements, Source& table,
-                         const Options& options);
+/// That is for each group, in order; or without key columns, for the whole table.
+void fit_groups(const std::vector<Statement>& statements, Source& table,
+                const std::vector<std::size_t>& key_columns, const Options& options,
+                const GroupUse& use);
 
 }  // namespace errprop

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "columns/carried.hpp"
 #include "columns/header_units.hpp"
 #include "columns/pairing.hpp"
 #include "errprop/limits.hpp"
@@ -134,6 +135,14 @@ class Planner {
              std::ranges::any_of(statements_, is_model)
                  ? bind_columns(input, table_, "with no errors, so its scatter is estimated")
                  : bind_columns(input, table_)});
+    if (const Number& value = input.quantity.value;
+        value.is_column() && !input.quantity.is_bare()) {
+      for (const Contribution& part :
+           contributions_to(table_, table_.used_columns()[value.slot], "_shared_"))
+        throw Error(fmt::format("{} is an error that the rows share, which a fit can't take",
+                                table_.headings()[part.column].name),
+                    "fit the data without it, and apply it to the parameters");
+    }
     plan_.data.push_back(std::move(input));
     return plan_.data.size() - 1;
   }

@@ -17,12 +17,17 @@ namespace {
 
 constexpr NodeId vacant = std::numeric_limits<NodeId>::max();
 
-std::array<std::uint64_t, 5> identity_of(const Node& node) {
+/// Equal constants with unequal errors stay apart, or an exact 0 would gain that of all that
+/// cancels.
+std::array<std::uint64_t, 6> identity_of(const Node& node) {
   const auto pair = [](std::uint64_t high, std::uint64_t low) { return high << 32U | low; };
   const auto full = std::bit_cast<std::array<std::uint64_t, 2>>(node.constant.real.full);
   return {pair(node.operands[0], node.operands[1]),
           pair(node.operands[2], static_cast<NodeId>(node.op)),
-          std::bit_cast<std::uint64_t>(node.constant.real.value), full[0], full[1]};
+          std::bit_cast<std::uint64_t>(node.constant.real.value),
+          full[0],
+          full[1],
+          std::bit_cast<std::uint64_t>(node.constant.error)};
 }
 
 template <typename T>
@@ -47,7 +52,7 @@ bool is_short(Real x) { return x.full == 0 || x.full == x.value; }
 
 NodeId& Graph::place_of(const Node& node) {
   const auto identity = identity_of(node);
-  for (auto hash = simd::splitmix(identity[0] ^ identity[2], identity[1]);; ++hash) {
+  for (auto hash = simd::splitmix(identity[0] ^ identity[2], identity[1] ^ identity[5]);; ++hash) {
     NodeId& id = table_[hash & (table_.size() - 1)];
     if (id == vacant || identity_of(nodes_[id]) == identity) return id;
   }
@@ -64,7 +69,7 @@ NodeId Graph::add(const Node& node) {
     id = static_cast<NodeId>(nodes_.size());
     nodes_.push_back(node);
   }
-  nodes_[id].constant.error = std::max(nodes_[id].constant.error, node.constant.error);
+
   return id;
 }
 

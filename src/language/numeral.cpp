@@ -227,6 +227,25 @@ std::optional<Numeral> take_numeral(Cursor& cursor, Comma comma) {
   return numeral;
 }
 
+std::vector<Number> take_reading_columns(Cursor& cursor) {
+  Cursor ahead = cursor;
+  if (!ahead.take("[") || !trim(ahead.rest).starts_with('@')) return {};
+  std::vector<Number> columns;
+  for (ahead.skip_spaces(); !ahead.take("]"); ahead.skip_spaces()) {
+    const auto item = take_numeral(ahead, Comma::separates);
+    if (!item || item->column.empty())
+      ahead.fail(ahead.rest, "each reading in this list must be a column",
+                 "write it as in [@a,@b,@c]");
+    columns.push_back(item->number(ahead));
+    ahead.skip_spaces();
+    if (!ahead.take(",")) ahead.take(";");
+  }
+  if (columns.size() < 2)
+    ahead.fail(ahead.since(cursor), "it takes two or more readings to estimate an uncertainty");
+  cursor = ahead;
+  return columns;
+}
+
 std::vector<Real> take_readings(Cursor& cursor) {
   if (cursor.rest.starts_with('[')) return take_bracketed(cursor);
   const bool has_semicolons = cursor.rest.contains(";");

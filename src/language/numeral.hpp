@@ -32,6 +32,9 @@ std::optional<int> take_exponent(Cursor& cursor);
 /// `9.8,10.1,10.4`, `9,8;10,1` or `[4, 5]`; empty, with nothing taken, where there is no list.
 std::vector<Real> take_readings(Cursor& cursor);
 
+/// `[@a,@b,@c]`; likewise.
+std::vector<Number> take_reading_columns(Cursor& cursor);
+
 /// Refuse `12,500±300`.
 void refuse_if_thousands(const Cursor& cursor, const Numeral& value, const Numeral& uncertainty);
 /// That, and `6.02±0.01e23`.

@@ -114,6 +114,8 @@ class QuantityParser {
 
   /// Readings, or a value with its first uncertainty, if any.
   bool measured() {
+    quantity_.reading_columns = take_reading_columns(cursor_);
+    if (!quantity_.reading_columns.empty()) return true;
     quantity_.readings = take_readings(cursor_);
     if (!quantity_.readings.empty()) return true;
     if (sexagesimal()) return true;

@@ -19,6 +19,11 @@ class InputMaker {
  public:
   InputMaker(const std::string& name, const Quantity& quantity, Row row, Frame frame)
       : name_(name), quantity_(quantity), row_(row) {
+    for (const Number& column : quantity.reading_columns) {
+      if (!std::isnan(row[column])) row_readings_.push_back(row.real(column));
+    }
+    if (!quantity.reading_columns.empty() && row_readings_.size() < 2)
+      fail(name + " has fewer than two readings");
     if (frame == Frame::centred) input_.origin = origin();
   }
 
@@ -30,7 +35,7 @@ class InputMaker {
     summary.value = place(quantity_.value);
     if (const Quad full = quantity_.value.full; full != 0 && input_.origin == 0)
       summary.remainder = static_cast<double>(full - summary.value);
-    if (!quantity_.readings.empty()) add_readings();
+    if (!readings_.empty()) add_readings();
     if (quantity_.family != nullptr) add_family(*quantity_.family);
     if (quantity_.log_density) add_log_posterior();
     for (const Uncertainty& uncertainty : quantity_.uncertainties) add(uncertainty);
@@ -39,16 +44,26 @@ class InputMaker {
                            quantity_.warnings.end());
     if (quantity_.has_bounds() || quantity_.log_prior) constrain(is_correlated);
     if (!phrases_.empty()) summary.reading = fmt::to_string(fmt::join(phrases_, "; "));
-    return std::move(input_);
+    input_.draws = quantity_.draws;
+    input_.place_in_draws = quantity_.row_in_block;
+    if (quantity_.draws) summary.distribution = input_.components.at(0).distribution = "draws";
+    return quantity_.aspect == Aspect::whole ? std::move(input_) : aspect();
   }
 
  private:
   [[nodiscard]] double number(const Number& number) const { return row_[number]; }
 
+  [[nodiscard]] Input aspect() const {
+    const InputSummary& whole = input_.summary;
+    if (quantity_.aspect == Aspect::value)
+      return {.summary = {.value = whole.value}, .origin = input_.origin};
+    return {.summary = {.value = whole.u == 0 ? 0 : 1 / whole.u}};
+  }
+
   /// 0 for a distribution that can't be moved.
   [[nodiscard]] Quad origin() const {
     if (quantity_.log_prior || quantity_.log_density) return 0;
-    if (!quantity_.readings.empty()) return quantity_.readings[0].precise();
+    if (!readings_.empty()) return readings_[0].precise();
     if (quantity_.family == nullptr) return row_.real(quantity_.value).precise();
     return quantity_.family->locations == 0 ? 0 : row_.real(quantity_.arguments[0]).precise();
   }
@@ -79,8 +94,8 @@ class InputMaker {
   }
 
   void add_readings() {
-    const Quad first = quantity_.readings[0].precise();
-    const std::vector<double> deviations = deviations_of(quantity_.readings, first);
+    const Quad first = readings_[0].precise();
+    const std::vector<double> deviations = deviations_of(readings_, first);
     const Readings readings = summarise(deviations);
     const auto n = static_cast<double>(readings.n);
     input_.summary.value = static_cast<double>(first - input_.origin + mean_of(deviations));
@@ -183,13 +198,14 @@ class InputMaker {
                                    shape.excess_kurtosis,
                                    {placed(u, u), shape_curve(*uncertainty.shape)}});
       input_.pdf = [=] { return shape.pdf.placed(value, u); };
-    } else if (dof < infinity) {
+    } else if (dof < infinity && below == above) {
       add_student(u, dof);
     } else {
       if (below != above)
         parts.push_back(fmt::format("two half-normals, +{} −{}", brief(above), brief(below)));
       input_.components.push_back({.distribution = below == above ? "normal" : "two-sided",
                                    .u = u,
+                                   .dof = dof,
                                    .variate = {placed(below / k, above / k)}});
       if (below != above)
         input_.pdf = [=] {
@@ -200,8 +216,7 @@ class InputMaker {
     input_.components.back().tolerance = std::max(below, above);
     if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
     if (parts.empty() &&
-        quantity_.uncertainties.size() + quantity_.readings.size() + quantity_.arguments.size() >
-            1 &&
+        quantity_.uncertainties.size() + readings_.size() + quantity_.arguments.size() > 1 &&
         !quantity_.uncertainties.empty()) {
       parts.push_back("normal, " + brief(u));
     }
@@ -289,6 +304,9 @@ class InputMaker {
   const std::string& name_;
   const Quantity& quantity_;
   Row row_;
+  std::vector<Real> row_readings_;
+  const std::vector<Real>& readings_ =
+      quantity_.reading_columns.empty() ? quantity_.readings : row_readings_;
   Input input_;
   std::vector<std::string> phrases_;
 };
@@ -305,6 +323,7 @@ bool is_blurred(const Input& input) {
 
 double departure(const Input& input) {
   const InputSummary& stated = input.summary;
+  if (input.draws) return input.draws->departures[input.place_in_draws];
   if (input.cut)
     return std::max(0.0, 3 * stated.u - std::min(stated.value - input.cut->low,
                                                  input.cut->high - stated.value));

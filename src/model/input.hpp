@@ -34,6 +34,8 @@ struct Input {
   bool is_bounded = false;
   std::function<Pdf()> pdf;  ///< within its bounds; unset for a plain normal
   std::vector<Warning> warnings;
+  std::shared_ptr<const JointDraws> draws;  ///< which Monte Carlo uses in place of its variate
+  std::size_t place_in_draws = 0;
   Quad origin = 0;  ///< from which its value, its bounds and its draws are measured
 };
 
@@ -58,7 +60,10 @@ inline Sides sides_of(const Uncertainty& uncertainty, double value, Row row) {
   const double factor = uncertainty.factor * (uncertainty.relative ? std::abs(value) : 1);
   const double size = size_of(uncertainty, value, row);
   const double above = size < 0 ? undefined : size * factor;
-  return {uncertainty.minus ? std::abs(row[*uncertainty.minus]) * factor : above, above};
+  const double below = uncertainty.minus ? std::abs(row[*uncertainty.minus]) * factor : above;
+  if (!uncertainty.scaled_to || below + above == 0) return {below, above};
+  const double scale = 2 * factor * row[*uncertainty.scaled_to] / (below + above);
+  return {below * scale, above * scale};
 }
 
 /// Whether doubles are too coarse for its shape or its bounds, so that it must be centred.

@@ -158,6 +158,17 @@ class GroupMaker {
   std::vector<Member> members_;  ///< one a source
 };
 
+void add_given_draws(Population& population, const Joint& joint,
+                     const std::vector<std::size_t>& inputs) {
+  const JointDraws& draws = *joint.inputs[inputs[0]].draws;
+  Population::Group& group =
+      population.groups.emplace_back(Population::Group{.cumulative = draws.cumulative});
+  for (const std::size_t i : inputs)
+    group.sources.push_back(
+        {i, {{joint.values[i], 1, 1}}, draws.deviations[joint.inputs[i].place_in_draws].data()});
+  population.given_draws = draws.effective_size;
+}
+
 }  // namespace
 
 bool has_student(const Joint& joint) {
@@ -173,8 +184,12 @@ Population make_population(const Joint& joint, StudentInputs student,
   auto cluster = joint.clusters.begin();
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
     if (const auto& cut = joint.inputs[i].cut) population.cuts.push_back({i, *cut});
-    if (cluster != joint.clusters.end() && cluster->inputs[0] == i)
-      population.groups.push_back(GroupMaker(joint, *cluster++, student).run(warnings));
+    const bool leads = cluster != joint.clusters.end() && cluster->inputs[0] == i;
+    if (joint.inputs[i].draws && (leads || !joint.is_correlated[i])) {
+      add_given_draws(population, joint, leads ? cluster++->inputs : std::vector{i});
+      continue;
+    }
+    if (leads) population.groups.push_back(GroupMaker(joint, *cluster++, student).run(warnings));
     if (joint.is_correlated[i]) continue;
     for (const Component& component : joint.inputs[i].components) {
       const bool as_normal = component.as_normal && student == StudentInputs::as_normal;

@@ -51,6 +51,42 @@ Problem part_for(const Problem& problem, const Problem::Output& output, bool is_
   return part;
 }
 
+void carry_formulas(const Problem& from, Problem& to,
+                    const std::vector<std::optional<std::size_t>>& places,
+                    const std::function<NodeId(std::size_t)>& input_node) {
+  const std::vector<NodeId> nodes = to.graph.rebuild(from.graph, input_node);
+  for (Problem::Correlation pair : from.correlations) {
+    const auto a = places[pair.a];
+    const auto b = places[pair.b];
+    if (!a || !b) continue;
+    std::tie(pair.a, pair.b) = std::minmax(*a, *b);
+    to.correlations.push_back(std::move(pair));
+  }
+  for (Problem::Reduced reduced : from.reductions) {
+    const auto place = places[reduced.input];
+    if (!place) continue;
+    reduced.input = *place;
+    for (NodeId& term : reduced.terms) term = nodes[term];
+    to.reductions.push_back(std::move(reduced));
+  }
+  to.results = from.results;
+  to.probabilities = from.probabilities;
+  for (auto* outputs : {&to.results, &to.probabilities}) {
+    for (Problem::Output& output : *outputs)
+      output.inputs = inputs_of(to.graph, output.node = nodes[output.node]);
+  }
+  if (from.all_conditions) to.all_conditions = nodes[*from.all_conditions];
+  to.conditions = from.conditions;
+  to.has_natural_log = from.has_natural_log;
+  to.source = from.source;
+}
+
+NodeId add_input(Problem& problem, std::string name, Quantity quantity) {
+  problem.inputs.push_back(
+      {std::move(name), std::make_shared<const Quantity>(std::move(quantity))});
+  return problem.graph.input(problem.inputs.size() - 1);
+}
+
 std::vector<bool> find_correlated(const Problem& problem) {
   std::vector<bool> is_correlated(problem.inputs.size());
   for_each_link(

@@ -56,12 +56,22 @@ struct Problem {
   std::vector<std::string> conditions;
   std::optional<NodeId> all_conditions;  ///< Monte Carlo keeps the draws for which this is true
   std::vector<std::string> unused_inputs;
-  bool has_natural_log = false;        ///< written as log
+  std::size_t shared_inputs = 0;  ///< in a problem of rows, those come first; see model/shared.hpp
+  bool has_natural_log = false;   ///< written as log
   std::shared_ptr<const void> source;  ///< keeps alive the texts that its spots refer to
 };
 
 /// The problem of one of its results or probabilities alone, with the inputs that bear on that.
 Problem part_for(const Problem& problem, const Problem::Output& output, bool is_probability);
+
+/// Give `to`, which has its inputs, all the formulas of `from`, with `input_node(i)` for input i.
+/// `places` has the index in `to` of each input that is still one, and keeps its correlations.
+void carry_formulas(const Problem& from, Problem& to,
+                    const std::vector<std::optional<std::size_t>>& places,
+                    const std::function<NodeId(std::size_t)>& input_node);
+
+/// Returns the new input's node.
+NodeId add_input(Problem& problem, std::string name, Quantity quantity);
 
 /// For each input, whether it is correlated with another that isn't exact.
 std::vector<bool> find_correlated(const Problem& problem);

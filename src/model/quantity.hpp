@@ -43,6 +43,7 @@ struct Uncertainty {
   bool has_unit = false;
   std::optional<Number> k;
   std::optional<Number> dof;
+  std::optional<Number> scaled_to;  ///< the mean of its sides, where those give only their ratio
   const Shape* shape = nullptr;
   std::optional<double> coverage;  ///< the probability at which it is expanded, in place of a k
   std::shared_ptr<const Formula> computed;  ///< of the value, as its input 0
@@ -56,12 +57,24 @@ struct CorrelatedBlock {
   Matrix factor;  ///< a row of length 1 for each quantity
 };
 
+/// A sample of the joint distribution of some quantities, as a Markov chain gives it.
+struct JointDraws {
+  Matrix deviations;               ///< from its mean, for each quantity and draw
+  std::vector<double> cumulative;  ///< the share of the weight, up to and with each draw
+  std::vector<double> departures;  ///< of each quantity; see `departure`
+  double effective_size = 0;       ///< Kish's, from the weights
+};
+
+/// What an input stands for. All but the first are exact numbers, which may differ by row.
+enum class Aspect { whole, value, inverse_u };
+
 /// What is known of an input. Its estimate comes from one of `value`, `readings`, `family` and
 /// `log_density`, unless it is free.
 struct Quantity {
   Spot spot;  ///< for messages
   Number value;
   std::vector<Real> readings;
+  std::vector<Number> reading_columns;  ///< which give the readings of each row
   const Family* family = nullptr;
   std::shared_ptr<const Formula> log_density;  ///< of its input 0
   std::vector<Number> arguments;               ///< of the family; the limits of a log density
@@ -73,14 +86,21 @@ struct Quantity {
   bool has_inferred_unit = false;    ///< by a fit, which can't tell cycles from radians
   std::optional<Number> limit_flag;  ///< a column that isn't 0 where the value is only a limit
   double largest_cell = 0;           ///< in the first rows of its value's column
+  bool has_uncertain_cells = false;  ///< such as 10±1, in that column
   bool is_free = false;              ///< nothing is known of it until a fit finds it
   std::shared_ptr<const CorrelatedBlock> block;
+  std::shared_ptr<const JointDraws> draws;  ///< of its block
   std::size_t row_in_block = 0;
+  Aspect aspect = Aspect::whole;
+  bool is_stand_in =
+      false;               ///< for the error of the column of its name, which the job doesn't read
+  bool is_common = false;  ///< one error for all rows, though columns describe it
   std::vector<Warning> warnings;  ///< for whatever uses it
 
   /// A value and nothing else but perhaps a unit.
   [[nodiscard]] bool is_bare() const {
-    return uncertainties.empty() && readings.empty() && arguments.empty();
+    return uncertainties.empty() && readings.empty() && reading_columns.empty() &&
+           arguments.empty();
   }
   /// Whether it is one number, known now.
   [[nodiscard]] bool is_exact() const;
@@ -90,6 +110,11 @@ struct Quantity {
   std::vector<Number*> columns();
   [[nodiscard]] std::vector<std::size_t> slots() const;
   [[nodiscard]] bool has_columns() const { return !slots().empty(); }
+  /// Whether all rows have the same error in it.
+  [[nodiscard]] bool is_shared() const {
+    return !is_free && !is_exact() && (is_common || !has_columns());
+  }
+  [[nodiscard]] bool may_have_dof() const;
 };
 
 struct NamedQuantity {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "distribution/tails.hpp"
 
 namespace errprop {
 namespace {
@@ -59,12 +60,31 @@ void Drawer::bend(double* x, const QuantileCurve& curve, bool may_be_far) {
   }
 }
 
+/// A common t factor stretches the draw that is picked, and not the normal that picks it.
+void Drawer::pick_draws(const Population::Group& group) {
+  const std::span<const double> inner = group.cumulative.first(group.cumulative.size() - 1);
+  for (std::size_t k = 0; k < block; ++k) {
+    const double stretch = population_->common_scale ? scratch_[common][k] : 1;
+    const auto picked =
+        std::ranges::upper_bound(inner, normal_tail(scratch_[normals][k] / stretch)) -
+        inner.begin();
+    for (const auto& [input, variate, drawn] : group.sources)
+      evaluator_.input(input)[k] = variate.placement.offset + stretch * drawn[picked];
+  }
+}
+
 template <typename Fetch>
 void Drawer::set_inputs(Fetch fetch, bool may_be_far) {
   const simd::Kernels& kernels = simd::kernels();
   std::size_t next = 0;
   std::size_t last_input = population_->stated.size();  // an input's sources come together
   for (const Population::Group* group : groups_) {
+    if (!group->cumulative.empty()) {
+      fetch(scratch_[normals], next, {});
+      next += group->dimensions();
+      pick_draws(*group);
+      continue;
+    }
     const bool mixed = !group->factor.empty();
     const std::size_t count = group->sources.size();
     for (std::size_t i = 0; mixed && i < count; ++i) fetch(scratch_[normals + i], next++, {});
@@ -74,7 +94,7 @@ void Drawer::set_inputs(Fetch fetch, bool may_be_far) {
       bend(scratch_[scale], *group->common_scale, may_be_far);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const auto& [input, variate] = group->sources[i];
+      const auto& [input, variate, drawn] = group->sources[i];
       double* total = evaluator_.input(input);
       double* x = input == last_input ? scratch_[spare] : total;
       if (!mixed) {

@@ -44,6 +44,7 @@ class Drawer {
   template <typename Fetch>
   void set_inputs(Fetch fetch, bool may_be_far);
   void bend(double* x, const QuantileCurve& curve, bool may_be_far);
+  void pick_draws(const Population::Group& group);
   void select();
 
   const Population* population_;

@@ -48,8 +48,10 @@ std::vector<Fingerprint> leaves_of(const Program& program, const Population& pop
     normals.add(group.factor);
     normals.add(group.common_scale);
     normals.add(group.first_cut);
+    normals.add(group.cumulative);
     for (std::size_t i = 0; i < group.sources.size(); ++i) {
-      const auto& [input, variate] = group.sources[i];
+      const auto& [input, variate, drawn] = group.sources[i];
+      if (drawn != nullptr) prints[input].add(std::span(drawn, group.cumulative.size()));
       prints[input].add(simd::splitmix(normals.value, i));
       prints[input].add(
           std::array{variate.placement.offset, variate.placement.below, variate.placement.above});

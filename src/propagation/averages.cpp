@@ -159,10 +159,7 @@ void tidy_inputs(Report& report, const std::set<std::string>& merged) {
   }
 }
 
-Report propagate_averages(const Model& model, const JointMaker& make_joint, const Options& options,
-                          Detail detail) {
-  Joint plain = make_joint(Frame::plain);
-  Joint precise = make_joint(Frame::centred);
+std::vector<Weighing> fill_averages(const Model& model, Joint& plain, Joint& precise) {
   std::vector<Weighing> weighings;
   for (const Problem::Reduced& average : model.reductions) {
     if (average.is_over_rows()) {
@@ -176,6 +173,14 @@ Report propagate_averages(const Model& model, const JointMaker& make_joint, cons
     fill(plain, average, weighings.back(), Frame::plain);
     fill(precise, average, weighings.back(), Frame::centred);
   }
+  return weighings;
+}
+
+Report propagate_averages(const Model& model, const JointMaker& make_joint, const Options& options,
+                          Detail detail) {
+  Joint plain = make_joint(Frame::plain);
+  Joint precise = make_joint(Frame::centred);
+  const std::vector<Weighing> weighings = fill_averages(model, plain, precise);
   Report report = propagate_explicit(
       model, [&](Frame frame) { return frame == Frame::plain ? plain : precise; }, options, detail);
   for (std::size_t r = 0; r < report.results.size(); ++r) {

@@ -3,8 +3,12 @@
 #include <set>
 #include <string>
 #include "propagation/propagate.hpp"
+#include "propagation/weighing.hpp"
 
 namespace errprop {
+
+/// Find the weights of each average of several terms, and put them in the joints of both frames.
+std::vector<Weighing> fill_averages(const Model& model, Joint& plain, Joint& precise);
 
 /// As `propagate`, for a model with averages of several terms, whose weights follow from its
 /// inputs.

@@ -49,7 +49,7 @@ double reach_of(const Population& population) {
   for (const Population::Group& group : population.groups) {
     for (const Curve& curve : {group.common_scale, group.first_cut})
       reach = curve ? std::min(reach, curve->reach() - spread_of_draws) : reach;
-    for (const auto& [input, variate] : group.sources)
+    for (const auto& [input, variate, drawn] : group.sources)
       reach = variate.curve ? std::min(reach, variate.curve->reach() - spread_of_draws) : reach;
   }
   return reach;
@@ -133,7 +133,8 @@ bool ProbabilityFinder::update(const Sample& sample, std::uint64_t draws) {
     found_ = {.value = p, .error = 0, .limit = undefined, .samples = static_cast<std::uint64_t>(n)};
     return is_settled_ = true;
   }
-  if (rarer < tail_share && !std::exchange(has_searched_, true)) {
+  if (rarer < tail_share && !population_->has_given_draws() &&
+      !std::exchange(has_searched_, true)) {
     is_true_rarer_ = p < 0.5;
     tail_ = tail(is_true_rarer_, kept);
     // That is a share of the kept draws, whose number has an error too.
@@ -160,7 +161,11 @@ bool ProbabilityFinder::update(const Sample& sample, std::uint64_t draws) {
                         : undefined,
       .samples = static_cast<std::uint64_t>(n)};
   is_settled_ = true;
-  return is_settled({rarer, found_.error});
+  if (!population_->has_given_draws()) return is_settled({rarer, found_.error});
+  const double given = population_->given_draws * kept;  // which more draws can't add to
+  found_.error = std::hypot(found_.error, std::sqrt(std::max(p * (1 - p), 1 / given) / given));
+  if (rarer == 0) found_.limit = std::abs(p - std::min(3 / std::min(given, n), 1.0));
+  return true;
 }
 
 Probability ProbabilityFinder::probability() const {

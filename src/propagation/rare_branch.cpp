@@ -366,7 +366,7 @@ std::vector<SteepPart> steep_parts(const Model& model, const Problem::Output& re
 BranchFindings search_branches(const Model& model, const Problem::Output& result,
                                const std::vector<SteepPart>& steep, const Population& population,
                                const Options& options, Detail detail) {
-  if (population.groups.empty()) return {};
+  if (population.groups.empty() || population.has_given_draws()) return {};
   return BranchSearch(model, result, population, options, detail).run(steep);
 }
 

@@ -75,6 +75,13 @@ Average average_of(std::size_t n, double chi2) {
   return {n, chi2, dof, chi_squared_tail(chi2, dof), std::sqrt(chi2 / dof)};
 }
 
+Error unweighable(Reduction kind, Spot spot) {
+  return {spot,
+          fmt::format("{} weighs each term by an uncertainty of its own, and some have none",
+                      name_of(kind)),
+          "give them theirs, or write mean(…), which takes it from their scatter"};
+}
+
 Weighing weigh(Reduction kind, Spot spot, std::span<const double> values,
                std::span<const double> covariance) {
   const auto n = static_cast<double>(values.size());
@@ -87,12 +94,7 @@ Weighing weigh(Reduction kind, Spot spot, std::span<const double> values,
       std::tie(weighing.added_u, weighing.added_dof) = std::pair(weighing.scatter_u, n - 1);
     return weighing;
   }
-  if (best.weights.empty()) {
-    throw Error(spot,
-                fmt::format("{} weighs each term by an uncertainty of its own, and some have none",
-                            name_of(kind)),
-                "give them theirs, or write mean(…), which takes it from their scatter");
-  }
+  if (best.weights.empty()) throw unweighable(kind, spot);
   if (kind == Reduction::wmean)
     weighing.scatter_u = weighing.average.birge * std::sqrt(best.variance);
   if (kind == Reduction::consensus) {

@@ -25,6 +25,9 @@ struct Weighing {
 Weighing weigh(Reduction kind, Spot spot, std::span<const double> values,
                std::span<const double> covariance);
 
+/// For a term whose weight would be infinite.
+Error unweighable(Reduction kind, Spot spot);
+
 /// From the terms' χ², or NaN.
 Average average_of(std::size_t n, double chi2);
 

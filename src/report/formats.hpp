@@ -12,6 +12,7 @@ namespace errprop {
 std::string text_header(const Style& style, double coverage);
 std::string render_text(const Report& report, const Style& style);
 std::string render_json(const Report& report, const Style& style);
+std::string render_json(const Group& group, const Style& style);
 std::string json_failure(const Error& error, std::size_t line, const Style& style);
 std::string render_plain(const Report& report, const Style& style);
 std::string separated_header(char separator, const Style& style);

@@ -34,16 +34,32 @@ class Writer {
 
   std::string line() && { return std::move(text_ += '\n'); }
 
-  void put(const Report& report) {
-    inputs_ = &report.inputs;
-    object([&] {
-      field("version", version()).field("seed", report.seed).field("coverage", report.coverage);
-      field("line", report.line == 0 ? std::nullopt : std::optional(report.line));
-      field("inputs", report.inputs).field("results", report.results);
-      field("correlation", report.linear_correlation.empty() ? nullptr : &report);
-      field("probabilities", report.probabilities).field("fits", report.fits);
-      field("conditions", report.conditions).field("kept_fraction", report.kept_fraction);
+  void put_fields(const Group& group) {
+    field("group", [&] {
+      for (const auto& [column, text] : group.key) {
+        separate();
+        put_text(column);
+        text_ += ':';
+        put_text(text);
+      }
     });
+    field("rows", group.rows);
+  }
+
+  void put_fields(const Error& error) {
+    field("error",
+          [&] { field("message", std::string_view(error.what())).field("hint", error.hint); });
+  }
+
+  void put_fields(const Report& report) {
+    inputs_ = &report.inputs;
+
+    field("version", version()).field("seed", report.seed).field("coverage", report.coverage);
+    field("line", report.line == 0 ? std::nullopt : std::optional(report.line));
+    field("inputs", report.inputs).field("results", report.results);
+    field("correlation", report.linear_correlation.empty() ? nullptr : &report);
+    field("probabilities", report.probabilities).field("fits", report.fits);
+    field("conditions", report.conditions).field("kept_fraction", report.kept_fraction);
   }
 
  private:
@@ -59,8 +75,8 @@ class Writer {
   void put(bool truth) { text_ += truth ? "true" : "false"; }
   void put(std::nullptr_t) { text_ += "null"; }
   /// An empty text, such as no unit, is null.
-  void put(std::string_view text) {
-    if (text.empty()) return put(nullptr);
+  void put(std::string_view text) { text.empty() ? put(nullptr) : put_text(text); }
+  void put_text(std::string_view text) {
     text_ +=
         nlohmann::json(text).dump(-1, ' ', style_.ascii, nlohmann::json::error_handler_t::replace);
   }
@@ -303,7 +319,16 @@ class Writer {
 
 std::string render_json(const Report& report, const Style& style) {
   Writer writer(style);
-  writer.put(report);
+  writer.object([&] { writer.put_fields(report); });
+  return std::move(writer).line();
+}
+
+std::string render_json(const Group& group, const Style& style) {
+  Writer writer(style);
+  writer.object([&] {
+    writer.put_fields(group);
+    std::visit([&](const auto& answer) { writer.put_fields(answer); }, group.answer);
+  });
   return std::move(writer).line();
 }
 
@@ -311,9 +336,7 @@ std::string json_failure(const Error& error, std::size_t line, const Style& styl
   Writer writer(style);
   writer.object([&] {
     writer.field("line", line);
-    writer.field("error", [&] {
-      writer.field("message", std::string_view(error.what())).field("hint", error.hint);
-    });
+    writer.put_fields(error);
   });
   return std::move(writer).line();
 }

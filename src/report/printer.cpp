@@ -85,6 +85,12 @@ Printout Printer::print(const Error& error, std::size_t line) const {
           render_error(error, diagnostic_style(*this))};
 }
 
+Printout Printer::print(const Group& group) const {
+  const Error* error = std::get_if<Error>(&group.answer);
+  return {render_json(group, style),
+          error == nullptr ? "" : render_error(*error, diagnostic_style(*this))};
+}
+
 Printout Printer::print(const Note& note) const {
   if (style.quiet && note.severity == Severity::information) return {};
   return {.diagnostics = render_note(note, diagnostic_style(*this))};

@@ -54,8 +54,9 @@ void add_totals(Sheet& sheet, const Report& report, const Result& result, const 
   sheet.notes.emplace_back(
       "expanded", fmt::format("U = {} (k = {:.3g}{})", figure(linear.k * linear.u), linear.k,
                               covers ? ", " + coverage_name(report.coverage) : ""));
-  sheet.notes.emplace_back("worst case",
-                           figure(linear.worst_case) + ", with each input off by its whole ±");
+  if (!std::isnan(linear.worst_case))
+    sheet.notes.emplace_back("worst case",
+                             figure(linear.worst_case) + ", with each input off by its whole ±");
   if (const auto& check = result.jcgm101) {
     sheet.notes.emplace_back(
         "JCGM 101 check", fmt::format("{}: d_low = {}, d_high = {}, tolerance {}",
@@ -77,16 +78,17 @@ Sheet budget_sheet(const Report& report, const Result& result, const Style& styl
     const InputSummary& input = report.inputs[row.input];
     const auto [from_origin, origin] = value_of(input);
     const std::string value = fmt::format("{:.12g}", input.value);
+    const bool is_of_rows = std::isnan(input.value);
     const std::string rounded =
-        Rounding(from_origin, input.u, digits + 1, origin).place(from_origin);
+        is_of_rows ? "" : Rounding(from_origin, input.u, digits + 1, origin).place(from_origin);
     const bool is_short = value.size() <= rounded.size() &&
                           std::abs(input.value - read_number(value).value_or(0)) < input.u / 100;
-    sheet.rows.push_back({row.name, with_unit(is_short ? value : rounded, input.unit),
-                          row.distribution, with_unit(significant(row.u, digits + 1), input.unit),
-                          significant(row.sensitivity, digits + 2),
-                          significant(row.contribution, digits + 1), dof_text(row.dof),
-                          share_text(row.share),
-                          result.second_order ? share_text(row.second_order_share) : "—"});
+    sheet.rows.push_back(
+        {row.name, is_of_rows ? "" : with_unit(is_short ? value : rounded, input.unit),
+         row.distribution, is_of_rows ? "" : with_unit(significant(row.u, digits + 1), input.unit),
+         is_of_rows ? "" : significant(row.sensitivity, digits + 2),
+         significant(row.contribution, digits + 1), dof_text(row.dof), share_text(row.share),
+         result.second_order ? share_text(row.second_order_share) : "—"});
   }
   if (result.correlation_share != 0)
     sheet.rows.push_back(

@@ -26,11 +26,24 @@ struct ColumnBlock {
   };
 
   std::size_t size = 0;
+  /// A number for its first row, which those of the others follow, and which rises through the
+  /// table.
+  std::size_t position = 0;
   std::vector<const double*> columns;  ///< by slot; NaN where a cell has no plain number
   /// For cells that are NaN, in the order of their rows. Any other such cell is missing.
   std::vector<Fault> faults;
   std::vector<QuantityCell> quantities;
   CellDigits digits;  ///< unset where the doubles are all there is
+
+  /// Add a slot that the table lacks, whose doubles are all there is.
+  void append(const double* column) {
+    if (digits)
+      digits = [known = columns.size(), given = std::move(digits)](std::size_t slot,
+                                                                   std::size_t row) {
+        return slot < known ? given(slot, row) : 0;
+      };
+    columns.push_back(column);
+  }
 
   [[nodiscard]] Row row(std::size_t index) const { return {columns.data(), index, &digits}; }
 };

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 #include "derivative/derivatives.hpp"
-#include "errprop/limits.hpp"
 #include "formula/noise.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/propagate.hpp"
@@ -14,12 +13,11 @@
 #include "propagation/warnings.hpp"
 #include "rows/branch_screen.hpp"
 #include "rows/inputs.hpp"
+#include "rows/row_result.hpp"
+#include "rows/slopes.hpp"
 
 namespace errprop {
 namespace {
-
-/// These give a row's two sides to about 1%.
-constexpr std::uint64_t draws_a_row = 4096;
 
 /// An input that is off a normal by more than this many σ lies where no probe looks.
 constexpr double far_from_normal = 0.6;
@@ -51,43 +49,10 @@ bool rounds_smoothly(const Program& program) {
          });
 }
 
-/// What a value lacks as a double.
-double remainder_of(const Result& result, double value, double centred) {
-  const auto [high, low] = result.in_full().best.origin;
-  return result.centred ? static_cast<double>(Quad{high} - value + low + centred) : 0;
-}
-
-RowResult row_result(const Result& result, const Options& options) {
-  const Best& best = result.best;
-  RowResult row{
-      best.value,  best.u,
-      best.minus,  best.plus,
-      best.method, result.monte_carlo ? result.linear_holds : best.method == Method::linear};
-  for (const Warning& warning : result.warnings) row.warnings.add(warning.code);
-  row.is_median = options.method == Method::automatic && best.two_sided;
-  if (result.monte_carlo && row.warnings.has(WarningCode::outside_domain))
-    row.outside_domain = static_cast<float>(result.monte_carlo->invalid_fraction);
-  row.remainder = remainder_of(result, best.value, result.in_full().best.value);
-  return row;
-}
-
-RowMethods row_methods(const Result& result) {
-  const auto figures = [&](auto Result::* which) {
-    const auto& method = result.*which;
-    if (!method) return RowMethods::Figures{};
-    return RowMethods::Figures{
-        method->value, method->u,
-        remainder_of(result, method->value, (result.in_full().*which)->value)};
-  };
-  return {figures(&Result::linear), figures(&Result::second_order), figures(&Result::monte_carlo)};
-}
-
 }  // namespace
 
 RowJob::RowJob(const Problem& problem, std::vector<std::string> names, const Options& options)
-    : names(std::move(names)), options(options) {
-  if (options.samples > limits::draws_per_row)
-    throw Error(fmt::format("a table's row takes at most {} draws", limits::draws_per_row));
+    : names(std::move(names)), options(options_for_rows(options)) {
   if (!options.samples_wanted() && !problem.probabilities.empty())
     throw Error("a probability needs Monte Carlo", "leave out --method");
   (void)RowInputs(problem, this->names, 1);
@@ -95,20 +60,19 @@ RowJob::RowJob(const Problem& problem, std::vector<std::string> names, const Opt
     models.emplace_back(part_for(problem, result, false));
   for (const Problem::Output& probability : problem.probabilities)
     models.emplace_back(part_for(problem, probability, true));
-  this->options.samples = options.samples.value_or(draws_a_row);
-  this->options.threads = 1;
-  this->options.density = this->options.details = false;
-  this->options.progress = nullptr;
+  for (std::size_t result = 0; result < problem.results.size(); ++result) {
+    if (!parts.emplace_back(problem, result, this->names, options).empty() && !whole)
+      whole.emplace(problem);
+  }
 }
-
-bool RowJob::is_screened() const { return errprop::is_screened(models[0], options); }
 
 std::size_t RowJob::rows_a_task() const {
   constexpr std::uint64_t draws_a_task = 1 << 20;  // about a millisecond's worth
   constexpr std::size_t screened_rows = 8 * simd::block;
-  const auto has_result = [](const Model& model) { return !model.results.empty(); };
-  if (is_screened() && options.samples <= draws_a_row && std::ranges::all_of(models, has_result))
-    return screened_rows;
+  const auto is_quick = [&](const Model& model) {
+    return !model.results.empty() && is_screened(model, options);
+  };
+  if (options.samples <= draws_a_row && std::ranges::all_of(models, is_quick)) return screened_rows;
   return std::max<std::uint64_t>(draws_a_task / options.samples.value_or(draws_a_row), 1);
 }
 
@@ -119,15 +83,16 @@ std::vector<ResultColumn> RowJob::empty_columns() const {
         model.results.empty() ? model.probabilities[0] : model.results[0];
     columns.push_back({output.name, output.unit, model.results.empty()});
   }
+  for (std::size_t i = 0; i < parts.size(); ++i) columns[i].parts = parts[i].columns();
   return columns;
 }
 
 /// The rows of one result or probability.
-class RowEngine::Part {
+class RowEngine::Output {
  public:
-  Part(const RowJob& job, const Model& model, std::size_t width)
+  Output(const RowJob& job, const Model& model, std::size_t width)
       : model_(model), options_(job.options), inputs_(model, job.names, width) {
-    if (!job.is_screened() || model.results.empty()) return;
+    if (!is_screened(model, options_) || model.results.empty()) return;
     evaluator_.emplace(model.program, simd::round_up(width));
     differentiator_.emplace(model.graph, model.result_nodes(), width);
     screen_.emplace(
@@ -289,16 +254,37 @@ class RowEngine::Part {
   std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out
 };
 
-RowEngine::RowEngine(const RowJob& job, std::size_t most_rows) : columns_(job.empty_columns()) {
+RowEngine::RowEngine(const RowJob& job, std::size_t most_rows)
+    : job_(&job), columns_(job.empty_columns()) {
+  if (job.whole) slopes_ = std::make_unique<RowSlopes>(*job.whole, job.names);
   const std::size_t width = width_for(job, most_rows);
-  for (const Model& model : job.models) parts_.push_back(std::make_unique<Part>(job, model, width));
+  for (const Model& model : job.models)
+    outputs_.push_back(std::make_unique<Output>(job, model, width));
 }
 
 RowEngine::~RowEngine() = default;
 
-const std::vector<ResultColumn>& RowEngine::answer(const ColumnBlock& block) {
-  for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i]->answer(block, columns_[i]);
+const std::vector<ResultColumn>& RowEngine::answer(const ColumnBlock& given) {
+  if (job_->supply) job_->supply(supplied_ = given);
+  const ColumnBlock& block = job_->supply ? supplied_ : given;
+  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i]->answer(block, columns_[i]);
+  if (slopes_) add_parts(block);
   return columns_;
+}
+
+void RowEngine::add_parts(const ColumnBlock& block) {
+  for (ResultColumn& column : columns_) {
+    for (PartColumn& part : column.parts) part.rows.clear();
+  }
+  for (std::size_t first = 0, size = 0; first < block.size; first += size) {
+    size = slopes_->load(block, first);
+    for (std::size_t i = 0; i < job_->parts.size(); ++i) {
+      for (std::size_t k = 0; k < size; ++k)
+        job_->parts[i].add_row(
+            {slopes_->of(i), slopes_->inputs().stated(), slopes_->dofs(), k, block.row(first + k)},
+            columns_[i].rows[first + k].u, columns_[i].parts);
+    }
+  }
 }
 
 }  // namespace errprop

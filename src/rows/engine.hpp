@@ -6,6 +6,7 @@
 #include "errprop/rows.hpp"
 #include "model/model.hpp"
 #include "rows/columns.hpp"
+#include "rows/parts.hpp"
 
 namespace errprop {
 
@@ -14,8 +15,6 @@ struct RowJob {
   /// `names` has that of each slot's column. Throws what every row would.
   RowJob(const Problem& problem, std::vector<std::string> names, const Options& options);
 
-  /// Whether the linear method and the screen are enough for those rows that pass.
-  [[nodiscard]] bool is_screened() const;
   /// Slow rows are shared out a few at a time, so that even a short table keeps every core busy.
   [[nodiscard]] std::size_t rows_a_task() const;
   /// One for each model, with no rows yet.
@@ -26,7 +25,13 @@ struct RowJob {
   std::vector<Model> models;
   std::vector<std::string> names;
   Options options;
+  std::vector<Parts> parts;    ///< of each result
+  std::optional<Model> whole;  ///< where any has some, since all results must have the same axes
+  /// Adds the columns that the table itself lacks. May be unset.
+  std::function<void(ColumnBlock&)> supply;
 };
+
+class RowSlopes;
 
 /// Answers a job for blocks of rows. Each thread needs its own.
 ///
@@ -41,12 +46,17 @@ class RowEngine {
   ~RowEngine();
 
   /// A column for each of the job's models, which is good until the next call.
-  const std::vector<ResultColumn>& answer(const ColumnBlock& block);
+  const std::vector<ResultColumn>& answer(const ColumnBlock& given);
 
  private:
-  class Part;
+  class Output;
 
-  std::vector<std::unique_ptr<Part>> parts_;
+  void add_parts(const ColumnBlock& block);
+
+  const RowJob* job_;
+  std::vector<std::unique_ptr<Output>> outputs_;
+  std::unique_ptr<RowSlopes> slopes_;
+  ColumnBlock supplied_;
   std::vector<ResultColumn> columns_;
 };
 

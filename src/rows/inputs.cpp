@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <span>
+#include <utility>
 #include "distribution/symmetric.hpp"
 #include "simd/buffer.hpp"
 
@@ -22,8 +23,9 @@ double interval_end_at(double dof) {
 
 /// A value with normal, t or two-sided uncertainties, and nothing else.
 bool is_plain(const Quantity& quantity) {
-  return quantity.readings.empty() && quantity.arguments.empty() && !quantity.min &&
-         !quantity.max && !quantity.log_prior && quantity.warnings.empty() &&
+  return quantity.readings.empty() && quantity.reading_columns.empty() &&
+         quantity.arguments.empty() && !quantity.min && !quantity.max && !quantity.log_prior &&
+         quantity.warnings.empty() &&
          std::ranges::none_of(quantity.uncertainties, [](const Uncertainty& u) {
            return (u.k && (u.k->is_column() || !(u.k->value > 0))) || u.coverage ||
                   u.shape != nullptr;
@@ -41,10 +43,19 @@ std::span<const Entry> in_row(const std::vector<Entry>& list, std::size_t row) {
 bool is_two_columns(const Quantity& quantity) {
   const auto& all = quantity.uncertainties;
   return quantity.value.is_column() && all.size() == 1 && all[0].plus.is_column() &&
-         !all[0].minus && !all[0].relative && !all[0].k;
+         !all[0].minus && !all[0].relative && !all[0].k && !all[0].scaled_to;
 }
 
 }  // namespace
+
+Quantity with_cell(Quantity quantity, const Quantity& cell) {
+  std::tie(quantity.value, quantity.uncertainties) = std::tie(cell.value, cell.uncertainties);
+  std::tie(quantity.family, quantity.arguments) = std::tie(cell.family, cell.arguments);
+  if (cell.min) quantity.min = cell.min;
+  if (cell.max) quantity.max = cell.max;
+  quantity.log_prior |= cell.log_prior;
+  return quantity;
+}
 
 RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std::size_t width)
     : problem_(&problem),
@@ -105,6 +116,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
     for (const Uncertainty& uncertainty : problem_->inputs[i].quantity->uncertainties) {
       if (sources_[i] == Source::plain && uncertainty.dof) load_dof(uncertainty, i, size);
     }
+    if (sources_[i] == Source::plain) take_aspect(i, size);
     const Number& value = problem_->inputs[i].quantity->value;
     if (sources_[i] == Source::plain && (block.quantities.empty() || !value.is_column())) continue;
     for (std::size_t row = 0; row < size; ++row) {
@@ -113,6 +125,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
     }
   }
   for (std::size_t i = 0; i < sources_.size(); ++i) drop_limits(i, size);
+  drop_bad_cells(size);
   if (has_row_correlations_) factor_correlations(size);
   return size;
 }
@@ -155,9 +168,32 @@ void RowInputs::load_dof(const Uncertainty& uncertainty, std::size_t input, std:
     if (dof == infinity || std::isnan(dof)) continue;
     interval_ends_[k] = std::max(interval_ends_[k], interval_end_at(dof));
     if (dof < 1) stated_.sigmas[input * stated_.width + k] = undefined;
-    if (stated_.is_correlated[input]) departures_[input * stated_.width + k] = infinity;
+    if (stated_.is_correlated[input] && !problem_->inputs[input].quantity->block)
+      departures_[input * stated_.width + k] = infinity;
   }
   if (stated_.is_correlated[input]) departs_[input] = true;
+}
+
+void RowInputs::take_aspect(std::size_t input, std::size_t size) {
+  const Aspect aspect = problem_->inputs[input].quantity->aspect;
+  if (aspect == Aspect::whole) return;
+  for (std::size_t at = input * stated_.width; at < input * stated_.width + size; ++at) {
+    const double u = std::exchange(stated_.sigmas[at], 0);
+    if (aspect == Aspect::inverse_u) stated_.values[at] = u == 0 ? 0 : 1 / u;
+    departures_[at] = 0;
+  }
+}
+
+/// Where a cell may be empty, a bad one would pass for that.
+void RowInputs::drop_bad_cells(std::size_t size) {
+  for (const Fault& fault : block_->faults) {
+    if (fault.row < first_ || fault.row >= first_ + size || !fault.slot) continue;
+    if (!uses_[*fault.slot].is_dof && !uses_[*fault.slot].is_reading) continue;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      if (std::ranges::contains(problem_->inputs[i].quantity->slots(), *fault.slot))
+        stated_.values[i * stated_.width + fault.row - first_] = undefined;
+    }
+  }
 }
 
 void RowInputs::drop_limits(std::size_t input, std::size_t size) {
@@ -184,7 +220,7 @@ void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
   if (made.summary.dof < infinity)
     interval_ends_[row] = std::max(interval_ends_[row], interval_end_at(made.summary.dof));
   // Few dof leave the normal as it is, but with a correlation they may need a warning.
-  const bool needs_care = is_blurred(made) || !made.warnings.empty() ||
+  const bool needs_care = is_blurred(made) || !made.warnings.empty() || made.draws ||
                           (stated_.is_correlated[input] && made.summary.dof < infinity &&
                            !problem_->inputs[input].quantity->block);
   departures_[at] = needs_care ? infinity : departure(made);
@@ -230,7 +266,7 @@ std::optional<Fault> RowInputs::fault(std::size_t row) const {
       return Fault{
           first_ + row, slot,
           fmt::format("{} is only a limit, as {} says", names_[*use.limits], names_[slot])};
-    if (use.limits || use.is_dof) continue;
+    if (use.limits || use.is_dof || (use.is_reading && std::isnan(number))) continue;
     if (std::isinf(number) || (number < 0 && use.is_unsigned))
       return Fault{first_ + row, slot,
                    names_[slot] + (std::isinf(number) ? " is infinite" : " is negative")};
@@ -238,6 +274,19 @@ std::optional<Fault> RowInputs::fault(std::size_t row) const {
       missing = {first_ + row, slot, names_[slot] + " is missing", true};
   }
   return missing;
+}
+
+std::optional<Fault> RowInputs::lack(std::size_t row) {
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    if (has(i, row)) continue;
+    if (auto found = fault(row)) return found;
+    try {
+      (void)input(i, row);
+    } catch (const Error& error) {
+      return Fault{first_ + row, std::nullopt, error.what()};
+    }
+  }
+  return std::nullopt;
 }
 
 Input RowInputs::input(std::size_t input, std::size_t row, Frame frame) {
@@ -248,20 +297,15 @@ Input RowInputs::input(std::size_t input, std::size_t row, Frame frame) {
   };
   if (const Quantity* cell =
           written.value.is_column() ? quantity_in(written.value.slot, row) : nullptr) {
-    Quantity quantity = written;
-    std::tie(quantity.value, quantity.uncertainties) = std::tie(cell->value, cell->uncertainties);
-    std::tie(quantity.family, quantity.arguments) = std::tie(cell->family, cell->arguments);
-    if (cell->min) quantity.min = cell->min;
-    if (cell->max) quantity.max = cell->max;
-    quantity.log_prior |= cell->log_prior;
-    return make(quantity);
+    return make(with_cell(written, *cell));
   }
   if (sources_[input] == Source::plain || frame == Frame::centred) return make(written);
 
   std::pair<std::size_t, std::vector<double>> key(input, {});
   for (const std::size_t slot : written.slots()) {
     const double number = block_->columns[slot][first_ + row];
-    key.second.push_back(uses_[slot].is_dof && std::isnan(number) ? infinity : number);
+    key.second.push_back(
+        (uses_[slot].is_dof || uses_[slot].is_reading) && std::isnan(number) ? infinity : number);
   }
   if (std::ranges::any_of(key.second, [](double x) { return std::isnan(x); }))
     throw Error("a cell is missing");
@@ -269,6 +313,18 @@ Input RowInputs::input(std::size_t input, std::size_t row, Frame frame) {
   if (made_.size() > most_kept + sources_.size())
     std::erase_if(made_, [](const auto& entry) { return !entry.first.second.empty(); });
   return made_.emplace(key, make(written)).first->second;
+}
+
+double RowInputs::dof(std::size_t input, std::size_t row) {
+  const Quantity& quantity = *problem_->inputs[input].quantity;
+  if (sources_[input] == Source::fixed) return made_.at({input, {}}).summary.dof;
+  const bool has_cell =
+      quantity.value.is_column() && quantity_in(quantity.value.slot, row) != nullptr;
+  if (!has(input, row) || (!quantity.may_have_dof() && !has_cell)) return infinity;
+  if (sources_[input] == Source::general || quantity.uncertainties.size() != 1)
+    return this->input(input, row).summary.dof;
+  const double dof = block_->row(first_ + row)[quantity.uncertainties[0].dof.value()];
+  return std::isnan(dof) ? infinity : dof;
 }
 
 Joint RowInputs::joint(std::size_t row, Frame frame) {

@@ -11,6 +11,9 @@
 
 namespace errprop {
 
+/// A bare quantity whose value is a cell such as `10±1`.
+Quantity with_cell(Quantity quantity, const Quantity& cell);
+
 /// A problem's inputs in each row of a block. Each thread needs its own.
 class RowInputs {
  public:
@@ -36,8 +39,16 @@ class RowInputs {
     return std::max(fixed_end_, interval_ends_[row]);
   }
 
+  [[nodiscard]] bool has(std::size_t input, std::size_t row) const {
+    const std::size_t at = input * stated_.width + row;
+    return is_finite(stated_.values[at] + stated_.sigmas[at]);
+  }
+  double dof(std::size_t input, std::size_t row);
+
   /// Why a row lacks a number that the problem needs: a bad cell, or failing that a missing one.
   [[nodiscard]] std::optional<Fault> fault(std::size_t row) const;
+  /// That, or why its numbers make no sense; none where it has every input.
+  std::optional<Fault> lack(std::size_t row);
   /// In a row without a fault. These throw where its numbers make no sense.
   Input input(std::size_t input, std::size_t row, Frame frame = Frame::plain);
   Joint joint(std::size_t row, Frame frame);
@@ -47,6 +58,8 @@ class RowInputs {
 
   void load_plain(std::size_t input, std::size_t size);
   void load_dof(const Uncertainty& uncertainty, std::size_t input, std::size_t size);
+  void take_aspect(std::size_t input, std::size_t size);
+  void drop_bad_cells(std::size_t size);
   void drop_limits(std::size_t input, std::size_t size);
   void load_in_full(std::size_t input, std::size_t row);
   void set(std::size_t input, std::size_t row, const Input& made);

@@ -1,28 +1,6 @@
 #include "rows/series.hpp"
 
-#include <cmath>
-
 namespace errprop {
-namespace {
-
-std::optional<Fault> fault_in(RowInputs& inputs, std::size_t count, std::size_t first,
-                              std::size_t k) {
-  const StatedInputs& stated = inputs.stated();
-  for (std::size_t i = 0; i < count; ++i) {
-    if (std::isfinite(stated.values[i * stated.width + k] + stated.sigmas[i * stated.width + k]))
-      continue;
-    if (auto fault = inputs.fault(k)) return fault;
-    try {
-      (void)inputs.input(i, k);
-    } catch (const Error& error) {
-      return Fault{first + k, std::nullopt, error.what()};
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
-
 std::vector<Fault> append_rows(RowInputs& inputs, const ColumnBlock& block,
                                std::vector<Series>& series, bool with_digits) {
   std::vector<Fault> faults;
@@ -30,7 +8,7 @@ std::vector<Fault> append_rows(RowInputs& inputs, const ColumnBlock& block,
   for (std::size_t first = 0, size = 0; first < block.size; first += size) {
     size = inputs.load(block, first);
     for (std::size_t k = 0; k < size; ++k) {
-      if (auto fault = fault_in(inputs, series.size(), first, k)) {
+      if (auto fault = inputs.lack(k)) {
         faults.push_back(*std::move(fault));
         continue;
       }

@@ -18,8 +18,12 @@ std::vector<SlotUse> uses_of_slots(const Problem& problem, std::size_t slots) {
           uses[side.slot].error_of = value.slot;
       }
     }
+    for (const Number& reading : quantity->reading_columns) uses[reading.slot].is_reading = true;
     if (quantity->limit_flag)
       uses[quantity->limit_flag->slot] = {.takes_quantities = false, .limits = value.slot};
+  }
+  for (const auto& [name, quantity] : problem.inputs) {
+    if (quantity->value.is_column()) uses[quantity->value.slot].is_reading = false;
   }
   for (const Problem::Correlation& pair : problem.correlations) {
     if (pair.r.is_column()) uses[pair.r.slot].takes_quantities = false;

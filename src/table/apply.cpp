@@ -3,17 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
+#include <ranges>
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
+#include "columns/groups.hpp"
 #include "columns/pairing.hpp"
 #include "columns/row_problem.hpp"
-#include "model/joint.hpp"
-#include "propagation/taylor.hpp"
+#include "reduce/plan.hpp"
+#include "reduce/within_rows.hpp"
 #include "report/quote.hpp"
 #include "rows/engine.hpp"
-#include "rows/inputs.hpp"
 #include "table/block.hpp"
 #include "table/cells.hpp"
 
@@ -34,38 +34,17 @@ std::vector<ResultCells> cells_of(const RowJob& job, const FileSource& table) {
   return cells;
 }
 
-/// What the results add to the header, and to a row of units.
-struct Titles {
-  std::string names;
-  std::string units;
-};
-
 Titles titles_of(const FileSource& table, const RowJob& job, std::vector<Note>& notes) {
   const Layout& layout = table.layout();
-  std::set<std::string> taken;
-  for (const Heading& column : layout.columns) taken.insert(column.name);
-  std::string names;
-  std::string units;
-  for (const Model& model : job.models) {
-    const Problem::Output& output =
-        model.results.empty() ? model.probabilities[0] : model.results[0];
-    const ResultCells cells(job.options, model.results.empty(), layout.dialect);
-    if (!layout.header && !output.unit.empty())
+  const std::vector<ResultColumn> columns = job.empty_columns();
+  for (const ResultColumn& column : columns) {
+    if (!layout.header && !column.unit.empty())
       notes.push_back(
-          {NoteCode::result_unit, fmt::format("{} is in {}", output.name, output.unit)});
-    for (const std::string& name : cells.names(output.name)) {
-      if (!taken.insert(name).second) {
-        throw Error(fmt::format("the output would have two columns named {}", name),
-                    fmt::format("give the result another name, as in 'result={}'", output.formula));
-      }
-      const std::string unit = name == output.name + "_flag" ? "" : output.unit;
-      const char* gap = layout.dialect.separator == ' ' ? "" : " ";
-      cells.add_text(
-          names, unit.empty() || layout.units ? name : fmt::format("{}{}({})", name, gap, unit));
-      cells.add_text(units, unit);
-    }
+          {NoteCode::result_unit, fmt::format("{} is in {}", column.name, column.unit)});
   }
-  return {names, units};
+  return titles_of(columns,
+                   {std::from_range, layout.columns | std::views::transform(&Heading::name)},
+                   job.options, layout.dialect, layout.units.has_value());
 }
 
 /// All that stands above the rows.
@@ -150,6 +129,7 @@ class Worker {
       counts.failed_line = reader_.number_of(line);
       counts.cause = failure->cause;
     }
+    for (const ResultColumn& column : columns) cells_[0].add_parts(piece.text, column, row);
     ++(has_failed ? counts.failed : is_linear ? counts.linear : counts.other_method);
     counts.warned += static_cast<std::size_t>(has_warned);
   }
@@ -163,12 +143,14 @@ class Worker {
 }  // namespace
 
 RowCounts apply_to_table(std::vector<Statement> statements, const TableFile& file,
-                         const TableOutput& output, const Options& options) {
+                         const std::vector<std::string>& by, const TableOutput& output,
+                         const Options& options) {
   FileSource table(file, column_names(statements));
   std::vector<Note> notes;
-  const Problem whole = row_problem(table, std::move(statements), notes);
+  const Problem whole = row_problem(table, std::move(statements), notes, carried_for(options));
   table.settle_decimal();
-  const RowJob job(whole, table.slot_names(), options);
+  if (has_row_reductions(whole)) table.keep_chunks();
+  const RowJob job = row_job(table, whole, key_columns(table, by), options);
   const Titles titles = titles_of(table, job, notes);
   std::ranges::for_each(notes, options.notify);
   if (output.with_header) output.write(header_of(table.layout(), titles), 0, 0);

@@ -42,6 +42,8 @@ void BlockReader::open(const Chunk& chunk) {
   rest_ = chunk.text;
   stop_.reset();
   judge_.restart();
+  block_.position = chunk.first_line;
+  block_.size = 0;
 }
 
 bool BlockReader::read() {
@@ -50,6 +52,7 @@ bool BlockReader::read() {
   rows_.clear();
   block_.faults.clear();
   block_.quantities.clear();
+  block_.position += block_.size;
   for (block_.size = 0; block_.size < simd::block;) {
     const auto record = take_record(rest_, dialect);
     if (!record) break;
@@ -72,6 +75,21 @@ bool BlockReader::read() {
     ++block_.size;
   }
   return !lines_.empty();
+}
+
+std::vector<std::string> BlockReader::keys(const std::vector<std::size_t>& columns) {
+  std::vector<std::string> keys(columns.empty() ? 0 : rows_.size());
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    split_cells(rows_[row], table_->layout().dialect.separator, cells_);
+    for (const std::size_t column : columns) {
+      const std::string text = column < cells_.size() ? cell_text(cells_[column]) : "";
+      if (text == not_utf8)
+        throw table_->at_line(
+            line_of(row), Error("this group's name is not UTF-8", "give the table's --encoding"));
+      (keys[row] += text) += key_separator;
+    }
+  }
+  return keys;
 }
 
 Quad BlockReader::digits_of(std::size_t slot, std::size_t row) {

@@ -37,6 +37,11 @@ class BlockReader {
   [[nodiscard]] std::size_t number_of(const Line& line) const {
     return chunk_->line_of(line.record.text, table_->layout().dialect.newline);
   }
+  [[nodiscard]] std::size_t line_of(std::size_t row) const {
+    return chunk_->line_of(rows_[row], table_->layout().dialect.newline);
+  }
+  /// For each row, the texts in some columns, each followed by `key_separator`.
+  std::vector<std::string> keys(const std::vector<std::size_t>& columns);
   [[nodiscard]] bool is_summary(const Line& line) const {
     return judge_.is_summary(line.record.text);
   }

@@ -19,6 +19,8 @@ namespace {
 void append_uncertainty(std::string& line, double u) {
   static constexpr std::array<double, 16> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  if (u < 0) line += '-';
+  u = std::abs(u);
   if (!(u >= 1e-4 && u < 1e9)) return (void)fmt::format_to(std::back_inserter(line), "{:.10g}", u);
   const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(u) >> 52) - 1023;
   auto decimals = static_cast<std::size_t>(9 - ((exponent * 1233) >> 12));  // log₁₀2 ≈ 1233/4096
@@ -74,6 +76,12 @@ void ResultCells::add_text(std::string& line, std::string_view text) const {
   line += word;
 }
 
+void ResultCells::add_key(std::string& line, const std::string& text) const {
+  const bool is_number = cell_number(text, dialect_).kind == CellNumber::Kind::number &&
+                         !text.contains(dialect_.separator);
+  is_number ? (void)(line += dialect_.separator).append(text) : add_text(line, text);
+}
+
 void ResultCells::add_number(std::string& line, double x, bool is_uncertainty) const {
   line += dialect_.separator;
   const std::size_t start = line.size();
@@ -93,6 +101,36 @@ void ResultCells::add_value(std::string& line, const RowMethods::Figures& figure
 void ResultCells::localise(std::string& line, std::size_t start) const {
   std::replace(&line[start], &line[line.size()], '.', dialect_.decimal);
   if (dialect_.separator == dialect_.decimal) line.insert(start, 1, '"') += '"';
+}
+
+void ResultCells::add_parts(std::string& line, const ResultColumn& column, std::size_t row) const {
+  for (const PartColumn& part : column.parts) add_number(line, part.rows[row], true);
+}
+
+Titles titles_of(const std::vector<ResultColumn>& columns, std::set<std::string> taken,
+                 const Options& options, const Dialect& dialect, bool has_units_row) {
+  Titles titles;
+  const ResultCells text(options, false, dialect);
+  const auto add = [&](const std::string& name, const std::string& unit,
+                       const std::string& result) {
+    if (!taken.insert(name).second)
+      throw Error(fmt::format("the output would have two columns named {}", name),
+                  fmt::format("give the result {} another name", result));
+    const char* gap = dialect.separator == ' ' ? "" : " ";
+    text.add_text(titles.names,
+                  unit.empty() || has_units_row ? name : fmt::format("{}{}({})", name, gap, unit));
+    text.add_text(titles.units, unit);
+  };
+  for (const ResultColumn& column : columns) {
+    for (const std::string& name :
+         ResultCells(options, column.is_probability, dialect).names(column.name))
+      add(name, name == column.name + "_flag" ? "" : column.unit, column.name);
+  }
+  for (const ResultColumn& column : columns) {
+    for (const PartColumn& part : column.parts)
+      add(part.name, part.has_unit ? column.unit : "", column.name);
+  }
+  return titles;
 }
 
 void ResultCells::add_row(std::string& line, const ResultColumn& column, std::size_t row,

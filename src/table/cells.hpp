@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include "errprop/report.hpp"
 #include "errprop/rows.hpp"
 #include "table/dialect.hpp"
@@ -15,11 +16,15 @@ class ResultCells {
   [[nodiscard]] std::vector<std::string> names(const std::string& result) const;
 
   void add_text(std::string& line, std::string_view text) const;
+  /// A group's text, which may be a number such as -20.
+  void add_key(std::string& line, const std::string& text) const;
   void add_empty(std::string& line) const { add_number(line, undefined); }
 
   /// `cause` says why the row failed, if it did.
   void add_row(std::string& line, const ResultColumn& column, std::size_t row,
                const std::string* cause) const;
+
+  void add_parts(std::string& line, const ResultColumn& column, std::size_t row) const;
 
  private:
   void add_number(std::string& line, double x, bool is_uncertainty = false) const;
@@ -32,5 +37,15 @@ class ResultCells {
   bool names_method_;  ///< in the flag, since it may differ from row to row
   Dialect dialect_;
 };
+
+/// What some results add to a table's header, and to a row of units.
+struct Titles {
+  std::string names;
+  std::string units;
+};
+
+/// `taken` are the names of the columns before them. Without a row of units, the names have those.
+Titles titles_of(const std::vector<ResultColumn>& columns, std::set<std::string> taken,
+                 const Options& options, const Dialect& dialect, bool has_units_row);
 
 }  // namespace errprop

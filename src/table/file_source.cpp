@@ -123,6 +123,11 @@ void FileSource::settle_decimal() {
 }
 
 std::optional<Chunk> FileSource::next_chunk(std::size_t bytes) {
+  if (!keeps_chunks_ && !kept_.empty()) {
+    Chunk chunk = std::move(kept_.front());
+    kept_.pop_front();
+    return chunk;
+  }
   fill(bytes);
   std::size_t length = whole_records(waiting_, bytes, layout_.dialect);
   if (length == 0) {
@@ -146,6 +151,7 @@ std::optional<Chunk> FileSource::next_chunk(std::size_t bytes) {
   const std::size_t first_line = next_line_;
   const std::size_t lines = count_of(chunk, layout_.dialect.newline);
   next_line_ += lines;
+  if (keeps_chunks_) kept_.push_back({chunk, first_line, lines});
   return Chunk{std::move(chunk), first_line, lines};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include "base/file.hpp"
 #include "errprop/table.hpp"
 #include "table/layout.hpp"
@@ -28,12 +29,12 @@ class FileSource : public Source {
   [[nodiscard]] bool has_header() const override { return layout_.header.has_value(); }
   [[nodiscard]] const std::vector<ColumnSample>& samples() const override { return samples_; }
   [[nodiscard]] bool ignores_units() const override { return ignores_units_; }
-  std::vector<Series> load(const Problem& problem, const Options& options,
-                           bool with_digits) override;
+  void scan(const Problem& problem, const std::vector<std::size_t>& key_columns,
+            const Options& options, const std::function<Scanner()>& make_scanner) override;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
-  [[nodiscard]] double fraction_read() const { return file_.fraction_read(); }
+  [[nodiscard]] double fraction_read() const override { return file_.fraction_read(); }
 
   /// Call this once all the columns have their slots.
   void settle_decimal();
@@ -44,6 +45,10 @@ class FileSource : public Source {
   /// About `bytes` of records, each with its ending. Unless the file does, they don't end in a line
   /// without numbers, which is judged by what follows it.
   std::optional<Chunk> next_chunk(std::size_t bytes);
+
+  /// Keep what the next scan reads, so that `next_chunk` gives it once more. A pipe can't be
+  /// rewound.
+  void keep_chunks() { keeps_chunks_ = true; }
 
  private:
   void fill(std::size_t size);
@@ -59,6 +64,8 @@ class FileSource : public Source {
   Layout layout_;
   std::vector<ColumnSample> samples_;
   std::size_t next_line_ = 0;
+  bool keeps_chunks_ = false;
+  std::deque<Chunk> kept_;
 };
 
 }  // namespace errprop

@@ -64,9 +64,11 @@ struct Question {
   [[nodiscard]] std::array<std::string, 3> in_row() const {
     const std::string table = fmt::format("x0,x1,x2,x0_err,x1_err,x2_err\n{},{}\n",
                                           fmt::join(values, ","), fmt::join(sigmas, ","));
-    const auto cells = split(
-        split(applied("z=" + formula + more + " x0=@x0±@x0_err" + modifier, table), '\n')[1], ',');
-    return {cells[6], cells[7], cells.back()};
+    const auto lines =
+        split(applied("z=" + formula + more + " x0=@x0±@x0_err" + modifier, table), '\n');
+    const auto titles = split(lines[0], ',');
+    const auto cells = split(lines[1], ',');
+    return {cells[6], cells[7], cells[std::ranges::find(titles, "z_flag") - titles.begin()]};
   }
 };
 

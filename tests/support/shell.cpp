@@ -20,6 +20,7 @@ Shell::Shell() {
   if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("can't make " + name);
   directory_ = name;
   std::filesystem::copy(SOURCE_DIRECTORY "/docs/examples", directory_);
+  std::filesystem::copy(SOURCE_DIRECTORY "/tests/stored", directory_);
 }
 
 Shell::~Shell() {

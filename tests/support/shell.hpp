@@ -7,7 +7,8 @@ namespace errprop::test {
 
 std::string read_file(const std::filesystem::path& path);
 
-/// Bash in a directory of its own, with a copy of docs/examples, and errprop on the PATH.
+/// Bash in a directory of its own, with a copy of docs/examples and tests/stored, and errprop on
+/// the PATH.
 class Shell {
  public:
   Shell();

@@ -20,6 +20,10 @@ std::string applied(std::string_view job, const std::string& table, const Option
   return output;
 }
 
+Report reduced(std::string_view job, const std::string& table, const Options& options) {
+  return Job(split(job, ' '), options).reduce(TableFile{saved(table)});
+}
+
 Report fitted(std::string_view job, const std::string& table, const Options& options) {
   return Job(split(job, ' '), options).fit(TableFile{saved(table)});
 }

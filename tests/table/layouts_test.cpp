@@ -9,7 +9,8 @@ using testing::HasSubstr;
 /// The value and u of the first result in the last row.
 std::pair<double, double> last_row(const std::string& job, const std::string& table,
                                    char separator) {
-  std::vector<std::string> lines = split(applied(job, table, linear_only), '\n');
+  std::vector<std::string> lines =
+      split(applied(job, table, {.method = Method::linear, .omits_shared = true}), '\n');
   const std::vector<std::string> cells = split(lines.end()[-2], separator);
   const auto number = [](std::string cell) {
     std::ranges::replace(cell, ',', '.');

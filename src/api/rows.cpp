@@ -1,8 +1,10 @@
-#include "columns/answer.hpp"
+#include "api/rows.hpp"
 #include <algorithm>
+#include <ranges>
 #include "base/pipeline.hpp"
 #include "columns/memory_source.hpp"
 #include "columns/row_problem.hpp"
+#include "reduce/within_rows.hpp"
 #include "rows/engine.hpp"
 
 namespace errprop {
@@ -11,8 +13,8 @@ std::vector<ResultColumn> answer_rows(std::vector<Statement> statements, const C
                                       const Options& options) {
   MemorySource table(columns);
   std::vector<Note> notes;
-  const Problem problem = row_problem(table, std::move(statements), notes);
-  const RowJob job(problem, table.slot_names(), options);
+  const Problem problem = row_problem(table, std::move(statements), notes, carried_for(options));
+  const RowJob job = row_job(table, problem, {}, options);
   std::ranges::for_each(notes, options.notify);
 
   std::vector<ResultColumn> all = job.empty_columns();
@@ -29,6 +31,8 @@ std::vector<ResultColumn> answer_rows(std::vector<Statement> statements, const C
         all[i].failures.push_back({all[i].rows.size() + row, std::move(cause)});
       all[i].rows.insert(all[i].rows.end(), more[i].rows.begin(), more[i].rows.end());
       all[i].methods.insert(all[i].methods.end(), more[i].methods.begin(), more[i].methods.end());
+      for (auto [part, added] : std::views::zip(all[i].parts, more[i].parts))
+        part.rows.append_range(added.rows);
     }
     if (options.progress) options.progress(all[0].rows.size(), table.rows());
   };

@@ -1,0 +1,200 @@
+#include "rows/parts.hpp"
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include "base/text.hpp"
+#include "model/shared.hpp"
+
+namespace errprop {
+namespace {
+
+/// As the stem of a column's name, in which brackets would pass for a unit.
+std::string as_word(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return " ()[]/"sv.contains(c); }, '_');
+  return text;
+}
+
+/// Whether the spread of an average is an error of its own. That of a mean is where its terms have
+/// none.
+bool has_spread(const Problem& problem, const Problem::Reduced& average) {
+  const auto is_exact = [&](NodeId term) {
+    return std::ranges::all_of(inputs_of(problem.graph, term), [&](std::size_t i) {
+      return i < problem.shared_inputs || problem.inputs[i].quantity->is_bare();
+    });
+  };
+  return average.kind == Reduction::consensus ||
+         (average.kind == Reduction::mean && std::ranges::all_of(average.terms, is_exact));
+}
+
+struct Uses {
+  std::vector<bool> is_used;  ///< by the result, or as an axis of a shared input that is
+  std::vector<bool> is_uncertain;
+  std::vector<bool> may_have_dof;
+};
+
+Uses uses_of(const Problem& problem, const Problem::Output& result) {
+  const std::vector<bool> none(problem.inputs.size());
+  Uses uses{none, none, none};
+  for (const std::size_t i : result.inputs) uses.is_used[i] = true;
+  for (std::size_t i = 0; i < none.size(); ++i) {
+    const Quantity& quantity = *problem.inputs[i].quantity;
+    uses.is_uncertain[i] =
+        !problem.inputs[i].name.empty() && (!quantity.is_bare() || quantity.has_uncertain_cells);
+    uses.may_have_dof[i] = quantity.may_have_dof();
+  }
+  for (const Problem::Reduced& reduced : problem.reductions) {
+    uses.is_uncertain[reduced.input] = has_spread(problem, reduced);
+    uses.may_have_dof[reduced.input] =
+        uses.is_uncertain[reduced.input] && reduced.kind == Reduction::mean;
+    for (const NodeId term : uses.is_used[reduced.input] ? reduced.terms : std::vector<NodeId>()) {
+      for (const std::size_t i : inputs_of(problem.graph, term)) uses.is_used[i] = true;
+    }
+  }
+  for (const Cluster& cluster : linked_inputs(problem, uses.is_uncertain)) {
+    const auto any = [&](const std::vector<bool>& flags) {
+      return std::ranges::any_of(cluster.inputs, [&](std::size_t i) { return flags[i]; });
+    };
+    for (const std::size_t i : cluster.inputs) {
+      if (i < problem.shared_inputs) uses.is_used[i] = any(uses.is_used);
+      uses.may_have_dof[i] = any(uses.may_have_dof);
+    }
+  }
+  return uses;
+}
+
+/// Welch–Satterthwaite over the axes from `first` on, with each cluster as one term.
+double effective_dof(const Parts::Linearised& linear, std::size_t first) {
+  const auto& [tangent, stated, dofs, k, row] = linear;
+  double variance = 0;
+  double sum = 0;
+  const auto add = [&](std::span<const std::size_t> axes) {
+    double share = 0;
+    double least = infinity;
+    for (const std::size_t i : axes) {
+      if (i >= first) share += std::pow(tangent.gradient[i * stated.width + k] / tangent.u[k], 2);
+      if (tangent.slopes[i * stated.width + k] != 0)
+        least = std::min(least, dofs[i * stated.width + k]);
+    }
+    variance += share;
+    sum += share * share / least;
+  };
+  for (std::size_t i = first; i < dofs.size() / stated.width; ++i) {
+    if (!stated.is_correlated[i]) add({&i, 1});
+  }
+  for (const Cluster& cluster : stated.clusters) add(cluster.inputs);
+  return variance * variance / sum;
+}
+
+/// An axis of correlated inputs has the least of theirs.
+double dof_of_axis(const Parts::Linearised& linear, std::size_t axis) {
+  double least = linear.dofs[axis * linear.stated.width + linear.point];
+  for (const Cluster& cluster : linear.stated.clusters) {
+    for (const std::size_t i : cluster.inputs) {
+      if (std::ranges::binary_search(cluster.inputs, axis))
+        least = std::min(least, linear.dofs[i * linear.stated.width + linear.point]);
+    }
+  }
+  return least;
+}
+
+}  // namespace
+
+Parts::Parts(const Problem& problem, std::size_t result, const std::vector<std::string>& names,
+             const Options& options)
+    : shared_inputs_(problem.shared_inputs) {
+  if (options.omits_shared && options.budget)
+    throw Error("--budget writes the parts that --omit-shared leaves out", "give one of them");
+  if (options.omits_shared) return;
+  const std::string& z = problem.results[result].name;
+  const auto [is_used, is_uncertain, may_have_dof] = uses_of(problem, problem.results[result]);
+  const std::vector<std::string> axes = axis_names(problem);
+  const auto name_of = [&](std::size_t i) {
+    const auto& [name, quantity] = problem.inputs[i];
+    const std::string& own = i < shared_inputs_ ? axes[i]
+                             : quantity->value.is_column() && !quantity->is_stand_in
+                                 ? names[quantity->value.slot]
+                                 : name;
+    // No other job on this table can have a result of that name.
+    return own.empty() ? fmt::format("{}_{}", as_word(problem.results[0].name), i + 1)
+                       : as_word(own);
+  };
+  std::vector<std::size_t> shared;
+  std::vector<std::size_t> own;
+  for (std::size_t i = 0; i < is_used.size(); ++i) {
+    if (is_used[i] && (i < shared_inputs_ || is_uncertain[i]))
+      (i < shared_inputs_ ? shared : own).push_back(i);
+  }
+  has_own_ = !own.empty();
+  const auto has_dof = [&](std::size_t i) { return may_have_dof[i]; };
+  if (std::ranges::any_of(shared, has_dof) || std::ranges::any_of(own, has_dof))
+    parts_.push_back({z + "_dof", Kind::total, 0, true});
+  for (const std::size_t i : shared) add(z + "_shared_" + name_of(i), Kind::shared, i, has_dof(i));
+  if (!shared.empty()) add(z + "_own", Kind::own, 0, std::ranges::any_of(own, has_dof));
+  if (!options.budget) return;
+  for (const std::size_t i : own) add(z + "_from_" + name_of(i), Kind::from, i, has_dof(i));
+  for (const auto& [a, b, r, rounding, spot] : problem.correlations) {
+    if ((a < shared_inputs_) != (b < shared_inputs_))
+      throw Error(
+          spot,
+          "a row's own error can't be listed apart from a shared one that it is correlated with",
+          "leave out --budget");
+    const std::string name = fmt::format("{}_{}_corr", name_of(a), name_of(b));
+    if (result == 0 && a >= shared_inputs_ && !std::ranges::contains(names, name))
+      parts_.push_back({name, Kind::correlation, 0, false, r});
+  }
+}
+
+void Parts::add(const std::string& name, Kind kind, std::size_t input, bool may_have_dof) {
+  parts_.push_back({name, kind, input});
+  if (may_have_dof) parts_.push_back({name + "_dof", kind, input, true});
+}
+
+std::vector<PartColumn> Parts::columns() const {
+  std::vector<PartColumn> columns;
+  columns.reserve(parts_.size());
+  for (const Part& part : parts_)
+    columns.push_back({part.name, !part.is_dof && part.kind != Kind::correlation});
+  return columns;
+}
+
+void Parts::add_row(const Linearised& linear, double u, std::vector<PartColumn>& columns) const {
+  const Tangent& tangent = linear.tangent;
+  const auto at = [&](std::size_t input) { return input * linear.stated.width + linear.point; };
+  const bool has_slopes = std::isfinite(tangent.value[linear.point]) && tangent.u[linear.point] > 0;
+  // Without slopes there is no telling the parts, so the first own one takes all, or else the
+  // first.
+  bool is_shared_spent = has_own_;
+  bool is_from_spent = false;
+  const auto contribution = [&](const Part& part) {
+    if (!has_slopes)
+      return (part.kind == Kind::own
+                  ? has_own_
+                  : !std::exchange(part.kind == Kind::shared ? is_shared_spent : is_from_spent,
+                                   true))
+                 ? u
+                 : 0 * u;
+    const double per_u = 1 / tangent.u[linear.point];
+    if (part.kind != Kind::own)
+      return (part.kind == Kind::shared ? tangent.gradient : tangent.slopes)[at(part.input)] *
+             per_u * u;
+    double share = 0;
+    for (std::size_t i = shared_inputs_; at(i) < tangent.gradient.size(); ++i)
+      share += std::pow(tangent.gradient[at(i)] * per_u, 2);
+    return std::sqrt(share) * u;
+  };
+  const auto dof = [&](const Part& part) {
+    if (linear.dofs.empty() || std::isnan(u)) return infinity;
+    if (part.kind == Kind::shared || part.kind == Kind::from)
+      return dof_of_axis(linear, part.input);
+    return effective_dof(linear, part.kind == Kind::own ? shared_inputs_ : 0);
+  };
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const Part& part = parts_[i];
+    columns[i].rows.push_back(part.kind == Kind::correlation ? linear.row[part.r]
+                              : part.is_dof                  ? dof(part)
+                                                             : contribution(part));
+  }
+}
+
+}  // namespace errprop
