@@ -253,6 +253,26 @@ def tables() -> None:
     )
 
 
+def sums() -> None:
+    command = [ERRPROP, "sum(k*x*y)", "k=1±0.01", "--csv"]
+    jobs.write_table(Path("rows.csv"), "xy", 10**6)
+    if CONDA_PYTHON:
+        polars = seconds(rival("polars_sum", "rows.csv", python=CONDA_PYTHON), 3)
+        ours = seconds([*command, "rows.csv"])
+        speed("a sum of 1e6 rows, checked", ours, "Polars, error derived by hand", polars, 2)
+    jobs.write_table(Path("rows.csv"), "xy", 10**7)
+    row("a sum of 1e7 rows", f"{megabytes([*command, 'rows.csv']):.0f} MB", "", "", "", "< 100 MB")
+
+    def grouped(groups: int) -> float:
+        jobs.write_table(Path("rows.csv"), "xy", 10 * groups)
+        header, *lines = Path("rows.csv").read_text().splitlines()
+        labelled = (f"g{i % groups},{line}" for i, line in enumerate(lines))
+        Path("groups.csv").write_text("\n".join([f"g,{header}", *labelled]))
+        return seconds([ERRPROP, "m=wmean(x)", "--csv", "groups.csv", "--by", "g"])
+
+    cost("means of 1e5 groups of 10 rows", grouped(10**5), "1e4 groups", grouped(10**4), 11)
+
+
 def fits() -> None:
     command = [*FIT, "line.csv"]
     jobs.write_spectrum(Path("line.csv"), 10**6)
@@ -320,6 +340,7 @@ def main() -> None:
             draws,
             batches,
             tables,
+            sums,
             fits,
             library,
             growth,

@@ -200,6 +200,16 @@ def polars_table(path: str, formula: str, error: str) -> None:
     )
 
 
+def polars_sum(path: str) -> None:
+    """The sum of k*x*y, for k = 1 ± 0.01."""
+    import polars as pl
+
+    x, y, x_err, y_err = map(pl.col, ["x", "y", "x_err", "y_err"])
+    own = ((y * x_err) ** 2 + (x * y_err) ** 2).sum()
+    total, variance = pl.scan_csv(path).select((x * y).sum(), own).collect().row(0)
+    print(total, (variance + (0.01 * total) ** 2) ** 0.5)
+
+
 def pandas_table(path: str, formula: str) -> None:
     import pandas as pd
     from uncertainties import unumpy
