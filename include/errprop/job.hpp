@@ -22,6 +22,10 @@ struct Sources {
   std::optional<TableFile> covariance;
   std::vector<std::string> saved;  ///< files of errprop's JSON, whose results become inputs
 
+  /// The table to which the job's models are fitted. Its other formulas are then left, for the rows
+  /// of another.
+  std::optional<Table> calibration;
+
   /// Whether any of them supplies inputs.
   [[nodiscard]] bool has_inputs() const {
     return readings || draws || covariance || !saved.empty();
@@ -62,7 +66,7 @@ class Job {
   explicit Job(const std::vector<std::string>& statements, Options options = {},
                const Sources& sources = {});
 
-  /// Answer it as it stands.
+  /// Answer it as it stands. A formula that is named after a typed list is fitted to that.
   [[nodiscard]] Report evaluate() const;
 
   /// `titles` name the inputs that each call gives, as a header would: "x", or "L (cm)".
@@ -81,8 +85,8 @@ class Job {
   /// Reduce or fit each group, and give `use` the answers in order of first appearance.
   void groups(const Table& table, const Grouping& by, const std::function<void(Group&)>& use) const;
   /// Likewise, as a table with a row for each group.
-  RowCounts groups(const TableFile& file, const Grouping& by,
-                   const TableOutput& output) const;  // NOLINT(*-nodiscard)
+  // NOLINTNEXTLINE(*-nodiscard)
+  RowCounts groups(const TableFile& file, const Grouping& by, const TableOutput& output) const;
 
   /// Fit the formulas that are named after a column, and answer the others from the parameters.
   [[nodiscard]] Report fit(const Table& table) const;

@@ -13,6 +13,7 @@ enum class NoteCode {
   comment_lines,
   row_counts,
   chosen_model,
+  fitted_model,  ///< where the output has no room for the fit
   unused_input,
   incomplete_rows,
   ignored_errors,

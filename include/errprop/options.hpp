@@ -40,6 +40,8 @@ struct Options {
   std::uint64_t seed = 1;
   unsigned threads = 0;  ///< 0 for every core; never changes a result
 
+  bool scales_errors =
+      false;  ///< a fit takes its errors as relative weights, and estimates their scale
   std::vector<double> prior_odds;  ///< one for each fitted model; empty for even odds
 
   /// Is given each note as it arises, from one thread at a time.

@@ -235,6 +235,7 @@ struct Fit {
     double value;
     double u;
     Interval interval;
+    double dof = infinity;
   };
   /// What a plot shows, where `Options::density` asks for it.
   struct Picture {
@@ -248,6 +249,8 @@ struct Fit {
     std::string y_label;
     std::vector<Point> data;   ///< thinned, if there are very many
     std::vector<Point> curve;  ///< empty unless the model has one column as its variable
+    bool has_log_x = false;
+    bool has_log_y = false;
   };
 
   std::string model;
@@ -255,7 +258,9 @@ struct Fit {
   std::vector<Parameter> parameters;
   Matrix correlation;
   std::size_t points = 0;
-  double chi2 = undefined;  ///< with `p_value`, only where errors are given
+  bool is_of_counts = false;       ///< so that `chi2` is the deviance
+  bool has_scaled_errors = false;  ///< so that `sigma` is their factor
+  double chi2 = undefined;         ///< with `p_value`, only where errors are given
   double dof = 0;
   double p_value = undefined;
   double sigma = undefined;  ///< with `sigma_ml`, only where the scatter is estimated

@@ -20,7 +20,7 @@ _errprop() {
       --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
       --plain -q --quiet --digits --concise --plot --ascii --color --separator --decimal
       --encoding --no-units --by --load --covariance --draws --omit-shared
-      --omit-header -h --help --version' ;;
+      --scale-errors --omit-header -h --help --version' ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
 }

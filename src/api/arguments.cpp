@@ -95,12 +95,10 @@ std::optional<Covariance> add_supplied(std::vector<Statement>& statements, const
 
 void refuse_row_covariance(const std::optional<Covariance>& covariance) {
   if (!covariance) return;
-  throw Error(
-      fmt::format(
-          "{} has no header, so it is the covariance of a column's rows, but no column is reduced",
-          covariance->file),
-      "give it a header with the names of the inputs; or reduce a column, as in wmean(x) with "
-      "--csv");
+  throw Error(fmt::format("{} has no header, so it is the covariance of a column's rows, which "
+                          "only a fit or a job of sums and means can take",
+                          covariance->file),
+              "for that of some inputs, give it a header with their names");
 }
 
 std::vector<Statement> typed_statements(const std::vector<std::string>& words,

@@ -1,3 +1,4 @@
+#include <utility>
 #include "api/arguments.hpp"
 #include "api/compiled_job.hpp"
 #include "api/fixes.hpp"
@@ -6,6 +7,7 @@
 #include "columns/row_problem.hpp"
 #include "errprop/errprop.hpp"
 #include "fit/fitting.hpp"
+#include "fit/typed_lists.hpp"
 #include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "reduce/reduce.hpp"
@@ -27,12 +29,17 @@ auto with_whole_fixes(const std::vector<std::string>& words, Checked checked, Ru
   }
 }
 
+Report answer(std::vector<Statement> statements, const Options& options) {
+  if (has_typed_model(statements)) return fit_typed_lists(std::move(statements), options);
+  if (options.scales_errors || !options.prior_odds.empty())
+    throw Error(options.scales_errors ? "--scale-errors is for a fit"
+                                      : "--prior-odds is for the models of --fit");
+  return propagate(make_problem(bind_job(std::move(statements))), options);
+}
+
 Report whole_table(const Job& job, const Table& table, const Grouping& none) {
   Report report;
-  job.groups(table, none, [&](Group& all) {
-    if (const Error* error = std::get_if<Error>(&all.answer)) throw Error(*error);
-    report = std::get<Report>(std::move(all.answer));
-  });
+  job.groups(table, none, keeping(report).report);
   return report;
 }
 
@@ -43,7 +50,7 @@ struct Job::Statements {
   std::vector<std::string> words;  ///< empty unless they are all that the job draws on
   std::optional<Covariance> row_covariance;
 
-  /// For any job but a reduction.
+  /// For any job but a reduction or a fit.
   [[nodiscard]] const std::vector<Statement>& plain() const {
     refuse_row_covariance(row_covariance);
     return list;
@@ -52,9 +59,9 @@ struct Job::Statements {
   void for_groups(Source& table, const Grouping& by, const Options& options,
                   const GroupUse& use) const {
     const std::vector<std::size_t> keys = key_columns(table, by.columns);
-    by.fits ? fit_groups(plain(), table, keys, options, use)
-            : reduce_groups(list, table, keys, row_covariance ? &*row_covariance : nullptr, options,
-                            use);
+    const Covariance* covariance = row_covariance ? &*row_covariance : nullptr;
+    by.fits ? fit_groups(list, table, keys, covariance, options, use)
+            : reduce_groups(list, table, keys, covariance, options, use);
   }
 
   [[nodiscard]] std::vector<std::string> column_names(const Grouping& by) const {
@@ -75,13 +82,20 @@ Job::Job(const std::vector<std::string>& statements, Options options, const Sour
   if (sources.has_inputs())
     gathered.row_covariance =
         add_supplied(gathered.list, sources, free_names(gathered.list), options_);
+  if (sources.calibration) {
+    const std::optional<Covariance> covariance =
+        std::exchange(gathered.row_covariance, std::nullopt);
+    gathered.list =
+        after_fits(gathered.list, *open(*sources.calibration, fit_column_names(gathered.list)),
+                   covariance ? &*covariance : nullptr, options_);
+    gathered.words.clear();
+  }
   statements_ = std::make_shared<const Statements>(std::move(gathered));
 }
 
 Report Job::evaluate() const {
-  return with_whole_fixes(statements_->words, Checked::whole, [&] {
-    return propagate(make_problem(bind_job(statements_->plain())), options_);
-  });
+  return with_whole_fixes(statements_->words, Checked::whole,
+                          [&] { return answer(statements_->plain(), options_); });
 }
 
 CompiledJob Job::compile(const std::vector<std::string>& titles) const {
@@ -120,9 +134,8 @@ RowCounts Job::groups(const TableFile& file, const Grouping& by, const TableOutp
 
 Report evaluate(const std::vector<std::string>& statements, const Options& options) {
   check(options);
-  return with_whole_fixes(statements, Checked::whole, [&] {
-    return propagate(make_problem(bind_job(typed_statements(statements))), options);
-  });
+  return with_whole_fixes(statements, Checked::whole,
+                          [&] { return answer(typed_statements(statements), options); });
 }
 
 }  // namespace errprop

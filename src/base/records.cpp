@@ -29,10 +29,10 @@ std::string_view code(WarningCode warning) {
 }
 
 std::string_view code(NoteCode note) {
-  constexpr std::array names{"column_read",   "column_hidden",     "result_unit",
-                             "comment_lines", "row_counts",        "chosen_model",
-                             "unused_input",  "incomplete_rows",   "ignored_errors",
-                             "shared_error",  "doubtful_reduction"};
+  constexpr std::array names{"column_read",    "column_hidden", "result_unit",
+                             "comment_lines",  "row_counts",    "chosen_model",
+                             "fitted_model",   "unused_input",  "incomplete_rows",
+                             "ignored_errors", "shared_error",  "doubtful_reduction"};
   return names[static_cast<std::size_t>(note)];
 }
 

@@ -145,6 +145,7 @@ class CommandReader {
     path("--covariance", "that of some inputs, or of a column's rows", command_.covariance);
     path("--draws", "take inputs from joint draws, such as a Markov chain", command_.draws);
     option("--corr", "X,Y=R", "the correlation of two inputs", [](Value) {});  // see `separate`
+    flag("--scale-errors", "a fit's errors are relative weights", command_.options.scales_errors);
     option("--prior-odds", "A,B", "the prior weights of the fitted models",
            [&](Value value) { command_.options.prior_odds = value.weights(); });
   }
@@ -283,9 +284,9 @@ class CommandReader {
            "--plot needs Monte Carlo, which --method linear and second skip");
     refuse(c.options.coverage_factor && app_.count("--coverage") != 0,
            "-k and --coverage both set the interval", "give one");
-    refuse(!c.options.prior_odds.empty() && !c.fit, "--prior-odds is for the models of --fit");
-    refuse(c.csv && c.fit, "--csv and --fit can't go together",
-           "fit first, and give the parameters and their correlations as inputs");
+    refuse(!c.options.prior_odds.empty() && !c.fit && (c.csv || c.file),
+           "--prior-odds is for the models of --fit");
+    refuse(c.options.scales_errors && !c.fit && (c.csv || c.file), "--scale-errors is for a fit");
     refuse(!c.by.empty() && !c.csv && !c.fit, "--by is for --csv or --fit");
     refuse(!c.csv && c.by.empty() && c.options.omits_shared, "--omit-shared is for --csv");
     refuse(!c.csv && c.options.all_methods, "--method all is for --csv",

@@ -30,6 +30,9 @@ struct Command {
   TableFile format;  ///< of every table, without a path
   bool write_header = true;
 
+  /// With both tables, the fit only supplies the inputs of the rows.
+  [[nodiscard]] bool fits() const { return fit && !csv; }
+
   [[nodiscard]] TableFile table(const std::string& path) const {
     TableFile file = format;
     file.path = path;

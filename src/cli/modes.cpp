@@ -40,8 +40,12 @@ Options options_of(const Command& command, const Printer& printer, ProgressBar& 
 
 Sources sources_of(const Command& command) {
   const auto table = [&](const std::string& path) { return command.table(path); };
-  return {command.file, command.readings.transform(table), command.draws.transform(table),
-          command.covariance.transform(table), command.saved};
+  return {command.file,
+          command.readings.transform(table),
+          command.draws.transform(table),
+          command.covariance.transform(table),
+          command.saved,
+          command.csv ? command.fit.transform(table) : std::nullopt};
 }
 
 Job job_of(const Command& command, ProgressBar& bar) {
@@ -60,7 +64,7 @@ int print(const Command& command, const Report& report, ProgressBar& bar) {
 int print_groups(const Command& command, const Job& job, const TableFile& table, ProgressBar& bar) {
   bool has_failed = false;
   bool all_linear = true;
-  job.groups(table, {command.by, command.fit.has_value()}, [&](const Group& group) {
+  job.groups(table, {command.by, command.fits()}, [&](const Group& group) {
     bar.clear();
     write(command.printer.print(group));
     const auto* report = std::get_if<Report>(&group.answer);
@@ -87,7 +91,7 @@ int write_table(const Command& command, const Job& job, const TableFile& table, 
   const TableOutput output{write_piece, command.write_header};
   const RowCounts counts = command.by.empty()
                                ? job.rows(table, output)
-                               : job.groups(table, {command.by, command.fit.has_value()}, output);
+                               : job.groups(table, {command.by, command.fits()}, output);
   if (counts.failed != 0) {
     Error error(counts.cause, counts.failed > 1 ? "the flag column says why each row failed" : "");
     if (counts.failed_line != 0)
@@ -141,9 +145,9 @@ int run_table(const Command& command, const std::string& path) {
   ProgressBar bar;
   const Job job = job_of(command, bar);
   const TableFile table = command.table(path);
-  const bool has_reports = command.fit || job.is_reduction();
+  const bool has_reports = command.fits() || job.is_reduction();
   if (has_reports && command.by.empty())
-    return print(command, command.fit ? job.fit(table) : job.reduce(table), bar);
+    return print(command, command.fits() ? job.fit(table) : job.reduce(table), bar);
   if (command.plot) throw Error("--plot describes one job, not a table's rows");
   return has_reports && command.printer.format == Format::json
              ? print_groups(command, job, table, bar)

@@ -75,6 +75,7 @@ class CarriedReader {
     problem_.unused_inputs = given_.unused_inputs;
     std::vector<std::optional<std::size_t>> places;
     std::vector<NodeId> nodes;
+    nodes.reserve(given_.inputs.size());
     for (std::size_t i = 0; i < given_.inputs.size(); ++i)
       nodes.push_back(graph_.input(*places.emplace_back(i)));
     for (const Carrier& carrier : carriers_) nodes[carrier.input] = own_part(carrier);
@@ -121,7 +122,15 @@ class CarriedReader {
   /// Whether errprop wrote it from errors of its row, without saying which.
   [[nodiscard]] bool hides_origins(const Carrier& carrier) const {
     return carrier.from.empty() && is_written_by_errprop(table_, carrier.column) &&
-           !(carrier.own && table_.samples()[*carrier.own].largest == 0);
+           has_errors_of_rows(carrier);
+  }
+
+  /// Its own, or those of a sum over them.
+  [[nodiscard]] bool has_errors_of_rows(const Carrier& carrier) const {
+    return !carrier.own || table_.samples()[*carrier.own].largest != 0 ||
+           std::ranges::any_of(carrier.shared, [](const Contribution& part) {
+             return part.source.contains("__sum");
+           });
   }
 
   void relate(Carrier& left, Carrier& right) {
@@ -130,8 +139,8 @@ class CarriedReader {
       return;
     const bool is_left_unlisted =
         hides_origins(left) && !right.from.empty() && !right.came_from(left.name);
-    const bool has_left_own = !(left.own && table_.samples()[*left.own].largest == 0);
-    if ((hides_origins(right) && has_left_own) || is_left_unlisted) {
+
+    if ((hides_origins(right) && has_errors_of_rows(left)) || is_left_unlisted) {
       throw Error(
           is_left_unlisted
               ? fmt::format("{} and {} may have come from the same column, and so share its error",
@@ -186,9 +195,10 @@ class CarriedReader {
     });
     if (total != all.end() &&
         (total->factor != 1 || total->k || total->relative || total->shape != nullptr))
-      throw Error(quantity.spot, fmt::format("the parts of {} are standard uncertainties in its "
-                                             "unit, so its total must be one too",
-                                             carrier.name));
+      throw Error(
+          fmt::format("{} has parts, so {} must be a standard uncertainty in the unit of {}",
+                      carrier.name, table_.column_in(total->plus.slot).name, carrier.name),
+          "convert it, and the parts too");
     const bool lacks_own = total != all.end() && !carrier.own && !carrier.is_traced;
     if (total != all.end() && carrier.is_traced) {
       all.erase(total);
@@ -200,6 +210,15 @@ class CarriedReader {
     const Number value = quantity.value;
     problem_.inputs[carrier.input].quantity = std::make_shared<const Quantity>(std::move(quantity));
     notes_.push_back({NoteCode::column_read, described(carrier)});
+    if (const auto flag = column_named(table_, carrier.name + "_flag");
+        flag && table_.samples()[*flag].texts > 0) {
+      notes_.push_back(
+          {NoteCode::shared_error,
+           fmt::format("some rows of {} are flagged, and its parts carry only their slopes, as "
+                       "normal errors; where their shapes matter, do both steps in one job",
+                       carrier.name),
+           Severity::warning});
+    }
     if (!lacks_own) return graph_.input(carrier.input);
     const auto square = [&](std::size_t column) {
       const NodeId node = add_column(problem_, number_of(carrier, column));
@@ -265,10 +284,23 @@ class CarriedReader {
                "{} is taken to be the same error as in {}; if it is another, give it another name",
                members.empty() ? part.source : listed(members),
                table_.headings()[part.column].name)});
+      std::erase_if(problem_.unused_inputs, [&](const std::string& name) {
+        return name == part.source || std::ranges::contains(members, name);
+      });
       return known->second = typed_axis(typed - axes.begin());
     }
     for (const auto& [name, quantity] : std::span(given_.inputs).first(given_.shared_inputs)) {
-      if (name != part.source && !std::ranges::contains(members, name)) continue;
+      const auto is_source = [&](const std::string& other) {
+        return other == part.source || std::ranges::contains(members, other);
+      };
+      if (const auto origin = std::ranges::find_if(quantity->origins, is_source);
+          origin != quantity->origins.end())
+        throw Error(
+            fmt::format(
+                "{} and {} both came from an input named {}, and their correlation is unknown",
+                name, table_.headings()[part.column].name, *origin),
+            fmt::format("write the formula of {} here, with {} typed", name, *origin));
+      if (!is_source(name)) continue;
       throw Error(
           quantity->spot,
           fmt::format("{} has an error of {}, but not with the correlations that it has here",

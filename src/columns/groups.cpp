@@ -5,6 +5,7 @@
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
 #include "columns/pairing.hpp"
+#include "model/shared.hpp"
 
 namespace errprop {
 
@@ -23,6 +24,42 @@ std::vector<std::size_t> key_columns(const Source& table, const std::vector<std:
     if (!std::ranges::contains(columns, *column)) columns.push_back(*column);
   }
   return columns;
+}
+
+std::string groups_suffix(const Source& table, const std::vector<std::size_t>& key_columns) {
+  std::string suffix;
+  for (const std::size_t column : key_columns)
+    suffix += fmt::format("{}{}", group_mark, key_of(table.headings()[column].name));
+  return suffix;
+}
+
+void require_common_errors(const Problem& problem, const Source& table,
+                           const std::vector<std::size_t>& key_columns) {
+  const std::string own = groups_suffix(table, key_columns);
+  for (const auto& [name, quantity] : std::span(problem.inputs).first(problem.shared_inputs)) {
+    const std::string result = name.substr(0, name.find("__"));
+    if (name.contains(tied_mark))
+      throw Error(fmt::format("{} was written with a sum of its own rows, which ties their errors "
+                              "in a way that a table can't carry",
+                              result),
+                  "write this result in sums of the first table's columns; or to take many rows as "
+                  "independent, give that job --omit-shared");
+    const std::size_t mark = name.find(group_mark);
+    if (mark == std::string::npos || own.contains(name.substr(mark))) continue;
+    const std::string columns = replaced(name.substr(mark + group_mark.size()), group_mark, ",");
+    throw Error(
+        fmt::format("{} has an error that rows share only within each {}", result, columns),
+        fmt::format(
+            "give --by {}; to combine the groups, take their means with --by in the first job",
+            columns));
+  }
+}
+
+GroupUse keeping(Report& report) {
+  return {.report = [&report](Group& all) {
+    if (const Error* error = std::get_if<Error>(&all.answer)) throw Error(*error);
+    report = std::get<Report>(std::move(all.answer));
+  }};
 }
 
 void answer_groups(std::size_t count, const Options& options,

@@ -22,6 +22,17 @@ struct GroupUse {
   std::function<void(GroupRow&)> row;
 };
 
+/// For the name of an error that the rows of each group share; empty without groups.
+std::string groups_suffix(const Source& table, const std::vector<std::size_t>& key_columns);
+
+/// For a job that combines rows. Throws where a shared error of theirs isn't one for all of a
+/// group's.
+void require_common_errors(const Problem& problem, const Source& table,
+                           const std::vector<std::size_t>& key_columns);
+
+/// For a table that is one group: keep its report, or throw why it has none.
+GroupUse keeping(Report& report);
+
 /// Answer some groups on all cores, and use them in order.
 void answer_groups(std::size_t count, const Options& options,
                    const std::function<GroupRow(std::size_t)>& answer, const GroupUse& use);

@@ -29,10 +29,11 @@ void make_room(Series& series, double fraction_read) {
         static_cast<std::size_t>(static_cast<double>(size) * std::max(2.0, 1.2 / fraction_read)));
 }
 
-LoadedGroups load(Source& table, const Problem& problem,
-                  const std::vector<std::size_t>& key_columns, const Options& options,
-                  bool with_digits) {
-  const std::size_t count = problem.inputs.size();
+}  // namespace
+
+LoadedGroups load_rows(Source& table, const Problem& problem, std::size_t count,
+                       const std::vector<std::size_t>& key_columns, const Options& options,
+                       const std::function<SeriesReader()>& make_reader) {
   LoadedGroups groups;
   if (key_columns.empty()) groups.series.emplace_back(count);
   const auto add = [&](const std::vector<Series>& more, const std::vector<std::string>& keys) {
@@ -48,11 +49,10 @@ LoadedGroups load(Source& table, const Problem& problem,
     }
   };
   table.scan(problem, key_columns, options, [&]() -> Scanner {
-    return [&, inputs =
-                   RowInputs(problem, table.slot_names(), simd::block)](ScannedRows rows) mutable {
+    return [&, read = make_reader()](ScannedRows rows) mutable {
       std::vector<Series> more(count);
       for (Series& series : more) series.values.reserve(rows.block.size);
-      std::vector<Fault> faults = append_rows(inputs, rows.block, more, with_digits);
+      std::vector<Fault> faults = read(rows.block, more);
       for (const Fault& fault : std::views::reverse(faults)) {
         if (!rows.keys.empty())
           rows.keys.erase(rows.keys.begin() + static_cast<std::ptrdiff_t>(fault.row));
@@ -64,19 +64,26 @@ LoadedGroups load(Source& table, const Problem& problem,
   return groups;
 }
 
-}  // namespace
-
-LoadedGroups load_series(Source& table, std::vector<Statement> inputs,
-                         const std::vector<Statement>& others,
+LoadedGroups load_inputs(Source& table, const Problem& problem,
                          const std::vector<std::size_t>& key_columns, const Options& options,
                          bool with_digits) {
+  return load_rows(
+      table, problem, problem.inputs.size(), key_columns, options, [&]() -> SeriesReader {
+        return [with_digits, inputs = RowInputs(problem, table.slot_names(), simd::block)](
+                   const ColumnBlock& block, std::vector<Series>& series) mutable {
+          return append_rows(inputs, block, series, with_digits);
+        };
+      });
+}
+
+Problem problem_of_series(std::vector<Statement> inputs, const std::vector<Statement>& others) {
   const std::size_t count = inputs.size();
   std::ranges::copy_if(others, std::back_inserter(inputs), is_value);
   const std::vector<Defined> definitions = bind_names(std::move(inputs), nullptr, 0);
   Problem problem;
   for (const Defined& input : std::span(definitions).first(count))
     problem.inputs.push_back(quantity_of(*input, input));
-  return load(table, problem, key_columns, options, with_digits);
+  return problem;
 }
 
 LoadedGroups load_columns(Source& table, const std::vector<std::size_t>& columns,
@@ -84,7 +91,7 @@ LoadedGroups load_columns(Source& table, const std::vector<std::size_t>& columns
   Problem problem;
   for (const std::size_t column : columns)
     add_input(problem, table.headings()[column].name, {.value = table.number_in(column)});
-  return load(table, problem, key_columns, options, false);
+  return load_inputs(table, problem, key_columns, options);
 }
 
 }  // namespace errprop

@@ -67,7 +67,8 @@ void read_readings(Source& table, std::vector<Statement>& job,
   std::vector<Statement> bare = statements;
   for (Statement& input : bare)
     input.quantity = {{.value = input.quantity.value, .limit_flag = input.quantity.limit_flag}};
-  std::vector<Series> series = std::move(load_series(table, bare, {}, {}, options, true).series[0]);
+  std::vector<Series> series =
+      std::move(load_inputs(table, problem_of_series(bare, {}), {}, options, true).series[0]);
   if (series[0].values.size() < 2) {
     throw Error(fmt::format(
         "{} has fewer than two complete rows, which it takes to estimate an uncertainty",

@@ -126,11 +126,11 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
     advise_on_units(error, table);
     throw;
   }
+  if (carried != Carried::none)
+    problem = with_carried_errors(problem, table, pairs, carried == Carried::traced, notes);
   for (const std::string& name : problem.unused_inputs)
     notes.push_back({NoteCode::unused_input, "no formula uses " + name, Severity::warning});
-  return carried == Carried::none
-             ? problem
-             : with_carried_errors(problem, table, pairs, carried == Carried::traced, notes);
+  return problem;
 }
 
 bool is_reduction(const std::vector<Statement>& statements) {

@@ -11,7 +11,7 @@ struct FittedModel {
   Fit fit;
   /// Each parameter's interval is sound, but together they follow a curved valley.
   bool is_curved = false;
-  std::vector<double> factor;  ///< as in `Solution`
+  Matrix factor;  ///< F, with F·Fᵀ the covariance of the parameters
 };
 
 /// Fit one model: its parameters, how well it fits, and whether their covariance can be trusted.

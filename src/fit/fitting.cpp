@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "base/number.hpp"
-#include "columns/load.hpp"
 #include "columns/pairing.hpp"
+#include "fit/data.hpp"
 #include "fit/estimate.hpp"
 #include "fit/parameters.hpp"
 #include "fit/plan.hpp"
@@ -15,6 +15,7 @@
 #include "lowering/make_problem.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/warnings.hpp"
+#include "report/quote.hpp"
 #include "rows/row_result.hpp"
 
 namespace errprop {
@@ -49,7 +50,7 @@ void compare(std::vector<Fit>& fits, const std::vector<double>& prior_odds) {
 
 /// Leave out the models' helpers that make no sense alone: those that use a column, or a parameter
 /// of a model that lost. Any other formula that does is an error.
-void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits) {
+void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits, bool has_second_table) {
   std::map<std::string, std::string> lost;
   for (const Statement& series : plan.data)
     lost.emplace(series.name, "stands for a whole column, so only a model can use it");
@@ -67,14 +68,18 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits) {
     const auto term = std::ranges::find_if(statement->terms(), [&](const Term& t) {
       return t.op == Op::input && lost.contains(std::string(t.text));
     });
-    if (term == statement->terms().end()) {
+    const std::string name(statement->name);
+    const bool is_helper = std::ranges::any_of(
+        plan.models, [&](const FitModel& model) { return model.names.contains(name); });
+    // The second table may have a column of the same name.
+    if (term == statement->terms().end() ||
+        (has_second_table && !is_helper &&
+         std::ranges::contains(plan.data, term->text, &Statement::name))) {
       ++statement;
       continue;
     }
-    const std::string name(statement->name);
     const std::string why = lost[std::string(term->text)];
-    if (std::ranges::none_of(plan.models,
-                             [&](const FitModel& model) { return model.names.contains(name); })) {
+    if (!is_helper) {
       throw Error(statement->spot(term->text), fmt::format("'{}' {}", term->text, why),
                   "write the formula in the parameters of the model that is used");
     }
@@ -84,12 +89,22 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits) {
   }
 }
 
-Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<FittedModel>& fitted,
-                      const Options& options) {
-  drop_helpers(plan, fits);
-  std::vector<Statement> formulas = plan.rest;
-  std::erase_if(formulas, [](const Statement& s) { return s.kind == Kind::input; });
-  const std::vector<std::string> wanted = free_names(formulas);
+std::vector<std::string> names_in_formulas(std::vector<Statement> statements) {
+  std::erase_if(statements, [](const Statement& s) { return s.kind == Kind::input; });
+  return free_names(statements);
+}
+
+/// The job's other statements, after an input for each parameter.
+std::vector<Statement> statements_after(FitPlan& plan, const std::vector<Fit>& fits,
+                                        const std::vector<FittedModel>& fitted,
+                                        bool has_second_table) {
+  drop_helpers(plan, fits, has_second_table);
+  const auto reading = std::ranges::find_if(plan.rest, is_new_reading);
+  if (reading != plan.rest.end() && std::ranges::count_if(fits, &Fit::chosen) > 1)
+    throw Error(reading->quantity.spot,
+                "several columns are fitted, so ±fit could mean the scatter of any",
+                "fit one at a time");
+  const std::vector<std::string> wanted = names_in_formulas(plan.rest);
   std::erase_if(plan.rest, [&](const Statement& s) {
     const auto uses = [&](const FitModel& model) {
       return model.names.contains(std::string(s.name));
@@ -99,12 +114,18 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
   });
   std::vector<Statement> statements;
   for (std::size_t i = 0; i < fits.size(); ++i) {
-    if (!fits[i].chosen) continue;
-    for (const auto& [name, quantity] : fitted_inputs(plan.models[i], fitted[i]))
-      statements.push_back(input_statement(name, *quantity));
+    if (fits[i].chosen)
+      statements.append_range(fitted_inputs(plan.models[i], fitted[i], plan.rest));
   }
-  statements.insert(statements.end(), plan.rest.begin(), plan.rest.end());
-  BoundJob job = sorted_into_job(bind_names(std::move(statements), nullptr, 0));
+  statements.append_range(plan.rest);
+  return statements;
+}
+
+Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<FittedModel>& fitted,
+                      const Options& options) {
+  BoundJob job =
+      sorted_into_job(bind_names(statements_after(plan, fits, fitted, false), nullptr, 0));
+  const std::vector<std::string> wanted = names_in_formulas(plan.rest);
   Options with_budgets = options;  // for `warn_of_valley`
   with_budgets.details = true;
   if (!job.asks_nothing()) return propagate(make_problem(std::move(job)), with_budgets);
@@ -135,20 +156,31 @@ void warn_of_valley(const Fit& fit, const Report& report, Result& result) {
                    fit.model, result.name)});
 }
 
-Report fit_and_propagate(FitPlan plan, const std::vector<Series>& data, const Options& options) {
+std::pair<std::vector<Fit>, std::vector<FittedModel>> fit_models(const FitPlan& plan,
+                                                                 const std::vector<Series>& data,
+                                                                 const Options& options) {
+  if (!options.prior_odds.empty() && options.prior_odds.size() != plan.models.size())
+    throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
+                            plan.models.size()));
   std::vector<Fit> fits;
   std::vector<FittedModel> fitted;
   fits.reserve(plan.models.size());
   for (const FitModel& model : plan.models)
     fits.push_back(fitted.emplace_back(estimate(model, data, options)).fit);
   compare(fits, options.prior_odds);
+  for (const Fit& fit : fits) {
+    if (fit.chosen && !fit.odds_from.empty())
+      options.notify({NoteCode::chosen_model, fmt::format("{} is the most probable model ({})",
+                                                          fit.model, percent(fit.probability))});
+  }
+  return {std::move(fits), std::move(fitted)};
+}
+
+Report fit_and_propagate(FitPlan plan, const std::vector<Series>& data, const Options& options) {
+  auto [fits, fitted] = fit_models(plan, data, options);
   Report report = propagate_rest(plan, fits, fitted, options);
   for (std::size_t i = 0; i < fits.size(); ++i) {
     if (!fits[i].chosen) continue;
-    if (!fits[i].odds_from.empty())
-      options.notify(
-          {NoteCode::chosen_model, fmt::format("{} is the most probable model ({})", fits[i].model,
-                                               percent(fits[i].probability))});
     if (!fitted[i].is_curved) continue;
     for (Result& result : report.results) warn_of_valley(fits[i], report, result);
   }
@@ -161,10 +193,9 @@ Report fit_and_propagate(FitPlan plan, const std::vector<Series>& data, const Op
 /// The parameters and then the results, with the correlations that a later job needs.
 std::vector<ResultColumn> columns_of(const Report& report, const Options& options) {
   std::vector<ResultColumn> columns;
-  const auto add = [&](const Result& result, double dof, bool may_have_dof) {
+  const auto add = [&](const Result& result, double dof) {
     ResultColumn& column = columns.emplace_back(column_of(result, options));
-    if (may_have_dof && !options.omits_shared)
-      column.parts.push_back({result.name + "_dof", false, {dof}});
+    if (!options.omits_shared) column.parts.push_back({result.name + "_dof", false, {dof}});
   };
   const auto correlate = [&](std::size_t first, const Matrix& correlation) {
     for (std::size_t i = 0; i < correlation.size() && !options.omits_shared; ++i) {
@@ -175,20 +206,20 @@ std::vector<ResultColumn> columns_of(const Report& report, const Options& option
              {correlation[i][j]}});
     }
   };
-  bool has_scatter = false;
+
   for (const Fit& fit : report.fits) {
     const std::size_t first = columns.size();
-    has_scatter |= !std::isnan(fit.sigma);
-    for (const auto& [name, unit, value, u, interval] : fit.parameters)
+
+    for (const auto& [name, unit, value, u, interval, dof] : fit.parameters)
       add({.name = name,
            .unit = unit,
            .best = {Method::linear, value, u, u, u},
            .linear = Linear{value, u},
            .warnings = fit.warnings},
-          fit.dof, !std::isnan(fit.sigma));
+          dof);
     correlate(first, fit.correlation);
   }
-  for (const Result& result : report.results) add(result, result.best.dof, has_scatter);
+  for (const Result& result : report.results) add(result, result.best.dof);
   for (const Probability& probability : report.probabilities)
     columns.emplace_back(column_of(as_result(probability), options)).is_probability = true;
   return columns;
@@ -209,22 +240,41 @@ std::vector<std::string> fit_column_names(const std::vector<Statement>& statemen
   return names;
 }
 
-void fit_groups(const std::vector<Statement>& statements, Source& table,
-                const std::vector<std::size_t>& key_columns, const Options& options,
-                const GroupUse& use) {
-  const FitPlan plan = plan_fits(statements, table, options.notify);
-  if (!options.prior_odds.empty() && options.prior_odds.size() != plan.models.size()) {
-    throw Error(fmt::format("--prior-odds has {} weights for {} models", options.prior_odds.size(),
-                            plan.models.size()));
+std::vector<Statement> after_fits(const std::vector<Statement>& statements, Source& table,
+                                  const Covariance* covariance, const Options& options) {
+  FitPlan plan = plan_fits(statements, table, options.notify, true);
+  const auto [fits, fitted] =
+      fit_models(plan, load_fit_data(plan, table, {}, covariance, options).series[0], options);
+  for (const Fit& fit : fits) {
+    if (!fit.chosen) continue;
+    std::vector<std::string> parameters;
+    parameters.reserve(fit.parameters.size());
+    for (const Fit::Parameter& p : fit.parameters)
+      parameters.push_back(fmt::format("{} = {}", p.name, quoted(p.value, p.u, p.unit, {})));
+    options.notify(
+        {NoteCode::fitted_model, fmt::format("{} gives {}", fit.model, listed(parameters))});
+    for (const Warning& warning : fit.warnings)
+      options.notify({NoteCode::fitted_model,
+                      fmt::format("{}: {} [{}]", fit.model, warning.message, code(warning.code)),
+                      Severity::warning});
   }
+  std::vector<Statement> rest = statements_after(plan, fits, fitted, true);
+  if (std::ranges::all_of(rest, [](const Statement& s) { return s.kind == Kind::input; }))
+    throw Error("every formula is a model, so none is left for the rows",
+                "give a result a name that is no column of the fitted table, as in c0=(A0-a)/b");
+  return rest;
+}
+
+void fit_groups(const std::vector<Statement>& statements, Source& table,
+                const std::vector<std::size_t>& key_columns, const Covariance* covariance,
+                const Options& options, const GroupUse& use) {
+  FitPlan plan = plan_fits(statements, table, options.notify, false);
   for (const FitModel& model : plan.models) {
     if (use.row && std::ranges::count(plan.models, model.column, &FitModel::column) > 1)
       throw Error("a table of groups has no room for rival models",
                   "add --json, or fit one at a time");
   }
-  const LoadedGroups data = load_series(table, plan.data, plan.rest, key_columns, options);
-  if (data.series.empty() || data.series[0][0].values.empty())
-    throw Error(fmt::format("{} has no complete row of data", table.name()));
+  const LoadedGroups data = load_fit_data(plan, table, key_columns, covariance, options);
   Options own = use.row ? options_for_rows(options) : options;
   if (!key_columns.empty()) {
     std::tie(own.threads, own.progress) = std::pair(1, nullptr);

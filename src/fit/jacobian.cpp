@@ -16,27 +16,22 @@ constexpr double assumed_uncertainty = 1e-3;
 Jacobian::Jacobian(const FitModel& model)
     : model_(&model),
       output_(model.compiled.results[0].node),
-      nodes_(model.compiled.inputs.size()),
+      count_(model.compiled.inputs.size()),
       differentiator_(model.compiled.graph, {&output_, 1}, simd::block),
-      inputs_(nodes_.size()),
-      sigmas_(nodes_.size()),
-      slopes_(nodes_.size()),
-      errors_(nodes_.size()) {
-  const Graph& graph = model.compiled.graph;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op == Op::input) nodes_[graph[id].operands[0]] = id;
-  }
-  std::fill_n(sigmas_[0], nodes_.size() * simd::block, 0.0);
+      inputs_(count_),
+      sigmas_(count_),
+      slopes_(count_),
+      errors_(count_) {
+  std::fill_n(sigmas_[0], count_ * simd::block, 0.0);
   for (const FitModel::Parameter& parameter : model.parameters)
     std::fill_n(sigmas_[parameter.input], simd::block, 1.0);
 }
 
-void Jacobian::run(std::size_t size, bool with_errors, bool with_curvature) {
-  size_ = size;
+void Jacobian::run(std::size_t size, bool with_errors) {
   differentiator_.run({inputs_[0], sigmas_[0], simd::block, size},
-                      {.errors = with_errors, .curvature = with_curvature, .any_size = true});
+                      {.errors = with_errors, .curvature = false, .any_size = true});
   differentiator_.differentiate(output_);
-  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+  for (std::size_t i = 0; i < count_; ++i) {
     std::fill_n(slopes_[i], size, 0.0);
     if (with_errors) std::fill_n(errors_[i], size, 0.0);
   }
@@ -52,7 +47,7 @@ void Jacobian::run(std::size_t size, bool with_errors, bool with_curvature) {
 void Jacobian::differentiate_alone(std::size_t point) {
   std::vector<double> x;
   std::vector<double> scales;
-  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+  for (std::size_t i = 0; i < count_; ++i) {
     x.push_back(inputs_[i][point]);
     scales.push_back(sigmas_[i][point]);
   }
@@ -65,21 +60,6 @@ void Jacobian::differentiate_alone(std::size_t point) {
     const double slope = found.slopes[i] / scales[i] * sigmas_[i][point];
     slopes_[i][point] = std::isfinite(slope) ? slope : 0;
   }
-}
-
-void Jacobian::differentiate_variance() {
-  const Graph& graph = model_->compiled.graph;
-  tangents_.assign(graph.size() * size_, 0);
-  products_.assign(graph.size() * size_, 0);
-  for (const FitModel::Variable& variable : model_->variables) {
-    for (std::size_t k = 0; k < size_; ++k)
-      tangents_[nodes_[variable.input] * size_ + k] =
-          slopes_[variable.input][k] * sigmas_[variable.input][k];
-  }
-  std::vector<NodeId> operations(differentiator_.reached().rbegin(),
-                                 differentiator_.reached().rend());
-  std::erase_if(operations, [&](NodeId id) { return is_leaf(graph[id].op); });
-  differentiator_.hessian_product(operations, tangents_.data(), products_.data(), size_);
 }
 
 }  // namespace errprop

@@ -18,7 +18,7 @@ class Jacobian {
   double* sigmas(std::size_t index) { return sigmas_[index]; }
 
   /// For `size` points, a multiple of `simd::lanes`.
-  void run(std::size_t size, bool with_errors, bool with_curvature);
+  void run(std::size_t size, bool with_errors);
 
   [[nodiscard]] const double* values() const {
     return differentiator_.at(output_, Differentiator::value);
@@ -32,26 +32,17 @@ class Jacobian {
     return differentiator_.at(output_, Differentiator::noise);
   }
 
-  /// After a run with curvature: find the slopes of ½·Σ(σ·∂f/∂variable)² in the parameters.
-  void differentiate_variance();
-  [[nodiscard]] const double* variance_slopes(std::size_t input) const {
-    return &products_[nodes_[input] * size_];
-  }
-
  private:
   void differentiate_alone(std::size_t point);
 
   const FitModel* model_;
   NodeId output_;
-  std::vector<NodeId> nodes_;  ///< of the inputs
+  std::size_t count_;  ///< of the inputs
   Differentiator differentiator_;
   simd::Rows inputs_;
   simd::Rows sigmas_;
   simd::Rows slopes_;
   simd::Rows errors_;
-  std::vector<double> tangents_;
-  std::vector<double> products_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace errprop

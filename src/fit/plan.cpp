@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "columns/carried.hpp"
 #include "columns/header_units.hpp"
 #include "columns/pairing.hpp"
 #include "errprop/limits.hpp"
 #include "fit/dimensions.hpp"
+#include "fit/parameters.hpp"
 #include "language/binder.hpp"
 #include "language/constants.hpp"
 #include "lowering/make_problem.hpp"
@@ -46,8 +46,12 @@ Statement constant_in_model(Statement constant) {
 
 class Planner {
  public:
-  Planner(const std::vector<Statement>& statements, Source& table, const Notify& notify)
-      : statements_(statements), table_(table), notify_(notify) {
+  Planner(const std::vector<Statement>& statements, Source& table, const Notify& notify,
+          bool has_second_table)
+      : statements_(statements),
+        table_(table),
+        notify_(notify),
+        has_second_table_(has_second_table) {
     for (const Statement& statement : statements) {
       if (!statement.name.empty()) mention(std::string(statement.name));
       for (const Term& term : statement.terms()) {
@@ -58,18 +62,29 @@ class Planner {
 
   FitPlan run() {
     refuse_units_like_columns(statements_, table_, true);
+    std::vector<Statement> own;  // what names this table's columns
     for (const Statement& statement : statements_) {
-      if (statement.kind == Kind::input && statement.quantity.has_columns()) add_series(statement);
+      const bool is_column = statement.kind == Kind::input && statement.quantity.has_columns();
+      if (is_column && is_new_reading(statement) && !has_second_table_)
+        throw Error(statement.quantity.spot, "new readings in a column need a table of their own",
+                    "give it with --csv");
+      if (is_column && has_second_table_ && !is_modelled(statement.name)) {
+        pending_.push_back(statement);
+        continue;
+      }
+      if (is_column) add_series(statement);
+      if (statement.kind != Kind::correlation || !has_second_table_) own.push_back(statement);
     }
     const std::vector<const Statement*> models = find_models();
-    used_ = named_columns(table_, statements_);
+    used_ = named_columns(table_, own);
     for (const Statement& statement : statements_) {
       if (!std::ranges::contains(models, &statement) &&
           !(statement.kind == Kind::input && statement.quantity.has_columns()))
         note(statement);
     }
     for (const Statement* model : models) plan_.models.push_back(model_of(*model));
-    refuse_correlated_columns();
+    plan_.rest.append_range(pending_);
+    take_correlations();
     for (const auto& [name, start] : starts_) {
       if (!parameters_.contains(name))
         throw Error(start->spot(start->name),
@@ -80,10 +95,10 @@ class Planner {
         return parameters_.contains(std::string(name)) || known_series(name);
       };
       if (statement.kind == Kind::correlation &&
-          (is_fitted(statement.correlation.a) || is_fitted(statement.correlation.b) ||
-           statement.has_columns())) {
-        throw Error(statement.spot(*statement.text),
-                    "a fit takes no correlation for its priors or its columns");
+          (is_fitted(statement.correlation.a) || is_fitted(statement.correlation.b))) {
+        throw Error(
+            statement.spot(*statement.text),
+            "a fit takes no correlation for its priors, and for its columns only among themselves");
       }
     }
     std::erase_if(plan_.rest, [&](const Statement& s) {
@@ -93,22 +108,24 @@ class Planner {
   }
 
  private:
-  /// To say that two columns have no correlation is all that a fit takes.
-  void refuse_correlated_columns() {
-    std::vector<Statement> statements = plan_.data;
+  [[nodiscard]] bool is_modelled(std::string_view name) const {
+    return std::ranges::any_of(
+        statements_, [&](const Statement& s) { return s.kind == Kind::formula && s.name == name; });
+  }
+
+  void take_correlations() {
     std::erase_if(plan_.rest, [&](const Statement& s) {
-      const auto& [a, b, r, rounding] = s.correlation;
-      const bool is_none = s.kind == Kind::correlation && known_series(a) && known_series(b) &&
-                           !r.is_column() && r.value == 0;
-      if (is_none) statements.push_back(s);
-      return is_none;
+      const bool is_of_data = s.kind == Kind::correlation && known_series(s.correlation.a) &&
+                              known_series(s.correlation.b);
+      if (is_of_data) plan_.correlations.push_back(s);
+      return is_of_data;
     });
-    const std::vector<Statement> pairs = column_correlations(statements, table_, used_);
-    if (!pairs.empty()) {
-      const Statement& pair = pairs[0];
-      throw Error(fmt::format("{} gives {}, which a fit can't take",
-                              pair.correlation.r.column.value().name, *pair.text),
-                  fmt::format("to fit without it, add '{}=0'", *pair.text));
+    std::vector<Statement> statements = plan_.data;
+    statements.append_range(plan_.correlations);
+    plan_.correlations.append_range(column_correlations(statements, table_, used_));
+    for (Statement& pair : plan_.correlations) {
+      if (std::string phrase = bind_columns(pair, table_); !phrase.empty())
+        notify_({NoteCode::column_read, std::move(phrase)});
     }
   }
 
@@ -128,21 +145,18 @@ class Planner {
   }
 
   std::size_t add_series(Statement input) {
-    const auto is_model = [&](const Statement& s) {
-      return s.kind == Kind::formula && s.name == input.name;
-    };
-    notify_({NoteCode::column_read,
-             std::ranges::any_of(statements_, is_model)
-                 ? bind_columns(input, table_, "with no errors, so its scatter is estimated")
-                 : bind_columns(input, table_)});
-    if (const Number& value = input.quantity.value;
-        value.is_column() && !input.quantity.is_bare()) {
-      for (const Contribution& part :
-           contributions_to(table_, table_.used_columns()[value.slot], "_shared_"))
-        throw Error(fmt::format("{} is an error that the rows share, which a fit can't take",
-                                table_.headings()[part.column].name),
-                    "fit the data without it, and apply it to the parameters");
+    Quantity& quantity = input.quantity;
+    const bool is_count = is_modelled(input.name) && quantity.family != nullptr &&
+                          quantity.family->name == "count" && quantity.uncertainties.empty();
+    if (is_count) {
+      counts_.insert(plan_.data.size());
+      quantity = {.spot = quantity.spot, .value = quantity.arguments[0], .unit = quantity.unit};
     }
+    notify_({NoteCode::column_read,
+             bind_columns(input, table_,
+                          is_count                  ? "as counts"
+                          : is_modelled(input.name) ? "with no errors, so its scatter is estimated"
+                                                    : "taken as exact")});
     plan_.data.push_back(std::move(input));
     return plan_.data.size() - 1;
   }
@@ -155,6 +169,12 @@ class Planner {
 
   std::optional<std::size_t> series_of(const std::string& name) {
     if (const auto known = known_series(name)) return known;
+    if (const auto given = std::ranges::find(pending_, name, &Statement::name);
+        given != pending_.end()) {
+      const Statement input = *given;
+      pending_.erase(given);
+      return add_series(input);
+    }
     const auto column =
         starts_.contains(name) ? std::nullopt : find_column(table_, name, mentioned_);
     return column ? std::optional(add_series(column_input(table_, name, *column, used_)))
@@ -261,6 +281,8 @@ class Planner {
                  .response = series_of(std::string(model.name)).value()};
     fit.column = plan_.data[fit.response].name;
     fit.label = label_of(plan_.data[fit.response]);
+    fit.unit = plan_.data[fit.response].quantity.unit;
+    fit.is_of_counts = counts_.contains(fit.response);
     fit.has_error_column = !plan_.data[fit.response].quantity.is_bare();
     std::vector<Statement> job = gather(model, fit);
     give_units(job, plan_.data[fit.response].quantity.unit);
@@ -313,6 +335,7 @@ class Planner {
         throw Error(given.spot, "a starting value is a number, in the unit of its prior");
       }
       parameter.start = given.value.value;
+      parameter.has_start = true;
     }
     return parameter;
   }
@@ -320,6 +343,10 @@ class Planner {
   const std::vector<Statement>& statements_;
   Source& table_;
   const Notify& notify_;
+  bool has_second_table_;
+  std::vector<Statement>
+      pending_;  ///< inputs with columns, which are the second table's unless a model uses them
+  std::set<std::size_t> counts_;        ///< series
   std::vector<std::string> mentioned_;  ///< in the order in which they were first written
   std::map<std::string, const Statement*> definitions_;
   std::map<std::string, const Statement*> starts_;
@@ -330,8 +357,9 @@ class Planner {
 
 }  // namespace
 
-FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify) {
-  return Planner(statements, table, notify).run();
+FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify,
+                  bool has_second_table) {
+  return Planner(statements, table, notify, has_second_table).run();
 }
 
 }  // namespace errprop

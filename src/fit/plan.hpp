@@ -11,11 +11,14 @@
 namespace errprop {
 
 struct FitPlan {
-  std::vector<Statement> data;  ///< an input for each series, bound to the table
+  std::vector<Statement> data;          ///< an input for each series, bound to the table
+  std::vector<Statement> correlations;  ///< between those
   std::vector<FitModel> models;
   std::vector<Statement> rest;  ///< to propagate, once the parameters are known
 };
 
-FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify);
+/// With a second table, the columns that no model uses are left for that.
+FitPlan plan_fits(const std::vector<Statement>& statements, Source& table, const Notify& notify,
+                  bool has_second_table);
 
 }  // namespace errprop

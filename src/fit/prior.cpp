@@ -16,10 +16,14 @@ constexpr double inset = 1e-9;
 constexpr double slope_step = 1e-4;
 constexpr double curvature_step = 1e-3;
 
+bool is_plain_normal(const Input& input) {
+  return !input.cut && std::ranges::all_of(input.components, [](const Component& c) {
+    return c.variate.is_normal();
+  });
+}
+
 Pdf pdf_of(const Input& input) {
-  const bool is_normal = std::ranges::all_of(
-      input.components, [](const Component& c) { return c.variate.is_normal(); });
-  if (is_normal && !input.cut)
+  if (is_plain_normal(input))
     return normal_pdf(input.summary.value, input.summary.u, input.summary.u);
   if (!input.pdf || input.cut || (input.components.size() > 1 && !input.is_bounded)) {
     throw Error(
@@ -31,7 +35,8 @@ Pdf pdf_of(const Input& input) {
 
 }  // namespace
 
-Prior::Prior(const Input& input) : pdf_(pdf_of(input)), range_(pdf_.support) {
+Prior::Prior(const Input& input)
+    : is_normal_(is_plain_normal(input)), pdf_(pdf_of(input)), range_(pdf_.support) {
   const Cumulative cumulative(pdf_);
   log_mass_ = cumulative.log_mass();
   top_ = centre_ = cumulative.quantile(0.5, false).x;

@@ -9,6 +9,7 @@ class Prior {
  public:
   explicit Prior(const Input& input);
 
+  [[nodiscard]] bool is_normal() const { return is_normal_; }
   [[nodiscard]] double centre() const { return centre_; }
   /// Just inside the support, where the density is finite.
   [[nodiscard]] Interval range() const { return range_; }
@@ -20,6 +21,7 @@ class Prior {
   [[nodiscard]] double curvature(double x) const;
 
  private:
+  bool is_normal_;
   Pdf pdf_;
   double log_mass_ = 0;
   Interval range_;

@@ -4,10 +4,9 @@
 #include <cmath>
 
 #include <array>
+#include <numeric>
 #include "base/pipeline.hpp"
 #include "errprop/limits.hpp"
-#include "fit/jacobian.hpp"
-#include "formula/evaluator.hpp"
 
 namespace errprop {
 namespace {
@@ -20,8 +19,8 @@ constexpr std::size_t sparse = 32;
 constexpr double half_ulp = 0x1p-53;
 /// A column whose square is below this has underflowed, and has no direction.
 constexpr double least_square = 1e-290;
-/// The relative error of a second derivative, which the slopes hold where x has errors.
-constexpr double curvature_error = 1e-10;
+/// The share of a shift over which the gradient is differenced.
+constexpr double shift_step = 0.01;
 
 double square(double x) { return x * x; }
 
@@ -61,6 +60,22 @@ void fold(std::vector<double>& triangle, simd::Rows& columns, std::size_t n, std
   }
 }
 
+/// Multiply by the inverse of a lower triangular factor.
+void whiten(std::span<double> column, const std::vector<double>& factor) {
+  for (std::size_t i = 0; i < column.size(); ++i) {
+    const double* row = &factor[i * column.size()];
+    column[i] = (column[i] - std::transform_reduce(row, row + i, column.begin(), 0.0)) / row[i];
+  }
+}
+
+Noise noise_of(const FitModel& model, const std::vector<Series>& data, bool is_full) {
+  if (is_full && model.is_of_counts) return Noise::poisson;
+  const auto has_errors = [&](const FitModel::Variable& v) {
+    return !data[v.series].sigmas.empty();
+  };
+  return std::ranges::any_of(model.variables, has_errors) ? Noise::orthogonal : Noise::normal;
+}
+
 }  // namespace
 
 struct Residuals::Sums {
@@ -74,55 +89,30 @@ struct Residuals::Sums {
   double rounding = 0;
 };
 
-/// Evaluates one block of rows. Each thread needs its own.
+/// The residuals of one block of rows, and their slopes. Each thread needs its own.
 class Residuals::Block {
  public:
   Block(const Residuals& whole, const Point& parameters, bool with_slopes)
-      : whole_(whole), model_(whole.model()), with_slopes_(with_slopes) {
-    with_slopes || whole.has_x_errors() ? (void)jacobian_.emplace(model_)
-                                        : (void)evaluator_.emplace(model_.program());
-    simd::kernels().fill(rows_[ones], 1, block);
-    for (std::size_t i = 0; i < parameters.size(); ++i)
-      simd::kernels().fill(input(model_.parameters[i].input), parameters[i], block);
+      : points(whole.model(), whole.data(), parameters,
+               with_slopes || whole.noise() == Noise::orthogonal),
+        likelihood(make_likelihood(whole.noise(), whole.model(), whole.scale)) {}
+
+  /// Lanes past the last row have no weight.
+  void find_residuals(std::size_t first, double* out, Purpose purpose, bool with_errors = false) {
+    points.load(first, with_errors);
+    likelihood->find(points, purpose, out, weights[0]);
+    std::fill(out + points.size, out + points.lanes, 0.0);
+    std::fill(weights[0] + points.size, weights[0] + points.lanes, 0.0);
   }
 
-  /// out = (model − data)/σ, for the rows from `first`. Rows past the end repeat that one, with no
-  /// weight.
-  ERRPROP_VECTORISED void find_residuals(std::size_t first, double* out, bool with_errors = false) {
-    first_ = first;
-    size = std::min(block, whole_.count() - first);
-    lanes = simd::round_up(size);
-    for (const FitModel::Variable& variable : model_.variables) {
-      const Series& series = whole_.series(variable.series);
-      copy(series.values, input(variable.input));
-      if (!series.sigmas.empty()) copy(series.sigmas, jacobian_->sigmas(variable.input));
-    }
-    if (jacobian_) {
-      jacobian_->run(lanes, with_errors, with_slopes_ && whole_.has_x_errors());
-    } else {
-      evaluator_->anchor(lanes);
-      evaluator_->run(lanes);
-    }
-    weigh();
-    y_ = view(whole_.series(model_.response).values, response);
-    const double* f = jacobian_ ? jacobian_->values() : evaluator_->output();
-
-    const double* w = rows_[weight];
-    for (std::size_t i = 0; i < lanes; ++i) out[i] = (f[i] - y_[i]) * w[i];
-  }
-
-  /// The slopes of those residuals, which are `columns[0]`, in the columns that follow.
-  ERRPROP_VECTORISED void find_slopes(simd::Rows& columns) {
-    if (whole_.has_x_errors()) jacobian_->differentiate_variance();
-    const double* r = columns[0];
-    const double* w = rows_[weight];
-    for (std::size_t j = 0; j < model_.parameters.size(); ++j) {
-      const std::size_t index = model_.parameters[j].input;
-      const double* slopes = jacobian_->slopes(index);
-      double* __restrict column = columns[j + 1];
+  /// In the columns after the first, from `offset` on.
+  ERRPROP_VECTORISED void find_slopes(simd::Rows& columns, std::size_t offset) {
+    const double* w = weights[0];
+    const std::size_t lanes = points.lanes;
+    for (std::size_t j = 0; j < points.model.parameters.size(); ++j) {
+      const double* slopes = points.jacobian.value().slopes(points.model.parameters[j].input);
+      double* __restrict column = columns[j + 1] + offset;
       for (std::size_t i = 0; i < lanes; ++i) column[i] = slopes[i] * w[i];
-      for (std::size_t i = 0; whole_.has_x_errors() && i < lanes; ++i)
-        column[i] -= r[i] * (jacobian_->variance_slopes(index)[i] * w[i]) * w[i];
       if (!std::isfinite(simd::kernels().dot(column, column, lanes)))
         std::replace_if(column, column + lanes, [](double x) { return !std::isfinite(x); }, 0);
     }
@@ -130,89 +120,50 @@ class Residuals::Block {
 
   /// The block stands for `rows` rows. The rounding is also that of what cancels inside the model.
   void add_errors(Sums& sums, std::size_t rows) const {
-    const double* w = rows_[weight];
-    const double share = static_cast<double>(rows) / static_cast<double>(size);
-    for (std::size_t i = 0; i < size; ++i) {
-      sums.rounding += share * square((jacobian_->noise()[i] + half_ulp * std::abs(y_[i])) * w[i]);
-      for (std::size_t j = 0; j < model_.parameters.size(); ++j) {
-        sums.slopes[j] += square(jacobian_->slopes(model_.parameters[j].input)[i] * w[i]);
-        sums.errors[j] += square(jacobian_->errors(model_.parameters[j].input)[i] * w[i]);
+    const double* w = weights[0];
+    const Jacobian& jacobian = points.jacobian.value();
+    const double share = static_cast<double>(rows) / static_cast<double>(points.size);
+    for (std::size_t i = 0; i < points.size; ++i) {
+      sums.rounding +=
+          share * square((jacobian.noise()[i] + half_ulp * std::abs(points.y[i])) * w[i]);
+      for (std::size_t j = 0; j < sums.slopes.size(); ++j) {
+        sums.slopes[j] += square(jacobian.slopes(points.model.parameters[j].input)[i] * w[i]);
+        sums.errors[j] += square(jacobian.errors(points.model.parameters[j].input)[i] * w[i]);
       }
     }
   }
 
-  [[nodiscard]] const double* weights() const { return rows_[weight]; }
-
-  std::size_t size = 0;
-  std::size_t lanes = 0;  ///< that, rounded up for the kernels
-
- private:
-  enum Array : std::size_t { response, weight, ones, array_count };
-
-  double* input(std::size_t index) {
-    return jacobian_ ? jacobian_->input(index) : evaluator_->input(index);
-  }
-
-  void copy(const std::vector<double>& from, double* to) const {
-    std::fill(std::copy_n(&from[first_], size, to), to + lanes, from[first_]);
-  }
-
-  /// Whole vectors of data are read where they lie.
-  const double* view(const std::vector<double>& data, Array spare) {
-    if (size == lanes) return &data[first_];
-    copy(data, rows_[spare]);
-    return rows_[spare];
-  }
-
-  /// With errors in x, by the effective variance: σ² + Σ (∂f/∂x σₓ)².
-  void weigh() {
-    double* w = rows_[weight];
-    if (!whole_.has_errors()) simd::kernels().fill(w, whole_.scatter, lanes);
-    const double* sigma =
-        whole_.has_errors() ? view(whole_.series(model_.response).sigmas, weight) : w;
-    for (const FitModel::Variable& variable : model_.variables) {
-      if (whole_.series(variable.series).sigmas.empty()) continue;
-      for (std::size_t i = 0; i < lanes; ++i)
-        w[i] = std::sqrt(square(sigma[i]) + square(jacobian_->slopes(variable.input)[i]));
-      sigma = w;
-    }
-    simd::kernels().apply[static_cast<std::size_t>(Op::divide)](w, rows_[ones], sigma, nullptr,
-                                                                lanes);
-    std::fill(w + size, w + lanes, 0.0);
-  }
-
-  const Residuals& whole_;
-  const FitModel& model_;
-  bool with_slopes_;
-  std::optional<Evaluator> evaluator_;  ///< which is quicker, where no slope is needed
-  std::optional<Jacobian> jacobian_;
-  simd::Rows rows_{array_count};
-  std::size_t first_ = 0;
-  const double* y_ = nullptr;
+  PointBlock points;
+  std::unique_ptr<Likelihood> likelihood;
+  simd::Rows weights{1};
 };
 
-Residuals::Residuals(const FitModel& model, const std::vector<Series>& data, unsigned threads)
+Residuals::Residuals(const FitModel& model, const std::vector<Series>& data, unsigned threads,
+                     bool is_full)
     : model_(&model),
       data_(&data),
       threads_(thread_count(threads)),
-      has_x_errors_(std::ranges::any_of(model.variables, [&](const FitModel::Variable& v) {
-        return !data[v.series].sigmas.empty();
-      })) {}
+      noise_(noise_of(model, data, is_full)),
+      row_factor_(is_full ? model.row_factor.get() : nullptr) {}
 
-Residuals::Sums Residuals::pass(const Point& parameters, bool with_slopes) const {
+Residuals::Sums Residuals::pass(const Point& parameters, bool with_slopes, Purpose purpose) const {
   const std::size_t n = with_slopes ? parameters.size() + 1 : 1;
+  static_assert(limits::covariance_rows <= rows_a_task);
+  const bool holds_all = row_factor_ != nullptr;  // since each row then mixes with those before it
   const auto run_task = [&](std::size_t task) {
     Sums sums(n - 1);
     Block rows(*this, parameters, with_slopes);
-    simd::Rows columns(n, block + simd::round_up(n));
+    simd::Rows columns(n, (holds_all ? simd::round_up(count()) : block) + simd::round_up(n));
     for (std::size_t first = task * rows_a_task;
          first < std::min(count(), (task + 1) * rows_a_task); first += block) {
       const bool with_errors = with_slopes && first % (sparse * block) == 0;
-      rows.find_residuals(first, columns[0], with_errors);
+      rows.find_residuals(first, columns[0] + (holds_all ? first : 0), purpose, with_errors);
       if (with_errors) rows.add_errors(sums, std::min(count() - first, sparse * block));
-      if (with_slopes) rows.find_slopes(columns);
-      fold(sums.triangle, columns, n, rows.lanes);
+      if (with_slopes) rows.find_slopes(columns, holds_all ? first : 0);
+      if (!holds_all) fold(sums.triangle, columns, n, rows.points.lanes);
     }
+    for (std::size_t j = 0; holds_all && j < n; ++j) whiten({columns[j], count()}, *row_factor_);
+    if (holds_all) fold(sums.triangle, columns, n, simd::round_up(count()));
     return sums;
   };
 
@@ -239,15 +190,15 @@ Residuals::Sums Residuals::pass(const Point& parameters, bool with_slopes) const
 double Residuals::chi2(const Point& parameters) const {
   if (std::ranges::any_of(parameters, [](double x) { return std::isnan(x); })) return undefined;
   Point key = parameters;
-  key.push_back(scatter);
+  key.insert(key.end(), {scale.scatter, scale.factor});
   const auto [known, is_new] = chi2_.try_emplace(std::move(key));
-  if (is_new) known->second = square(pass(parameters, false).triangle[0]);
+  if (is_new) known->second = square(pass(parameters, false, Purpose::misfit).triangle[0]);
   return known->second;
 }
 
-Residuals::Linearised Residuals::linearise(const Point& parameters) const {
-  Sums sums = pass(parameters, true);
-  Linearised result{std::move(sums.triangle), 0, has_x_errors() ? curvature_error : 0};
+Residuals::Linearised Residuals::linearise(const Point& parameters, Purpose purpose) const {
+  Sums sums = pass(parameters, true, purpose);
+  Linearised result{std::move(sums.triangle)};
   result.noise = std::sqrt(sums.rounding) + 2 * half_ulp * result.triangle[0];
   for (std::size_t j = 0; j < parameters.size(); ++j) {
     if (sums.slopes[j] > 0)
@@ -256,17 +207,46 @@ Residuals::Linearised Residuals::linearise(const Point& parameters) const {
   return result;
 }
 
+Point Residuals::gradient_change(const Point& parameters, const Matrix& shifts) const {
+  Point change(parameters.size());
+  std::vector<Series> moved = data();
+  for (const double step : {-shift_step, shift_step}) {
+    for (std::size_t i = 0; i < shifts.size(); ++i) {
+      for (std::size_t row = 0; row < shifts[i].size(); ++row)
+        moved[i].values[row] = series(i).values[row] + step * shifts[i][row];
+    }
+    Residuals other(*model_, moved, threads_);
+    other.scale = scale;
+    const std::vector<double> triangle = other.pass(parameters, true, Purpose::scoring).triangle;
+    for (std::size_t j = 0; j < change.size(); ++j)
+      change[j] += triangle[0] * triangle[(j + 1) * (change.size() + 1)] / (2 * step);
+  }
+  return change;
+}
+
 void Residuals::for_each(const Point& parameters,
                          const std::function<void(std::size_t, double, double)>& visit) const {
   Block rows(*this, parameters, false);
   simd::Rows r(1);
   for (std::size_t first = 0; first < count(); first += block) {
-    rows.find_residuals(first, r[0]);
-    for (std::size_t i = 0; i < rows.size; ++i) {
-      const double sigma = 1 / rows.weights()[i];
+    rows.find_residuals(first, r[0], Purpose::scoring);
+    for (std::size_t i = 0; i < rows.points.size; ++i) {
+      const double sigma = 1 / rows.weights[0][i];
       visit(first + i, -r[0][i] * sigma, sigma);
     }
   }
+}
+
+std::vector<double> Residuals::offsets(const Point& parameters) const {
+  Block rows(*this, parameters, false);
+  simd::Rows r(1);
+  std::vector<double> all;
+  for (std::size_t first = 0; first < count(); first += block) {
+    rows.find_residuals(first, r[0], Purpose::scoring);
+    rows.likelihood->find_offsets(rows.points, r[0]);
+    all.append_range(std::span(r[0], rows.points.size));
+  }
+  return all;
 }
 
 }  // namespace errprop

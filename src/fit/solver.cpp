@@ -72,10 +72,13 @@ class Reduced {
     return 0;
   }
 
-  void linearise(const Point& point) {
-    if (point == point_) return;
+  /// Only for counts does the purpose matter.
+  void linearise(const Point& point, Purpose purpose = Purpose::misfit) {
+    if (residuals_.noise() != Noise::poisson) purpose = Purpose::misfit;
+    if (point == point_ && purpose == purpose_) return;
     point_ = point;
-    linearised = residuals_.linearise(point);
+    purpose_ = purpose;
+    linearised = residuals_.linearise(point, purpose);
     r = with_priors(linearised.triangle[0], point);
     jacobian = MatrixXd::Zero(values(), count_);
     jacobian.topRows(count_ + 1) =
@@ -140,6 +143,7 @@ class Reduced {
   VectorXd units_;
 
   Point point_;
+  Purpose purpose_ = Purpose::misfit;
 };
 
 /// The singular values of a Jacobian whose columns are scaled to length 1.
@@ -176,12 +180,12 @@ Point polished(Reduced& problem, Point point, Step step, double good_enough) {
   for (int round = 0; round < 12 && step.length > good_enough; ++round) {
     const Point next =
         problem.clamped(VectorXd::Map(point.data(), std::ssize(point)) + step.change);
-    problem.linearise(next);
+    problem.linearise(next, Purpose::scoring);
     const Step after(problem);
     if (!(after.length < 0.9 * step.length)) break;
     std::tie(point, step) = std::pair(next, after);
   }
-  problem.linearise(point);
+  problem.linearise(point, Purpose::scoring);
   return point;
 }
 
@@ -261,16 +265,19 @@ Solution descend(const Residuals& residuals, Point point, double step_bound) {
   for (int slow_rounds = 0; slow_rounds < 3;) {
     point = problem.minimise(point, step_bound, most_steps);
     problem.linearise(point);
-
-    const double sigma = problem.r.norm() / std::sqrt(static_cast<double>(residuals.count()));
+    const double size = problem.r.norm();
+    problem.linearise(point, Purpose::scoring);
+    const double sigma = size / std::sqrt(static_cast<double>(residuals.count()));
     if (const Step step(problem);
         step.length <= converged_share * sigma + converged_roundings * problem.linearised.noise) {
       if (residuals.count() <= few_points && step.length > polished_share * sigma)
         point = polished(problem, point, step, polished_share * sigma);
-      return solution_at(model, problem, point);
+      Solution solution = solution_at(model, problem, point);
+      if (residuals.noise() == Noise::poisson) solution.chi2 = residuals.chi2(point);
+      return solution;
     }
 
-    const double before = std::exchange(length, problem.r.norm());
+    const double before = std::exchange(length, size);
     slow_rounds += length < 1e-3 * before ? 0 : 1;
   }
   throw Error(fmt::format("the fit of {} doesn't converge", model.text),
@@ -311,6 +318,11 @@ Solution solve(const Residuals& residuals, const Point& start) {
   }
   if (!best) throw Error(failure.value());
   return *std::move(best);
+}
+
+Point approach(const Residuals& residuals, const Point& start) {
+  constexpr Index most_steps = 60;
+  return Reduced(residuals).minimise(start, usual_step_bound, most_steps);
 }
 
 double misfit(const Residuals& residuals, const Point& parameters) {

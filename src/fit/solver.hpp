@@ -20,6 +20,9 @@ struct Solution {
 /// Throws where the fit doesn't converge, or the data can't tell the parameters apart.
 Solution solve(const Residuals& residuals, const Point& start);
 
+/// Some steps towards the nearest minimum, wherever they end.
+Point approach(const Residuals& residuals, const Point& start);
+
 /// χ² with the priors' terms; infinite outside a prior's range or the model's domain.
 double misfit(const Residuals& residuals, const Point& parameters);
 

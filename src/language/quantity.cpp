@@ -9,6 +9,7 @@
 #include "formula/tokens.hpp"
 #include "language/modifiers.hpp"
 #include "language/numeral.hpp"
+#include "language/points.hpp"
 #include "language/quantity_slips.hpp"
 #include "units/sexagesimal.hpp"
 
@@ -115,7 +116,7 @@ class QuantityParser {
   /// Readings, or a value with its first uncertainty, if any.
   bool measured() {
     quantity_.reading_columns = take_reading_columns(cursor_);
-    if (!quantity_.reading_columns.empty()) return true;
+    if (!quantity_.reading_columns.empty() || take_points(cursor_, quantity_)) return true;
     quantity_.readings = take_readings(cursor_);
     if (!quantity_.readings.empty()) return true;
     if (sexagesimal()) return true;
@@ -221,6 +222,10 @@ class QuantityParser {
     cursor_.skip_spaces();
     last_size_ = cursor_.rest;
     if (cursor_.rest.starts_with('(')) return computed();
+    if (name_length(cursor_.rest) == 3 && cursor_.take("fit")) {
+      add({.plus = {1}, .is_of_fit = true});
+      return true;
+    }
     if (const Sexagesimal angle =
             unit_ && unit_->is_angle() ? read_sexagesimal(cursor_.rest) : Sexagesimal{};
         angle.length != 0) {

@@ -9,6 +9,7 @@ namespace errprop {
 struct Covariance {
   std::string file;
   std::vector<std::string> names;  ///< empty where it is that of a column's rows
+  std::vector<std::string> units;  ///< in its header, which are those of the sigmas
   std::vector<double> sigmas;
   std::vector<double> correlation;  ///< by rows
 };

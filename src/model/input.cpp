@@ -94,6 +94,9 @@ class InputMaker {
   }
 
   void add_readings() {
+    if (!quantity_.point_errors.empty())
+      fail("a list of values with their own errors is for a fit",
+           "to combine them, write wmean(2.1±0.1,2.3±0.2)");
     const Quad first = readings_[0].precise();
     const std::vector<double> deviations = deviations_of(readings_, first);
     const Readings readings = summarise(deviations);
@@ -159,6 +162,8 @@ class InputMaker {
   }
 
   void add(const Uncertainty& uncertainty) {
+    if (uncertainty.is_of_fit)
+      fail("±fit stands for the scatter of a fit, and there is none", "give its data with --fit");
     const double stated = static_cast<double>(input_.origin) + input_.summary.value;
     const double size = size_of(uncertainty, stated, row_);
     const Sides sides = sides_of(uncertainty, stated, row_);

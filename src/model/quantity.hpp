@@ -41,6 +41,7 @@ struct Uncertainty {
   double factor = 1;
   bool relative = false;
   bool has_unit = false;
+  bool is_of_fit = false;  ///< `±fit`, until the fit has given its scatter
   std::optional<Number> k;
   std::optional<Number> dof;
   std::optional<Number> scaled_to;  ///< the mean of its sides, where those give only their ratio
@@ -62,7 +63,7 @@ struct JointDraws {
   Matrix deviations;               ///< from its mean, for each quantity and draw
   std::vector<double> cumulative;  ///< the share of the weight, up to and with each draw
   std::vector<double> departures;  ///< of each quantity; see `departure`
-  double effective_size = 0;       ///< Kish's, from the weights
+  double effective_size = 0;       ///< for their weights and their autocorrelation
 };
 
 /// What an input stands for. All but the first are exact numbers, which may differ by row.
@@ -74,6 +75,7 @@ struct Quantity {
   Spot spot;  ///< for messages
   Number value;
   std::vector<Real> readings;
+  std::vector<double> point_errors;     ///< of a list that is fitted, as in [2.1±0.1, 3.9±0.2]
   std::vector<Number> reading_columns;  ///< which give the readings of each row
   const Family* family = nullptr;
   std::shared_ptr<const Formula> log_density;  ///< of its input 0
@@ -95,7 +97,8 @@ struct Quantity {
   bool is_stand_in =
       false;               ///< for the error of the column of its name, which the job doesn't read
   bool is_common = false;  ///< one error for all rows, though columns describe it
-  std::vector<Warning> warnings;  ///< for whatever uses it
+  std::vector<std::string> origins;  ///< of a saved result: the inputs that it came from
+  std::vector<Warning> warnings;     ///< for whatever uses it
 
   /// A value and nothing else but perhaps a unit.
   [[nodiscard]] bool is_bare() const {

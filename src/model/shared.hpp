@@ -19,6 +19,11 @@ std::vector<std::string> axis_names(const Problem& problem);
 /// The inputs of which such a name is an axis; empty for any other name.
 std::vector<std::string> members_of_axis(std::string_view name);
 
+/// In the name of a shared error that comes of a sum in a row's formula: it differs by row, since
+/// that row's own part is taken out of it; or it holds for one group, whose columns follow.
+inline constexpr std::string_view tied_mark = "__tied";
+inline constexpr std::string_view group_mark = "__by_";
+
 /// An input's distance from its value, in units of its u; or 0 where it has none.
 NodeId standardised(Problem& problem, std::size_t input);
 

@@ -75,6 +75,11 @@ Average average_of(std::size_t n, double chi2) {
   return {n, chi2, dof, chi_squared_tail(chi2, dof), std::sqrt(chi2 / dof)};
 }
 
+Average unweighed_average(std::size_t n, double scatter_u, double variances) {
+  const auto count = static_cast<double>(n);
+  return average_of(n, (count - 1) * std::pow(count * scatter_u, 2) / variances);
+}
+
 Error unweighable(Reduction kind, Spot spot) {
   return {spot,
           fmt::format("{} weighs each term by an uncertainty of its own, and some have none",
@@ -90,6 +95,12 @@ Weighing weigh(Reduction kind, Spot spot, std::span<const double> values,
   if (kind == Reduction::mean) {
     weighing.weights.assign(values.size(), 1 / n);
     weighing.scatter_u = summarise(values).s / std::sqrt(n);
+    double variances = 0;
+    for (std::size_t i = 0;
+         i<covariance.size(); i += covariance.size()> values.size() ? values.size() + 1 : 1)
+      variances += covariance[i];
+    if (std::isnan(best.chi2))
+      weighing.average = unweighed_average(values.size(), weighing.scatter_u, variances);
     if (std::ranges::count(covariance, 0.0) == std::ssize(covariance))
       std::tie(weighing.added_u, weighing.added_dof) = std::pair(weighing.scatter_u, n - 1);
     return weighing;

@@ -31,6 +31,9 @@ Error unweighable(Reduction kind, Spot spot);
 /// From the terms' χ², or NaN.
 Average average_of(std::size_t n, double chi2);
 
+/// For a mean of which some terms are exact: its scatter beside the sum of the terms' variances.
+Average unweighed_average(std::size_t n, double scatter_u, double variances);
+
 /// Tell a result of an average that it rests on. `slope` is that of the result in it.
 void add_average(Result& result, const Weighing& weighing, Spot spot, double slope, bool is_only);
 

@@ -24,7 +24,8 @@ ReductionPlan plan_of(const Source& table, Problem problem, const Covariance* co
     }
   }
   if (columns.size() != 1)
-    throw Error(fmt::format("{} is the covariance of one column's rows, but {} columns are reduced",
+    throw Error(fmt::format("{} is the covariance of one column's rows, but the terms use {} "
+                            "columns, and it could be of any",
                             covariance->file, columns.size()),
                 "for that of several inputs, give it a header with their names");
   for (const auto& [name, quantity] : std::span(problem.inputs).subspan(plan.shared())) {
@@ -57,7 +58,7 @@ void add_parts(std::vector<ResultColumn>& columns, const std::vector<Parts>& par
     Tangent tangent{{found.value}, std::move(found.slopes), std::move(found.errors)};
     tangent.combine(joint);
     columns[i].parts = parts[i].columns();
-    parts[i].add_row({tangent, joint, dofs}, columns[i].rows[0].u, columns[i].parts);
+    parts[i].add_row({tangent, joint, dofs}, columns[i].rows[0], columns[i].parts);
   }
 }
 
@@ -83,6 +84,7 @@ void require_no_rows(const Problem& problem) {
 ReducedTable::ReducedTable(Source& table, const Problem& problem, const Request& request,
                            const Options& options)
     : plan(plan_of(table, problem, request.covariance)) {
+  require_common_errors(problem, table, request.key_columns);
   const Covariance* covariance = request.covariance;
   if (covariance != nullptr && !request.key_columns.empty())
     throw Error("a covariance of rows can't be split into groups");
@@ -162,8 +164,10 @@ void reduce_groups(std::vector<Statement> statements, Source& table,
       const Summary summary = summary_of(reduced.plan, reducer);
       Report report =
           report_of(reduced.plan, reducer, summary, own, use.row ? Detail::row : Detail::full);
-      if (use.report) row.group.answer = std::move(report);
-      if (use.report) return row;
+      if (use.report) {
+        row.group.answer = std::move(report);
+        return row;
+      }
       row.columns = columns_of(summary.model, report, own);
       add_parts(row.columns, parts, summary.model);
     } catch (const Error& error) {

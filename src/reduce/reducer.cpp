@@ -130,7 +130,7 @@ void Reducer::settle(std::size_t reduction) {
   const Plan::Entry& entry = plan_->reductions[reduction];
   const Totals::Total& total = totals_.totals[reduction];
   const bool needs_scatter = entry.kind == Reduction::mean && total.unit_variance == 0;
-  if (total.rows < (needs_scatter || entry.kind == Reduction::trapz ? 2 : 1)) {
+  if (total.rows < (needs_scatter || entry.kind == Reduction::trapz ? 2U : 1U)) {
     throw Error(entry.spot,
                 total.rows == 0 ? "there is no complete row to take this over"
                 : needs_scatter
@@ -143,8 +143,10 @@ void Reducer::settle(std::size_t reduction) {
   weighing.average = average_of(total.rows, total.chi2);
   if (entry.kind == Reduction::wmean)
     weighing.scatter_u = weighing.average.birge / std::sqrt(total.precision);
-  if (entry.kind == Reduction::mean)
-    weighing.scatter_u = std::sqrt(totals_.scatter(reduction, reduction));
+  if (entry.kind != Reduction::mean) return;
+  weighing.scatter_u = std::sqrt(totals_.scatter(reduction, reduction));
+  if (std::isnan(total.chi2))
+    weighing.average = unweighed_average(total.rows, weighing.scatter_u, total.variance);
 }
 
 void Reducer::finish() {

@@ -149,7 +149,9 @@ class Summariser {
       const auto& [name, quantity] = plan_.whole.inputs[i];
       columns_.insert(name);
       places[i] = problem_.inputs.size();
-      return add_input(problem_, name, in_row(plan_, *quantity, row));
+      Quantity own = in_row(plan_, *quantity, row);
+      own.block = nullptr;  // which would tie it to the other rows
+      return add_input(problem_, name, std::move(own));
     });
     for (const auto& [a, b, r, rounding, spot] : plan_.whole.correlations) {
       const auto [first, second] = std::minmax(places[a], places[b]);
@@ -173,7 +175,11 @@ class Summariser {
     const Plan::Entry& entry = plan_.reductions[reduction];
     const Totals::Total& total = totals_.totals[reduction];
     std::vector<Warning> warnings;
-    if (entry.kind == Reduction::mean && total.unit_variance == 0 &&
+    const bool is_of_exact_columns =
+        std::ranges::all_of(plan_.terms.results[entry.first].inputs, [&](std::size_t i) {
+          return i < plan_.shared() || plan_.whole.inputs[i].quantity->is_bare();
+        });
+    if (entry.kind == Reduction::mean && is_of_exact_columns && total.unit_variance == 0 &&
         !(totals_.scatter(reduction, reduction) > 0))
       warnings.push_back(
           {WarningCode::precision_limit,

@@ -25,6 +25,7 @@ struct Supplied {
   };
   std::vector<Places> places;  ///< by reduction
   std::optional<std::size_t> dof;
+  std::vector<bool> is_split;  ///< by input: a row's own part in the sums is told from the others'
 
   [[nodiscard]] Number number(std::size_t column) const {
     const std::size_t slot = names.size() - columns.size() + column;
@@ -32,8 +33,23 @@ struct Supplied {
   }
 };
 
-Supplied lay_out(const Plan& plan, std::size_t rows) {
-  Supplied supplied{plan.names};
+/// The shared inputs, and those own ones that the rows use themselves or are correlated with.
+std::vector<bool> split_inputs(const Problem& problem, const Options& options) {
+  std::vector<bool> is_split(problem.inputs.size(),
+                             options.budget || !problem.correlations.empty());
+  std::fill_n(is_split.begin(), problem.shared_inputs, true);
+  const auto add = [&](NodeId node) {
+    for (const std::size_t i : inputs_of(problem.graph, node)) is_split[i] = true;
+  };
+  for (const auto* outputs : {&problem.results, &problem.probabilities}) {
+    for (const Problem::Output& output : *outputs) add(output.node);
+  }
+  if (problem.all_conditions) add(*problem.all_conditions);
+  return is_split;
+}
+
+Supplied lay_out(const Plan& plan, std::size_t rows, std::vector<bool> is_split) {
+  Supplied supplied{.names = plan.names, .is_split = std::move(is_split)};
   bool may_have_dof = false;
   for (const Plan::Entry& reduction : plan.reductions) {
     const auto add = [&](std::size_t count) {
@@ -53,7 +69,7 @@ Supplied lay_out(const Plan& plan, std::size_t rows) {
           std::ranges::none_of(
               std::span(plan.terms.results).subspan(reduction.first, reduction.terms), uses))
         continue;
-      places.slopes.emplace_back(i, add(1));
+      if (supplied.is_split[i]) places.slopes.emplace_back(i, add(1));
       has_own_errors |= i >= plan.shared();
       may_have_dof |= i >= plan.shared() && quantity.may_have_dof();
     }
@@ -93,6 +109,7 @@ void fill(Supplied& supplied, const Plan& plan, const Reducer& reducer,
     };
     std::vector<double> others = covariance;
     for (std::size_t i = plan.shared(); i < plan.inputs(); ++i) {
+      if (!supplied.is_split[i]) continue;
       const auto axis = [&](std::size_t term) { return plan.gradient_at(term) + i; };
       for (std::size_t r = 0; r < m * m; ++r)
         others[r] -= r % m <= r / m ? own(r / m, axis) * own(r % m, axis) : 0;
@@ -154,7 +171,13 @@ void check(const Plan& plan, const Reducer& reducer, const Options& options,
   }
 }
 
-Problem with_supplied(const Problem& whole, const Plan& plan, const Supplied& supplied) {
+Problem with_supplied(const Problem& whole, const Plan& plan, const Supplied& supplied,
+                      const std::string& by) {
+  const auto is_own = [&](const auto& slope) { return slope.first >= plan.shared(); };
+  const bool is_tied = std::ranges::any_of(supplied.places, [&](const Supplied::Places& p) {
+    return std::ranges::any_of(p.slopes, is_own);
+  });
+  const std::string& first = (whole.results.empty() ? whole.probabilities : whole.results)[0].name;
   Problem problem;
   Graph& graph = problem.graph;
   std::vector<std::optional<std::size_t>> places(whole.inputs.size());
@@ -178,8 +201,10 @@ Problem with_supplied(const Problem& whole, const Plan& plan, const Supplied& su
                              return supplied.number(column);
                            })};
     const std::size_t input = plan.reductions[axes.size()].input;
+    const std::string name =
+        fmt::format("{}__sum{}{}{}", first, axes.size() + 1, is_tied ? tied_mark : "", by);
     axes.push_back(add_input(
-        problem, "",
+        problem, name,
         {.uncertainties = {unit}, .block = block, .row_in_block = axes.size(), .is_common = true}));
     for (std::size_t q = 0; q < axes.size(); ++q) add(factor + q, axes[q]);
     nodes[input] = graph.apply(Op::add, {add_column(problem, supplied.number(value)), change});
@@ -201,7 +226,8 @@ RowJob row_job(Source& table, const Problem& problem, const std::vector<std::siz
   }
   ReducedTable reduced(table, reductions_alone(problem),
                        {.key_columns = key_columns, .holds_rows = true}, options);
-  const auto supplied = std::make_shared<Supplied>(lay_out(reduced.plan, reduced.rows));
+  const auto supplied = std::make_shared<Supplied>(
+      lay_out(reduced.plan, reduced.rows, split_inputs(problem, options)));
   supplied->first_rows = std::move(reduced.first_rows);
   std::set<WarningCode> given;
   bool has_failed = false;
@@ -221,7 +247,8 @@ RowJob row_job(Source& table, const Problem& problem, const std::vector<std::siz
                       Severity::warning});
     }
   }
-  RowJob job(with_supplied(problem, reduced.plan, *supplied), supplied->names, options);
+  RowJob job(with_supplied(problem, reduced.plan, *supplied, groups_suffix(table, key_columns)),
+             supplied->names, options);
   job.supply = [supplied](ColumnBlock& block) {
     const auto& [position, first] = *std::prev(supplied->first_rows.upper_bound(block.position));
     for (const std::vector<double>& column : supplied->columns)

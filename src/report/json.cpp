@@ -283,7 +283,8 @@ class Writer {
           .field("value", p.value)
           .field("u", p.u)
           .field("unit", p.unit)
-          .field("interval", p.interval);
+          .field("interval", p.interval)
+          .field("dof", p.dof);
     });
   }
 

@@ -205,7 +205,7 @@ void draw_result(Page& page, const Report& report, const Result& result, const S
 }
 
 void draw_fit(Page& page, const Fit& fit, double coverage) {
-  const auto& [x_label, y_label, points, curve] = fit.picture;
+  const auto& [x_label, y_label, points, curve, has_log_x, has_log_y] = fit.picture;
   const auto [left, right] = std::ranges::minmax(points, {}, &Fit::Picture::Point::x);
   const auto [lowest, highest] = std::ranges::minmax(points, {}, &Fit::Picture::Point::y);
   const Axis x({left.x, right.x}, x_label);
@@ -227,15 +227,20 @@ void draw_fit(Page& page, const Fit& fit, double coverage) {
   page.frame({0.12, 0.96}, {0.38, 0.92});
   page.add("set title {}; unset xlabel; set ylabel {}; set format x ''; set errorbars small",
            gnuplot_string(shortened(fit.model, 80)), gnuplot_string(y.label));
-  page.add("set xrange [{:e}:{:e}]; set autoscale y; set key top {}", left.x - x.offset - margin,
-           right.x - x.offset + margin,
+  constexpr double log_margin = 1.3;
+  page.add("set xrange [{:e}:{:e}]; set autoscale y; set key top {}",
+           has_log_x ? left.x / log_margin : left.x - x.offset - margin,
+           has_log_x ? right.x * log_margin : right.x - x.offset + margin,
            highest.x > (left.x + right.x) / 2 ? "left reverse Left" : "right noreverse Right");
+  if (has_log_x) page.add("set logscale x");
+  if (has_log_y) page.add("set yrange [{:e}:{:e}]; set logscale y", lowest.y / 2, highest.y * 2);
   page.add("plot {}$data using 1:2:3 with yerrorbars {} title '{}', {}",
            curve.empty() ? "" : "$curve using 1:($2-$3):($2+$3) " + band + ", ", marks,
            points.size() < fit.points ? fmt::format("data ({} of {})", points.size(), fit.points)
                                       : "data",
            curve.empty() ? "$data using 1:($2-$4) with points pt 6 lc '#0072b2' title 'fit'"
                          : "$curve using 1:2 with lines lw 2 lc '#0072b2' title 'fit'");
+  page.add("unset logscale y");
   page.frame({0.12, 0.96}, {0.12, 0.34});
   double reach = 0;
   for (const auto& p : points) reach = std::max(reach, std::abs(p.residual) + p.u);
@@ -245,6 +250,7 @@ void draw_fit(Page& page, const Fit& fit, double coverage) {
   page.add("plot {}0 lw 2 lc '#0072b2' notitle, $data using 1:4:3 with yerrorbars {} notitle",
            curve.empty() ? "" : "$curve using 1:(-$3):3 with filledcurves lc '#c6dbef' notitle, ",
            marks);
+  page.add("unset logscale x");
 }
 
 }  // namespace

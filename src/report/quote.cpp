@@ -137,7 +137,7 @@ std::vector<Result> all_figures(const Report& report) {
   std::vector<Result> figures;
   for (const Fit& fit : report.fits) {
     if (!fit.chosen || !report.results.empty() || !report.probabilities.empty()) continue;
-    for (const auto& [name, unit, value, u, interval] : fit.parameters) {
+    for (const auto& [name, unit, value, u, interval, dof] : fit.parameters) {
       figures.push_back({.name = name,
                          .unit = unit,
                          .best = {Method::linear, value, u, u, u, interval},

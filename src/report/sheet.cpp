@@ -144,13 +144,16 @@ Sheet fit_sheet(const Fit& fit, const Style& style) {
     sheet.rows[i + 1].insert(sheet.rows[i + 1].begin() + 1,
                              quoted(parameter.value, parameter.u, parameter.unit, style));
   }
-  sheet.notes.emplace_back("data", fmt::format("{} points, {} dof", fit.points, fit.dof));
+  sheet.notes.emplace_back(
+      "data", fmt::format("{} points, {} dof", fit.points, std::round(10 * fit.dof) / 10));
   if (std::isnan(fit.sigma)) {
-    sheet.notes.emplace_back("goodness", fmt::format("χ² = {}, p = {}", significant(fit.chi2, 4),
-                                                     significant(fit.p_value, 2)));
+    sheet.notes.emplace_back("goodness",
+                             fmt::format("{} = {}, p = {}", fit.is_of_counts ? "deviance" : "χ²",
+                                         significant(fit.chi2, 4), significant(fit.p_value, 2)));
   } else {
     sheet.notes.emplace_back(
-        "scatter", fmt::format("σ = {}, estimated from the residuals (maximum likelihood: {})",
+        "scatter", fmt::format("{} = {}, estimated from the residuals (maximum likelihood: {})",
+                               fit.has_scaled_errors ? "factor on the errors" : "σ",
                                significant(fit.sigma, 3), significant(fit.sigma_ml, 3)));
   }
   if (!fit.odds_from.empty()) {

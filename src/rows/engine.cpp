@@ -282,7 +282,7 @@ void RowEngine::add_parts(const ColumnBlock& block) {
       for (std::size_t k = 0; k < size; ++k)
         job_->parts[i].add_row(
             {slopes_->of(i), slopes_->inputs().stated(), slopes_->dofs(), k, block.row(first + k)},
-            columns_[i].rows[first + k].u, columns_[i].parts);
+            columns_[i].rows[first + k], columns_[i].parts);
     }
   }
 }

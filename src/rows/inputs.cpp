@@ -283,7 +283,8 @@ std::optional<Fault> RowInputs::lack(std::size_t row) {
     try {
       (void)input(i, row);
     } catch (const Error& error) {
-      return Fault{first_ + row, std::nullopt, error.what()};
+      return Fault{first_ + row, std::nullopt, error.what(),
+                   !problem_->inputs[i].quantity->reading_columns.empty()};
     }
   }
   return std::nullopt;

@@ -158,30 +158,38 @@ std::vector<PartColumn> Parts::columns() const {
   return columns;
 }
 
-void Parts::add_row(const Linearised& linear, double u, std::vector<PartColumn>& columns) const {
+void Parts::add_row(const Linearised& linear, const RowResult& result,
+                    std::vector<PartColumn>& columns) const {
   const Tangent& tangent = linear.tangent;
+  const double u = result.u;
   const auto at = [&](std::size_t input) { return input * linear.stated.width + linear.point; };
   const bool has_slopes = std::isfinite(tangent.value[linear.point]) && tangent.u[linear.point] > 0;
-  // Without slopes there is no telling the parts, so the first own one takes all, or else the
-  // first.
-  bool is_shared_spent = has_own_;
-  bool is_from_spent = false;
+  double own_share = 0;
+  for (std::size_t i = shared_inputs_; has_slopes && at(i) < tangent.gradient.size(); ++i)
+    own_share += std::pow(tangent.gradient[at(i)] / tangent.u[linear.point], 2);
+  const double linear_own = has_slopes ? std::sqrt(own_share) * tangent.u[linear.point] : 0;
+  // A shape alone leaves u as the slopes give it. What curvature adds goes to the own part, if
+  // there is one.
+  WarningCodes of_shape;
+  of_shape.add(WarningCode::not_normal);
+  const bool is_curved = !result.is_linear && result.warnings != of_shape;
+  const double shared =
+      has_slopes ? std::sqrt(std::max(0.0, 1 - own_share)) * tangent.u[linear.point] : 0;
+  const double own =
+      is_curved && has_own_
+          ? std::max(linear_own, std::sqrt(std::max(0.0, (u - shared) * (u + shared))))
+          : linear_own;
+  // Without slopes there is no telling the parts, so the first takes all.
+  bool is_spent = false;
   const auto contribution = [&](const Part& part) {
-    if (!has_slopes)
-      return (part.kind == Kind::own
-                  ? has_own_
-                  : !std::exchange(part.kind == Kind::shared ? is_shared_spent : is_from_spent,
-                                   true))
-                 ? u
-                 : 0 * u;
-    const double per_u = 1 / tangent.u[linear.point];
-    if (part.kind != Kind::own)
-      return (part.kind == Kind::shared ? tangent.gradient : tangent.slopes)[at(part.input)] *
-             per_u * u;
-    double share = 0;
-    for (std::size_t i = shared_inputs_; at(i) < tangent.gradient.size(); ++i)
-      share += std::pow(tangent.gradient[at(i)] * per_u, 2);
-    return std::sqrt(share) * u;
+    if (std::isnan(u) || part.kind == Kind::own) return own + 0 * u;
+    if (part.kind == Kind::from)
+      return linear_own > 0                  ? tangent.slopes[at(part.input)] * (own / linear_own)
+             : std::exchange(is_spent, true) ? 0
+                                             : own;
+    if (has_slopes)
+      return tangent.gradient[at(part.input)] * (is_curved && !has_own_ ? u / shared : 1);
+    return has_own_ || std::exchange(is_spent, true) ? 0 : u;
   };
   const auto dof = [&](const Part& part) {
     if (linear.dofs.empty() || std::isnan(u)) return infinity;

@@ -25,8 +25,9 @@ class Parts {
     std::size_t point = 0;
     Row row;
   };
-  /// Add a row to the columns. Where `u` isn't the linear one, all parts are scaled to make it up.
-  void add_row(const Linearised& linear, double u, std::vector<PartColumn>& columns) const;
+  /// Add a row to the columns.
+  void add_row(const Linearised& linear, const RowResult& result,
+               std::vector<PartColumn>& columns) const;
 
  private:
   enum class Kind { total, shared, own, from, correlation };

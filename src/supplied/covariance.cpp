@@ -20,6 +20,7 @@ std::vector<Series> read_entries(FileSource& table, Covariance& covariance, Opti
   std::vector<std::size_t> columns;
   for (std::size_t i = first; i < table.headings().size(); ++i) {
     columns.push_back(i);
+    covariance.units.push_back(table.ignores_units() ? "" : table.headings()[i].unit);
     if (table.has_header()) covariance.names.push_back(table.headings()[i].name);
   }
   if (columns.empty()) throw Error(fmt::format("{} holds no matrix of numbers", table.name()));
@@ -117,7 +118,11 @@ void add_covariance(std::vector<Statement>& statements, const Covariance& covari
       throw Error(input->spot(*input->text),
                   fmt::format("{} gives the uncertainty of {}, so it takes a plain value",
                               covariance.file, name));
-    input->quantity.uncertainties.push_back({{covariance.sigmas[i]}});
+    Uncertainty& u =
+        input->quantity.uncertainties.emplace_back(Uncertainty{{covariance.sigmas[i]}});
+    if (const std::string& unit = covariance.units[i];
+        !unit.empty() && unit != input->quantity.unit.text)
+      give_unit(u, parse_unit({unit, unit}), input->quantity);
     found.push_back(i);
   }
   if (found.empty())

@@ -45,6 +45,24 @@ double departure_of(const std::vector<double>& deviations, const std::vector<dou
   return worst;
 }
 
+/// How many successive draws of a chain count as one, by the scatter of the means of its batches.
+double autocorrelation_time(const std::vector<double>& deviations,
+                            const std::vector<double>& shares, double sd) {
+  constexpr std::size_t batches = 20;
+  constexpr double beyond_chance = 2.5;  // which independent draws pass once in 3,000 times
+  double between = 0;
+  for (std::size_t batch = 0; batch < batches; ++batch) {
+    double sum = 0;
+    for (std::size_t k = batch * shares.size() / batches; k < (batch + 1) * shares.size() / batches;
+         ++k)
+      sum += shares[k] * deviations[k] / sd;
+    between += sum * sum;
+  }
+  const double time =
+      between / std::inner_product(shares.begin(), shares.end(), shares.begin(), 0.0);
+  return time > beyond_chance ? time : 1;
+}
+
 /// From the draws themselves, which keeps the digits of a correlation near 1.
 Matrix factor_of(const JointDraws& draws, const std::vector<double>& shares,
                  const std::vector<double>& sds) {
@@ -84,7 +102,8 @@ void add_draws(std::vector<Statement>& statements, Source& table,
   std::vector<Statement> wanted = inputs;
   if (weight)
     bind_columns(wanted.emplace_back(bare_column_input(table, "(weight)", *weight)), table);
-  std::vector<Series> series = std::move(load_series(table, wanted, {}, {}, options).series[0]);
+  std::vector<Series> series =
+      std::move(load_inputs(table, problem_of_series(wanted, {}), {}, options).series[0]);
   const std::vector<double> shares =
       shares_of(weight ? series.back().values : std::vector(series[0].values.size(), 1.0), table);
 
@@ -92,6 +111,7 @@ void add_draws(std::vector<Statement>& statements, Source& table,
   std::partial_sum(shares.begin(), shares.end(), std::back_inserter(draws->cumulative));
   draws->effective_size = 1 / std::inner_product(shares.begin(), shares.end(), shares.begin(), 0.0);
   std::vector<double> sds;
+  double longest_time = 1;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!series[i].sigmas.empty())
       throw Error(fmt::format("the draws of {} must be plain numbers", inputs[i].name));
@@ -104,8 +124,10 @@ void add_draws(std::vector<Statement>& statements, Source& table,
       variance += share * std::pow(x -= mean, 2);
     draws->departures.push_back(
         departure_of(deviations, shares, sds.emplace_back(std::sqrt(variance))));
+    longest_time = std::max(longest_time, autocorrelation_time(deviations, shares, sds.back()));
     inputs[i].quantity.value = {first + mean};
   }
+  draws->effective_size /= longest_time;
   const auto block = std::make_shared<const CorrelatedBlock>(factor_of(*draws, shares, sds));
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Quantity& quantity = inputs[i].quantity;
@@ -118,8 +140,8 @@ void add_draws(std::vector<Statement>& statements, Source& table,
     if (draws->effective_size >= fewest_draws) continue;
     quantity.warnings.push_back(
         {WarningCode::unsettled,
-         fmt::format("{} has in effect only {:.0f} draws, too few for their tails. If its rows are "
-                     "repeated readings, use --readings.",
+         fmt::format("{} has in effect only {:.0f} independent draws, too few for their tails. Run "
+                     "the chain longer; or if its rows are repeated readings, use --readings.",
                      table.name(), draws->effective_size)});
   }
   statements.append_range(inputs);

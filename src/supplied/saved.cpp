@@ -93,9 +93,10 @@ std::vector<Warning> doubts_of(const Saved& saved) {
   return doubts;
 }
 
-/// A fit's errors have dof where its scatter was estimated. Release 0.1.0 gave only the linear dof.
+/// Release 0.1.0 gave only the linear dof, and those of a fit, which count where its scatter was
+/// estimated.
 double dof_of(const Saved& saved) {
-  if (saved.fit != nullptr)
+  if (saved.fit != nullptr && !saved.figures().contains("dof"))
     return saved.fit->at("sigma").is_null() ? infinity : number_or(saved.fit->at("dof"), infinity);
   const Json& figures =
       saved.figures().contains("dof") ? saved.figures() : saved.record().at("linear");
@@ -118,6 +119,11 @@ Quantity quantity_of(const Saved& saved) {
   }
   quantity.has_inferred_unit = saved.fit != nullptr;
   if (u == 0) return quantity;
+
+  for (const Json& row : saved.fit == nullptr ? saved.record().at("budget") : Json::array()) {
+    const std::string name = row.at("input");
+    if (row.at("contribution") != 0) quantity.origins.push_back(name.substr(0, name.find('[')));
+  }
   Uncertainty& uncertainty = quantity.uncertainties.emplace_back(Uncertainty{{u}});
   if (saved.fit == nullptr && figures.at("minus") != figures.at("plus"))
     uncertainty = {{figures["plus"].get<double>()}, Number{figures["minus"].get<double>()}};

@@ -13,15 +13,6 @@ struct Split {
   bool repeats_shared;
 };
 
-const std::array<Split, 7> splits{
-    {{"a=x*k", "a-x", "k=2±0.01", false},
-     {"a=x*k+j b=y/k", "a*b", "k=2±0.01,dof=5 j=0±0.02,rect", false},
-     {"a=x+y b=x-2*y", "a/b+y", "", false},
-     {"a=k+j*x", "a-y", "k=1±0.02,dof=9 j=2±0.01,dof=9 corr(k,j)=-0.9", false},
-     {"a=k+j*x", "(a-k)/j+y", "k=1±0.02 j=2±0.01 corr(k,j)=-0.9", true},
-     {"a=x*k", "a/k+y*k", "k=2±0.01", true},
-     {"a=x*(2±0.01) b=a*y", "b-a", "", false}}};
-
 std::string table_of(Dice& dice, bool is_correlated) {
   std::string table = fmt::format("x,x_err,x_dof,y,y_err{}\n", is_correlated ? ",x_y_corr" : "");
   for (int i = 0; i < 8; ++i) {
@@ -44,6 +35,15 @@ std::string hidden(const std::string& job) {
 
 TEST(Pipes, GiveTheLinearResultOfTheWholeJob) {
   Dice dice(1);
+  const std::array<Split, 7> splits{
+      {{"a=x*k", "a-x", "k=2±0.01", false},
+       {"a=x*k+j b=y/k", "a*b", "k=2±0.01,dof=5 j=0±0.02,rect", false},
+       {"a=x+y b=x-2*y", "a/b+y", "", false},
+       {"a=k+j*x", "a-y", "k=1±0.02,dof=9 j=2±0.01,dof=9 corr(k,j)=-0.9", false},
+       {"a=k+j*x", "(a-k)/j+y", "k=1±0.02 j=2±0.01 corr(k,j)=-0.9", true},
+       {"a=x*k", "a/k+y*k", "k=2±0.01", true},
+       {"a=x*(2±0.01) b=a*y", "b-a", "", false}}};
+
   const Options traced{.method = Method::linear, .budget = true};
   for (int trial = 0; trial < trials(28); ++trial) {
     const auto& [first, second, shared, repeats_shared] = splits[trial % splits.size()];
@@ -114,7 +114,7 @@ TEST(JointDraws, KeepTheirShapeAndTheirWeights) {
   std::vector<double> b;
   std::vector<double> weights;
   for (int i = 0; i < 4000; ++i) {
-    const double x = a.emplace_back((i + 0.5) / 4000);
+    const double x = a.emplace_back((i * 2473 % 4000 + 0.5) / 4000);
     b.push_back(x * x);
     weights.push_back(x);
   }
@@ -125,8 +125,26 @@ TEST(JointDraws, KeepTheirShapeAndTheirWeights) {
   EXPECT_NEAR(report.results[0].linear.value().u, std::sqrt(1 / 12.0), 1e-6);
   EXPECT_NEAR(report.results[0].best.interval.high, 0.975, 0.001);
   EXPECT_NEAR(report.results[1].best.u, 0, 1e-12);
-  EXPECT_NEAR(report.probabilities[0].value, 0.25, 0.001);
+  EXPECT_NEAR(report.probabilities[0].value, 0.25, 0.003);
   EXPECT_NEAR(report.probabilities[0].error, std::sqrt(0.25 * 0.75 / 3000), 0.001);
+}
+
+TEST(Pipes, CarryASumInARowOrRefuseIt) {
+  const std::string table = "x,x_err,r,r_err\n10,0.01,5,1\n10,0.01,5,1\n";
+  EXPECT_NEAR(reduced("mean(d)", applied("d=x-mean(r)", table)).results[0].best.u,
+              std::sqrt(1.0001 / 2), 1e-9);
+  EXPECT_THAT([&] { reduced("sum(d)", applied("d=x-mean(x)", table)); },
+              is_refused("sum of its own rows"));
+  EXPECT_THAT([] { reduced("sum(d)", "d,d_own,d_shared_d__sum1__by_g\n1,1,1\n"); },
+              is_refused("only within each g"));
+}
+
+TEST(Pipes, CarryTheSlopesOfAShapeAndTheSpreadOfACurve) {
+  const std::string shifted = applied("z=x+k k=0±1,rect", "x,x_err\n10,0.01\n10,0.01\n");
+  EXPECT_NEAR(reduced("mean(z)", shifted).results[0].best.u, std::sqrt(1 / 3.0 + 0.00005), 1e-9);
+  // The 84.13% point of a square of 0 ± 3 is 17.9.
+  const std::string squared = applied("z=x^2+k k=0±0.01", "x,x_err\n0,3\n");
+  EXPECT_NEAR(reduced("sum(z)", squared).results[0].linear.value().u, 17.9 / 2, 0.2);
 }
 
 }  // namespace

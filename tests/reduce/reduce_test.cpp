@@ -66,10 +66,12 @@ TEST(Reductions, CoverTheTruth) {
     int covered = 0;
     for (int trial = 0; trial < count; ++trial) {
       const std::size_t rows = job == "mean(y)" ? 3 : 40;
-      std::vector<double> x;
-      std::vector<double> u;
-      for (std::size_t i = 0; i < rows; ++i)
-        x.push_back(5 + u.emplace_back(dice.between(0.1, 0.5)) * dice.normal());
+      std::vector<double> x(rows);
+      std::vector<double> u(rows);
+      for (std::size_t i = 0; i < rows; ++i) {
+        u[i] = dice.between(0.1, 0.5);
+        x[i] = 5 + u[i] * dice.normal();
+      }
       const std::string k = fmt::format("k={}±0.04", 0.04 * dice.normal());
       const Interval interval = Job({job, k}, linear_only)
                                     .reduce(Columns{{"x", x}, {"x_err", u}, {"y", x}})
@@ -172,6 +174,12 @@ TEST(Reductions, RefuseWhatTheyCannotTake) {
   EXPECT_THAT([&] { reduced("mean(x*k) k=1±1 corr(x,k)=0.5", table); },
               is_refused("aren't independent"));
   EXPECT_THAT([&] { reduced("x/sum(x)", table); }, is_refused("differs from row to row"));
+}
+
+TEST(Reductions, TestTheScatterWhereSomeTermsAreExact) {
+  EXPECT_THAT(codes(reduced("mean(x)", "x,x_err\n1,0\n2,0\n3,0.1\n").results[0].warnings),
+              ElementsAre("inconsistent"));
+  EXPECT_THAT(codes(result_of("mean(1±0.1,2,3)").warnings), ElementsAre("inconsistent"));
 }
 
 }  // namespace
