@@ -277,9 +277,16 @@ def fits() -> None:
     command = [*FIT, "line.csv"]
     jobs.write_spectrum(Path("line.csv"), 10**6)
     scipy = float(output(rival("scipy_fit", "line.csv", *jobs.LINE_START.values())))
-    speed("fit of 1e6 points", seconds(command), "pandas and SciPy, in process", scipy, 2)
+    speed("fit of 1e6 points", seconds(command), "pandas and SciPy, in process", scipy, 3)
     jobs.write_spectrum(Path("line.csv"), 50)
-    cost("fit of 50 points", seconds(command), "x/y", seconds([ERRPROP, *jobs.RATIO.split()]), 3)
+    base = seconds([ERRPROP, *jobs.RATIO.split()])
+    cost("fit of 50 points", seconds(command), "x/y", base, 3)
+    searched = seconds([ERRPROP, jobs.LINE_MODEL, "--fit", "line.csv"])
+    cost("the same, without starting values", searched, "x/y", base, 5)
+    jobs.write_blurred(Path("blurred.csv"), 10**5)
+    odrpack = float(output(rival("odrpack_fit", "blurred.csv")))
+    ours = seconds([ERRPROP, "y=a*exp(b*x)", "a~1", "b~1", "--fit", "blurred.csv"])
+    speed("fit of 1e5 points with errors in x", ours, "pandas and ODRPACK, in process", odrpack, 5)
 
 
 def growth() -> None:

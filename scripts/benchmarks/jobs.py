@@ -133,6 +133,15 @@ def write_table(path: Path, names: Sequence[str], rows: int) -> None:
         file.writelines(",".join(rng.choices(pool, k=len(names))) + "\n" for _ in range(rows))
 
 
+def write_blurred(path: Path, points: int) -> None:
+    rng = random.Random(4)
+    with path.open("w", encoding="utf-8") as file:
+        print("x,x_err,y,y_err", file=file)
+        for x in (3 * i / points for i in range(points)):
+            y = rng.gauss(2 * math.exp(0.8 * x), 0.3)
+            print(f"{rng.gauss(x, 0.05):.5f},0.05,{y:.5f},0.3", file=file)
+
+
 def write_spectrum(path: Path, points: int) -> None:
     rng = random.Random(3)
     with path.open("w", encoding="utf-8") as file:

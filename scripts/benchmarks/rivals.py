@@ -259,5 +259,18 @@ def scipy_fit(path: str, *start: str) -> None:
     print_seconds(work)
 
 
+def odrpack_fit(path: str) -> None:
+    import numpy as np
+    import pandas as pd
+    from scipy import odr
+
+    def work() -> object:
+        table = pd.read_csv(path)
+        data = odr.RealData(table["x"], table["y"], table["x_err"], table["y_err"])
+        return odr.ODR(data, odr.Model(lambda p, x: p[0] * np.exp(p[1] * x)), [1, 1]).run()
+
+    print_seconds(work)
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
