@@ -301,6 +301,7 @@ class Estimator {
       const double depth = misfit(residuals_, rival) - least;
       if (depth > rival_depth || !is_apart(rival)) continue;
       std::vector<std::string> starts;
+      starts.reserve(count_);
       for (std::size_t i = 0; i < count_; ++i)
         starts.push_back(fmt::format("{}~{:.6g}", model_.parameters[i].name, rival[i]));
       fit_.warnings.push_back(

@@ -48,6 +48,19 @@ void compare(std::vector<Fit>& fits, const std::vector<double>& prior_odds) {
   }
 }
 
+/// A new reading that is taken as exact would lose most of its uncertainty.
+void refuse_bare_reading(const Statement& formula, const std::vector<Fit>& fits) {
+  for (const Term& term : formula.expression) {
+    if (term.op != Op::input || !std::ranges::contains(fits, term.text, &Fit::column)) continue;
+    throw Error(
+        formula.spot(term.text),
+        fmt::format("{} is what the model is fitted to, so new readings of it need a name and an "
+                    "uncertainty",
+                    term.text),
+        fmt::format("write {0}0 here, with {0}0=@{0}±fit for the scatter of the fit", term.text));
+  }
+}
+
 /// Leave out the models' helpers that make no sense alone: those that use a column, or a parameter
 /// of a model that lost. Any other formula that does is an error.
 void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits, bool has_second_table) {
@@ -71,6 +84,7 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits, bool has_second_t
     const std::string name(statement->name);
     const bool is_helper = std::ranges::any_of(
         plan.models, [&](const FitModel& model) { return model.names.contains(name); });
+    if (has_second_table && !is_helper) refuse_bare_reading(*statement, fits);
     // The second table may have a column of the same name.
     if (term == statement->terms().end() ||
         (has_second_table && !is_helper &&

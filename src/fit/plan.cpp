@@ -171,9 +171,9 @@ class Planner {
     if (const auto known = known_series(name)) return known;
     if (const auto given = std::ranges::find(pending_, name, &Statement::name);
         given != pending_.end()) {
-      const Statement input = *given;
+      const std::size_t series = add_series(*given);
       pending_.erase(given);
-      return add_series(input);
+      return series;
     }
     const auto column =
         starts_.contains(name) ? std::nullopt : find_column(table_, name, mentioned_);

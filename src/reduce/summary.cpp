@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include "base/number.hpp"
 #include "model/shared.hpp"
 #include "propagation/linearity.hpp"
@@ -118,10 +119,13 @@ class Summariser {
     const std::size_t m = changes_.size();
     const std::vector<double> factor = covariance_factor(error.covariance, m);
     const auto block = error.dof < infinity && m > 1 ? independent_block(m) : nullptr;
+    const Quantity* of_fit = error.of_fit;
     for (std::size_t axis = 0; axis < m; ++axis) {
       std::optional<NodeId> normal;
       for (std::size_t r = axis; r < m; ++r) {
         if (factor[r * m + axis] == 0) continue;
+        if (const Quantity* reading = normal ? nullptr : std::exchange(of_fit, nullptr))
+          normal = add_normal(error.names[axis], error.dof, reading->block, reading->row_in_block);
         if (!normal) normal = add_normal(error.names[axis], error.dof, block, axis);
         add(r, factor[r * m + axis], *normal);
       }
@@ -295,6 +299,11 @@ std::vector<PooledError> pooled_errors(const Plan& plan, const Reducer& reducer)
             sums[r * m + q] * scale_of(plan, totals, r) * scale_of(plan, totals, q);
       if (const double fourth = totals.fourth_powers[axis * m + r]; fourth > 0)
         error.dof = std::min(error.dof, std::pow(sums[r * m + r], 2) / fourth);
+    }
+    if (const Quantity& quantity = *plan.whole.inputs[plan.shared() + axis].quantity;
+        quantity.block) {
+      error.of_fit = &quantity;
+      error.dof = quantity.uncertainties[0].dof.value_or(Number{infinity}).value;
     }
   }
   if (plan.has(Reduction::mean)) errors.push_back(scatter_of(plan, totals));

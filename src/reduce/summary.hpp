@@ -20,6 +20,8 @@ struct PooledError {
   std::vector<std::string> names;  ///< in the budget, by reduction
   std::vector<double> covariance;  ///< by two reductions, of which the lower triangle counts
   double dof = infinity;
+  /// Of new readings, whose u all rest on the one scatter of a fit.
+  const Quantity* of_fit = nullptr;
 };
 
 std::vector<PooledError> pooled_errors(const ReductionPlan& plan, const Reducer& reducer);
