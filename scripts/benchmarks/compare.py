@@ -297,7 +297,13 @@ def growth() -> None:
         return [ERRPROP, "+".join(f"x{i}" for i in range(count)), *inputs, "-n", "65536"]
 
     def long_formula(terms: int) -> list[str]:
-        return [ERRPROP, "+".join(f"sin(x+{i})" for i in range(terms)), "x=1±0.01", "-n", "65536"]
+        return [
+            ERRPROP,
+            "+".join(f"sin(x+{i})" for i in range(terms)),
+            "x=1±0.01rad",
+            "-n",
+            "65536",
+        ]
 
     def rows(count: int) -> list[str]:
         jobs.write_table(Path(f"{count}.csv"), "xy", count)
