@@ -44,7 +44,7 @@ build() {
   shift 2
   install_missing "${build_packages[@]}"
   [[ -f $directory/CMakeCache.txt ]] || set -- -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"
-  [[ -x $directory/errprop ]] || echo "Building errprop, which takes a minute or two." >&2
+  [[ -x $directory/errprop ]] || echo "Building errprop, which takes a few minutes." >&2
   if ! log=$({
     if (($#)) || [[ ! -f $directory/build.ninja ]]; then cmake -S "$root" -B "$directory" "$@" || exit; fi
     cmake --build "$directory" --target "$target" --parallel "$(getconf _NPROCESSORS_ONLN)"

@@ -155,6 +155,8 @@ void reduce_groups(std::vector<Statement> statements, Source& table,
   std::ranges::for_each(notes, options.notify);
   ReducedTable reduced(table, problem, {key_columns, covariance}, options);
 
+  if (reduced.groups.empty()) throw Error(fmt::format("{} has no row of data", table.name()));
+
   const auto answer = [&](std::size_t group) {
     Reducer reducer = std::move(reduced.groups[group]);
     GroupRow row{reduced.index.described(group, table, key_columns)};

@@ -16,9 +16,12 @@ constexpr double rounding = 1e-7;
 
 /// By column.
 std::vector<Series> read_entries(FileSource& table, Covariance& covariance, Options options) {
-  const std::size_t first = table.samples()[0].is_text() ? 1 : 0;
+  std::vector<std::size_t> labels;
   std::vector<std::size_t> columns;
-  for (std::size_t i = first; i < table.headings().size(); ++i) {
+  for (std::size_t i = 0; i < table.headings().size(); ++i) {
+    const ColumnSample& sample = table.samples()[i];
+    if (sample.is_text() && labels.empty()) labels.push_back(i);
+    if (sample.is_text() || sample.numbers + sample.quantities == 0) continue;
     columns.push_back(i);
     covariance.units.push_back(table.ignores_units() ? "" : table.headings()[i].unit);
     if (table.has_header()) covariance.names.push_back(table.headings()[i].name);
@@ -32,7 +35,7 @@ std::vector<Series> read_entries(FileSource& table, Covariance& covariance, Opti
       throw Error("a covariance matrix needs every entry: " + note.message,
                   "give both of its triangles");
   };
-  const std::vector<std::size_t> labels(first, 0);
+
   LoadedGroups rows = load_columns(table, columns, labels, options);
   std::vector<Series> entries(columns.size());
   for (std::size_t row = 0; row < rows.series.size(); ++row) {
@@ -44,12 +47,23 @@ std::vector<Series> read_entries(FileSource& table, Covariance& covariance, Opti
     if (labels.empty()) continue;
     const std::string label = rows.index.described(row, table, labels).key[0].second;
     if (!table.has_header()) covariance.names.push_back(label);
-    if (row < covariance.names.size() && label != covariance.names[row])
+    if (row < covariance.names.size() && key_of(label) != key_of(covariance.names[row]))
       throw Error(fmt::format("row {0} of {1} is {2}, but column {0} is {3}", row + 1, table.name(),
                               label, covariance.names[row]),
                   "put both in the same order");
   }
   return entries;
+}
+
+/// A name in the matrix means a plain value in any letter case, unless either has a closer match.
+std::string as_in_job(const std::string& name, const std::vector<Statement>& statements,
+                      const std::vector<std::string>& names) {
+  if (std::ranges::contains(statements, name, &Statement::name)) return name;
+  const auto alike = std::ranges::find_if(statements, [&](const Statement& s) {
+    return s.kind == Statement::Kind::input && s.quantity.is_bare() &&
+           key_of(s.name) == key_of(name) && !std::ranges::contains(names, s.name);
+  });
+  return alike == statements.end() ? name : std::string(alike->name);
 }
 
 void require_possible(const Covariance& covariance) {
@@ -103,10 +117,12 @@ Covariance read_covariance(const TableFile& file, const Options& options) {
 
 void add_covariance(std::vector<Statement>& statements, const Covariance& covariance) {
   const std::vector<std::string> undefined_names = free_names(statements);
+  std::vector<std::string> names = covariance.names;
+  for (std::string& name : names) name = as_in_job(name, statements, covariance.names);
   std::vector<std::size_t> found;
-  for (std::size_t i = 0; i < covariance.names.size(); ++i) {
-    const std::string& name = covariance.names[i];
-    if (std::ranges::count(covariance.names, name) > 1)
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::string& name = names[i];
+    if (std::ranges::count(names, name) > 1)
       throw Error(fmt::format("{} names {} twice", covariance.file, name));
     if (std::ranges::contains(undefined_names, name))
       throw Error(
@@ -133,8 +149,8 @@ void add_covariance(std::vector<Statement>& statements, const Covariance& covari
     for (const std::size_t j : found) {
       const double r = covariance.correlation[i * covariance.names.size() + j];
       if (j >= i || r == 0) continue;
-      statements.emplace_back(correlation_statement(covariance.names[j], covariance.names[i], r))
-          .correlation.rounding = rounding;
+      statements.emplace_back(correlation_statement(names[j], names[i], r)).correlation.rounding =
+          rounding;
     }
   }
 }

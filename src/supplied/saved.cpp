@@ -125,8 +125,14 @@ Quantity quantity_of(const Saved& saved) {
     if (row.at("contribution") != 0) quantity.origins.push_back(name.substr(0, name.find('[')));
   }
   Uncertainty& uncertainty = quantity.uncertainties.emplace_back(Uncertainty{{u}});
-  if (saved.fit == nullptr && figures.at("minus") != figures.at("plus"))
+  if (saved.fit == nullptr && figures.at("minus") != figures.at("plus")) {
     uncertainty = {{figures["plus"].get<double>()}, Number{figures["minus"].get<double>()}};
+    quantity.warnings.push_back(
+        {WarningCode::not_normal,
+         fmt::format("{} is skewed, and only its median and its two sides were saved. For its "
+                     "tails, write its formula in this job.",
+                     saved.name)});
+  }
   if (const double dof = dof_of(saved); dof < infinity)
     uncertainty.dof = Number{std::max(dof, 1.0)};
   return quantity;
