@@ -52,7 +52,7 @@ std::string mapped(std::string_view text, Change change) {
 std::string normalized(std::string_view text, int options) {
   utf8proc_uint8_t* result = nullptr;
   const auto length = utf8proc_map(bytes(text), static_cast<utf8proc_ssize_t>(text.size()), &result,
-                                   static_cast<utf8proc_option_t>(options | UTF8PROC_COMPOSE));
+                                   static_cast<utf8proc_option_t>(options));
   const std::unique_ptr<void, decltype(&std::free)> owner(result, &std::free);
   if (length < 0) return std::string(text);
   return {reinterpret_cast<const char*>(result), static_cast<std::size_t>(length)};
@@ -176,34 +176,31 @@ std::string as_typed(std::string_view text) {
         beyond_latin1 |= c > 0xFF;
         return as_is;
       });
-  return beyond_latin1 ? normalized(result, 0) : result;
+  return beyond_latin1 ? normalized(result, UTF8PROC_COMPOSE) : result;
 }
 
 std::string fold_case(std::string_view text) {
-  if (!is_plain_ascii(text)) return normalized(text, UTF8PROC_CASEFOLD);
+  if (!is_plain_ascii(text)) return normalized(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
   std::string folded(text);
   for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return folded;
 }
 
-std::string to_ascii(std::string_view text) {
-  static constexpr std::array<std::pair<char32_t, std::string_view>, 16> spelled{{{U'—', "-"},
-                                                                                  {U'≤', "<="},
-                                                                                  {U'≥', ">="},
-                                                                                  {U'±', "+/-"},
-                                                                                  {U'−', "-"},
-                                                                                  {U'…', ".."},
-                                                                                  {U'×', "*"},
-                                                                                  {U'·', "*"},
-                                                                                  {U'÷', "/"},
-                                                                                  {U'²', "^2"},
-                                                                                  {U'³', "^3"},
-                                                                                  {U'°', "deg"},
-                                                                                  {U'μ', "u"},
-                                                                                  {U'Ω', "ohm"},
+std::string decomposed(std::string_view text) {
+  return normalized(text, UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT);
+}
 
-                                                                                  {U'√', "sqrt "},
-                                                                                  {U'∞', "inf"}}};
+std::string printable(std::string_view text) {
+  return mapped(text, [](char32_t c, std::string_view as_is) {
+    return c == invalid ? "\uFFFD"sv : category(c) == UTF8PROC_CATEGORY_CC ? " "sv : as_is;
+  });
+}
+
+std::string to_ascii(std::string_view text) {
+  static constexpr std::pair<char32_t, std::string_view> spelled[] = {
+      {U'—', "-"}, {U'≤', "<="},  {U'≥', ">="},    {U'±', "+/-"}, {U'−', "-"},  {U'…', ".."},
+      {U'×', "*"}, {U'·', "*"},   {U'÷', "/"},     {U'²', "^2"},  {U'³', "^3"}, {U'°', "deg"},
+      {U'μ', "u"}, {U'Ω', "ohm"}, {U'√', "sqrt "}, {U'∞', "inf"}, {U'∂', "d"},  {U'≈', "~"}};
   static constexpr std::array greek{
       "alpha", "beta",   "gamma",   "delta", "epsilon", "zeta",    "eta",  "theta", "iota",
       "kappa", "lambda", "mu",      "nu",    "xi",      "omicron", "pi",   "rho",   "sigma",
@@ -211,7 +208,8 @@ std::string to_ascii(std::string_view text) {
   return mapped(text, [](char32_t c, std::string_view as_is) {
     if (c < 0x80) return std::string(as_is);
     const auto* known = std::ranges::find(spelled, c, [](const auto& pair) { return pair.first; });
-    if (known != spelled.end()) return std::string(known->second);
+    if (known != std::end(spelled)) return std::string(known->second);
+    if (c >= U'₀' && c <= U'₉') return std::to_string(c - U'₀');
     if (c >= U'α' && c <= U'ω') return std::string(greek[c - U'α']);
     if (c >= U'Α' && c <= U'Ω')
       return fmt::format("{:c}{}", greek[c - U'Α'][0] - 32, greek[c - U'Α'] + 1);

@@ -42,6 +42,12 @@ std::string take_superscript(std::string_view& text);
 
 std::string to_ascii(std::string_view text);
 
+/// With each accent apart from its letter, and each ligature or sign such as ℃ spelled out.
+std::string decomposed(std::string_view text);
+
+/// With U+FFFD for each byte that isn't UTF-8, and a space for each control character.
+std::string printable(std::string_view text);
+
 /// Columns that the text takes on a terminal.
 std::size_t display_width(std::string_view text);
 
