@@ -23,6 +23,12 @@ inline constexpr std::size_t covariance_rows = 2500;
 /// Sums and means over rows in one job, whose covariances grow as the square.
 inline constexpr std::size_t reductions = 100;
 inline constexpr std::size_t fit_parameters = 100;
+/// Uncertain inputs and named formulas in the working of one result.
+inline constexpr std::size_t working_names = 100;
+/// Operations in one derivative of that: about half a page.
+inline constexpr std::size_t working_operations = 300;
+/// Pairs of a result and an input with a target, each of which may take a search by Monte Carlo.
+inline constexpr std::size_t allowances = 1000;
 /// Results or fits in one picture.
 inline constexpr std::size_t plot_panels = 12;
 /// A statement, a batch line or a table row.

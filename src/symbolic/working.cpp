@@ -1,0 +1,135 @@
+#include "symbolic/working.hpp"
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include "errprop/limits.hpp"
+#include "symbolic/derive.hpp"
+#include "symbolic/notation.hpp"
+#include "symbolic/simplify.hpp"
+#include "symbolic/translate.hpp"
+
+namespace errprop {
+namespace {
+
+using Kind = Tree::Kind;
+
+class Writer {
+ public:
+  explicit Writer(const Definition& result) : model_(result) {}
+
+  Working run(bool with_derivatives) {
+    const SymbolicModel::Formula& top = model_.formulas[0];
+    working_.name = notation_of_name(top.name);
+    for (const SymbolicModel::Formula& formula : model_.formulas) {
+      Notation right = notation_of(formula.expr);
+      right.plain = formula.typed;
+      working_.model.push_back({notation_of_name(formula.name), std::move(right)});
+    }
+    for (const SymbolicModel::Input& input : model_.inputs) working_.inputs.push_back(input.name);
+    if (!with_derivatives) return std::move(working_);
+
+    const auto varying = std::ranges::count(model_.inputs, false, &SymbolicModel::Input::is_exact);
+    if (std::cmp_greater(varying + model_.formulas.size(), limits::working_names))
+      refuse_long_working();
+    for (const auto& [name, is_exact] : model_.inputs) {
+      if (!is_exact) working_.derivatives.push_back(derivative_in(name));
+    }
+    return std::move(working_);
+  }
+
+ private:
+  using Slope = std::optional<Expr>;
+
+  static Slope readable(Slope slope) {
+    if (slope && (*slope)->operations > limits::working_operations) refuse_long_working();
+    return slope;
+  }
+
+  /// The formulas that stand by name in the one at `user`, and move with an input.
+  std::vector<std::size_t> ways_to(const std::string& input, std::size_t user) {
+    std::vector<std::size_t> ways = model_.formulas[user].uses;
+    std::erase_if(ways, [&](std::size_t way) {
+      const Slope slope = total(way, input);
+      return slope && (*slope)->is(0);
+    });
+    return ways;
+  }
+
+  /// Of a formula in an input, by the chain rule through the names between them.
+  Slope total(std::size_t index, const std::string& input) {
+    if (const auto known = totals_.find({index, input}); known != totals_.end())
+      return known->second;
+    const Expr& formula = model_.formulas[index].expr;
+    Slope slope = readable(derivative(formula, input));
+    for (const std::size_t way : ways_to(input, index)) {
+      const Slope outer = readable(derivative(formula, model_.formulas[way].name));
+      const Slope inner = total(way, input);
+      slope = slope && outer && inner ? Slope(simplified(*slope + *outer * *inner)) : std::nullopt;
+    }
+    return totals_[{index, input}] = readable(slope);
+  }
+
+  /// The power to which an input stands in a formula, if that is a product of powers.
+  std::optional<double> exponent_of(const Expr& e, const std::string& input) {
+    if (e->kind == Kind::symbol) {
+      const auto named = std::ranges::find(model_.formulas.begin() + 1, model_.formulas.end(),
+                                           e->name, &SymbolicModel::Formula::name);
+      if (named == model_.formulas.end()) return e->name == input ? 1 : 0;
+      if (!exponents_.contains({e->name, input}))
+        exponents_[{e->name, input}] = exponent_of(named->expr, input);
+      return exponents_[{e->name, input}];
+    }
+    double sum = 0;
+    bool moves = false;
+    for (const Expr& part : e->parts) {
+      const std::optional<double> exponent = exponent_of(part, input);
+      if (!exponent) return std::nullopt;
+      sum += *exponent;
+      moves |= *exponent != 0;
+    }
+    if (e->kind == Kind::product || !moves) return sum;
+    const auto [base, exponent] = as_power(e);
+    return base != e ? std::optional(sum * exponent.value()) : std::nullopt;
+  }
+
+  Notation link(const Notation& of, const std::string& in, const Slope& slope) {
+    Notation left = notation_of_partial(of, in);
+    const auto is_same = [&](const Equation& known) { return known.left.plain == left.plain; };
+    if (slope && std::ranges::none_of(working_.links, is_same))
+      working_.links.push_back({left, notation_of(*slope)});
+    return left;
+  }
+
+  Derivative derivative_in(const std::string& input) {
+    const Expr& top = model_.formulas[0].expr;
+    Derivative found{
+        input, {}, notation_of_partial(working_.name, input), {}, exponent_of(top, input)};
+    if (const Slope slope = total(0, input)) {
+      found.formula = notation_of(*slope);
+      found.factor = notation_of_factor((*slope)->is_negative() ? -*slope : *slope);
+    }
+    const Slope direct = derivative(top, input);
+    for (const std::size_t way : direct ? ways_to(input, 0) : std::vector<std::size_t>()) {
+      const std::string& name = model_.formulas[way].name;
+      Notation term = link(working_.name, name, derivative(top, name));
+      term = term + Notation{"*", " · ", " \\cdot "} +
+             link(notation_of_name(name), input, total(way, input));
+      if (!found.chain && direct && !(*direct)->is(0)) found.chain = notation_of(*direct);
+      found.chain = found.chain ? *found.chain + verbatim(" + ") + term : term;
+    }
+    return found;
+  }
+
+  SymbolicModel model_;
+  Working working_;
+  std::map<std::pair<std::size_t, std::string>, Slope> totals_;
+  std::map<std::pair<std::string, std::string>, std::optional<double>> exponents_;
+};
+
+}  // namespace
+
+Working working_of(const Definition& result, bool with_derivatives) {
+  return Writer(result).run(with_derivatives);
+}
+
+}  // namespace errprop
