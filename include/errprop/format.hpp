@@ -26,7 +26,11 @@ struct Style {
   bool ascii = false;
   bool colour = false;
   bool histogram = false;
-  bool batch = false;  ///< one of many reports
+  bool steps = false;
+  bool targets = false;
+  bool expanded = false;   ///< quote U, and say so
+  bool rounds_up = false;  ///< never round a quoted uncertainty down
+  bool batch = false;      ///< one of many reports
 
   enum class Ink { bold, dim, good, warning, error };
   [[nodiscard]] std::string paint(Ink ink, std::string_view text) const;

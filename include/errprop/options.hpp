@@ -16,6 +16,12 @@ enum class Sampler { sobol, random };
 /// For `Options::digits`: one or two digits, by the Particle Data Group's rule.
 inline constexpr int pdg_digits = 0;
 
+/// A standard uncertainty to be reached.
+struct Target {
+  double size;
+  bool is_relative = false;  ///< a fraction of the result; else in its unit
+};
+
 struct Options {
   Method method = Method::automatic;
   int digits = 2;                         ///< significant digits of the quoted uncertainty
@@ -24,7 +30,10 @@ struct Options {
   /// Run the check of JCGM 101 clause 8; or for rows, give the contribution of each own input.
   bool budget = false;
   bool gum_terms = false;  ///< add the third-derivative term of GUM 5.1.2
-  bool density = false;    ///< keep each result's density, to draw it
+  bool steps = false;      ///< derive each result's error formula
+  std::optional<Target> target;
+  bool expands_rows = false;  ///< give each row its expanded uncertainty too
+  bool density = false;       ///< keep each result's density, to draw it
 
   bool all_methods = false;   ///< give each row every method's figures, and so sample them all
   bool omits_shared = false;  ///< give rows no `ResultColumn::parts`

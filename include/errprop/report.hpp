@@ -13,6 +13,7 @@
 
 #include <memory>
 #include "errprop/options.hpp"
+#include "errprop/working.hpp"
 
 namespace errprop {
 
@@ -82,8 +83,17 @@ struct InputSummary {
   /// Mean and sd of the distribution, where a bound or a prior moves them from `value` and `u`.
   double posterior_mean = undefined;
   double posterior_sd = undefined;
-  double radians = 0;    ///< for an angle in degrees, the size of its unit; else 0
-  double remainder = 0;  ///< what `value` lacks, where that has more digits than a double
+  double radians = 0;       ///< for an angle in degrees, the size of its unit; else 0
+  double remainder = 0;     ///< what `value` lacks, where that has more digits than a double
+  std::string description;  ///< the comment on its line of a file
+  std::string typed_value;  ///< empty unless that was one plain number
+};
+
+/// Of two inputs, by their names.
+struct InputCorrelation {
+  std::string a;
+  std::string b;
+  double r;
 };
 
 struct Linear {
@@ -152,6 +162,8 @@ struct BudgetRow {
   double contribution;            ///< |sensitivity| u
   double share;                   ///< of the linear variance
   double second_order_share = 0;  ///< its second-order terms, of the second-order variance
+  double stated = u;  ///< the number after its ±, or the s of its readings, in the input's unit
+  std::string typed;  ///< that as it was typed, if it was
 };
 
 /// The share of a result's variance that is due to one input, or to some that are tied together.
@@ -168,6 +180,27 @@ struct Validation {
   double d_low;
   double d_high;
   bool validated;
+  int digits = 0;  ///< the most significant digits of u at which it passes
+};
+
+/// The part of a result's linear u that has one label, such as syst.
+struct LabelledPart {
+  std::string label;
+  double u;
+};
+
+/// Of a result that is `left` − `right`.
+struct Comparison {
+  std::string left;
+  std::string right;
+  double p_value = undefined;  ///< of so large a difference either way, by the quoted method
+};
+
+/// The largest u of an input with which a result meets its target, in the input's unit. It is NaN
+/// where none does, and infinite where any does.
+struct Allowance {
+  std::string input;
+  double u;
 };
 
 /// How well the terms of a mean agree, by their own uncertainties; NaN where they have none.
@@ -207,12 +240,26 @@ struct Result {
   std::optional<Average> average;       ///< where it rests on one mean
   std::optional<OtherUnit> typed_unit;  ///< what the inputs' own units make, where it has no `to`
   std::vector<Warning> warnings;
+  /// Where linear holds and some error has a label. "other" stands for those that have none.
+  std::vector<LabelledPart> components;
+  std::optional<Comparison> comparison;
+  double target = undefined;  ///< the u that `Options::target` asks for
+  std::vector<Allowance> allowances;
+  std::shared_ptr<const Working> working;  ///< with `Options::steps`; with a budget, its model
   /// Where a double has too few digits for its values and intervals: the same result, with those
   /// measured from its `best.origin`.
   std::shared_ptr<const Result> centred;
 
   [[nodiscard]] const Result& in_full() const { return centred ? *centred : *this; }
 };
+
+/// The expanded uncertainty of the quoted method.
+struct Expanded {
+  double U;  ///< half the width of its interval; or for a symmetric result and a fixed k, k·u
+  double k;
+  bool is_symmetric = true;  ///< else only the interval says it
+};
+Expanded expanded_of(const Result& result, std::optional<double> fixed_k);
 
 struct Probability {
   std::string name;
@@ -286,8 +333,11 @@ struct Report {
   std::vector<Probability> probabilities;
   std::vector<Fit> fits;
   std::vector<std::string> conditions;
-  double kept_fraction = 1;      ///< the share of draws that met the conditions
-  bool has_natural_log = false;  ///< a formula has log, which many read as decimal
+  double kept_fraction = 1;               ///< the share of draws that met the conditions
+  bool has_natural_log = false;           ///< a formula has log, which many read as decimal
+  std::optional<double> coverage_factor;  ///< where that was fixed
+  std::vector<InputCorrelation> input_correlations;  ///< with `Options::steps`
+  bool has_values = true;                            ///< else each result has only its working
 };
 
 }  // namespace errprop

@@ -40,6 +40,7 @@ struct RowResult {
   bool is_median = false;  ///< by default, since the formula has no value at the stated inputs
   WarningCodes warnings;
   float outside_domain = 0;  ///< the share of the draws, where that is warned of
+  double k = 0;              ///< its expanded uncertainty over u, where the draws give that
   double remainder = 0;      ///< what `value` lacks, where a double has too few digits for it
 };
 
@@ -60,7 +61,8 @@ struct RowFailure {
   std::string cause;
 };
 
-/// What a later job needs of a result besides its total uncertainty: z_shared_k, z_own, z_dof.
+/// What a later job needs of a result besides its total uncertainty: z_shared_k, z_own, z_dof
+/// and z_syst. So is z_U.
 struct PartColumn {
   std::string name;
   bool has_unit = true;  ///< that of the result

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace errprop {
 
@@ -52,6 +53,19 @@ std::string WarningCodes::text() const {
     text.append(text.empty() ? "" : " ")
         .append(code(static_cast<WarningCode>(std::countr_zero(rest))));
   return text;
+}
+
+Expanded expanded_of(const Result& result, std::optional<double> fixed_k) {
+  // Sides that differ by less than this share of U look alike in two digits.
+  constexpr double notable_skew = 0.1;
+  const Best& best = result.in_full().best;
+  if (best.method == Method::linear && result.linear)
+    return {result.linear->k * best.u, result.linear->k};
+  const double half = best.interval.high / 2 - best.interval.low / 2;
+  const double skew = std::abs(best.interval.low + half - best.value);
+  const bool is_lopsided = best.two_sided || best.is_multimodal;
+  if (fixed_k && !is_lopsided) return {*fixed_k * best.u, *fixed_k};
+  return {half, half / best.u, !is_lopsided && !(skew > notable_skew * half)};
 }
 
 Result as_result(const Probability& probability) {

@@ -31,6 +31,8 @@ class InputMaker {
     InputSummary& summary = input_.summary;
     summary.name = name_;
     summary.unit = quantity_.unit.text;
+    summary.description = quantity_.description;
+    summary.typed_value = quantity_.typed_value;
     summary.radians = quantity_.unit.is_degree() ? quantity_.unit.factor : 0;
     summary.value = place(quantity_.value);
     if (const Quad full = quantity_.value.full; full != 0 && input_.origin == 0)
@@ -57,7 +59,8 @@ class InputMaker {
     const InputSummary& whole = input_.summary;
     if (quantity_.aspect == Aspect::value)
       return {.summary = {.value = whole.value}, .origin = input_.origin};
-    return {.summary = {.value = whole.u == 0 ? 0 : 1 / whole.u}};
+    return {.summary = {.value =
+                            quantity_.aspect == Aspect::u || whole.u == 0 ? whole.u : 1 / whole.u}};
   }
 
   /// 0 for a distribution that can't be moved.
@@ -106,7 +109,11 @@ class InputMaker {
     phrases_.push_back(fmt::format("mean of {} readings, {} dof; s = {}, unbiased σ = {} ± {:.2g}",
                                    readings.n, readings.n - 1, brief(readings.s),
                                    brief(readings.s_unbiased), readings.s_error));
-    if (readings.s > 0) return add_student(readings.s / std::sqrt(n), n - 1);
+    if (readings.s > 0) {
+      add_student(readings.s / std::sqrt(n), n - 1);
+      input_.components.back().stated = readings.s;
+      return;
+    }
     if (!quantity_.uncertainties.empty()) return;
     input_.warnings.push_back(
         {WarningCode::precision_limit,
@@ -217,8 +224,11 @@ class InputMaker {
           return normal_pdf(value, std::max(below / k, 1e-9 * u), std::max(above / k, 1e-9 * u));
         };
     }
-    input_.components.back().label = uncertainty.label;
-    input_.components.back().tolerance = std::max(below, above);
+    Component& added = input_.components.back();
+    added.label = uncertainty.label;
+    added.tolerance = std::max(below, above);
+    added.stated = below / 2 + above / 2;
+    added.typed = uncertainty.typed;
     if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
     if (parts.empty() &&
         quantity_.uncertainties.size() + readings_.size() + quantity_.arguments.size() > 1 &&

@@ -24,6 +24,8 @@ struct Component {
   std::optional<Variate> as_normal;
   std::string label;
   double tolerance = u;  ///< its ± as typed: a half-width, an expanded uncertainty, the longer side
+  std::optional<double> stated;  ///< what a budget divides to get u, unless that is u itself
+  std::string typed;
 };
 
 struct Input {

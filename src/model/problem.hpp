@@ -25,6 +25,9 @@ struct Problem {
     std::vector<std::size_t> inputs;  ///< those that it uses, ascending
     Quad origin = 0;                  ///< which its node leaves out; see model/centred.hpp
     std::optional<OtherUnit> typed_unit;
+    std::optional<Comparison> comparison;
+    /// Its formulas for the report; unset where it has none.
+    std::function<Working(bool with_derivatives)> working;
   };
   /// Of two inputs. Those that were found together have a `CorrelatedBlock` instead.
   struct Correlation {

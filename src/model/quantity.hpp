@@ -48,7 +48,8 @@ struct Uncertainty {
   const Shape* shape = nullptr;
   std::optional<double> coverage;  ///< the probability at which it is expanded, in place of a k
   std::shared_ptr<const Formula> computed;  ///< of the value, as its input 0
-  std::string label;  ///< its name in the budget; its position serves where it has none
+  std::string label;                        ///< such as syst; see model/labels.hpp
+  std::string typed;  ///< its size and unit, unless those were part of some other notation
 };
 
 /// The correlation of quantities that were found together, as a fit's parameters are. It is held
@@ -67,7 +68,7 @@ struct JointDraws {
 };
 
 /// What an input stands for. All but the first are exact numbers, which may differ by row.
-enum class Aspect { whole, value, inverse_u };
+enum class Aspect { whole, value, u, inverse_u };
 
 /// What is known of an input. Its estimate comes from one of `value`, `readings`, `family` and
 /// `log_density`, unless it is free.
@@ -99,6 +100,8 @@ struct Quantity {
   bool is_common = false;  ///< one error for all rows, though columns describe it
   std::vector<std::string> origins;  ///< of a saved result: the inputs that it came from
   std::vector<Warning> warnings;     ///< for whatever uses it
+  std::string description;
+  std::string typed_value;
 
   /// A value and nothing else but perhaps a unit.
   [[nodiscard]] bool is_bare() const {

@@ -179,6 +179,7 @@ void RowInputs::take_aspect(std::size_t input, std::size_t size) {
   if (aspect == Aspect::whole) return;
   for (std::size_t at = input * stated_.width; at < input * stated_.width + size; ++at) {
     const double u = std::exchange(stated_.sigmas[at], 0);
+    if (aspect == Aspect::u) stated_.values[at] = u;
     if (aspect == Aspect::inverse_u) stated_.values[at] = u == 0 ? 0 : 1 / u;
     departures_[at] = 0;
   }
