@@ -31,8 +31,10 @@ std::vector<Statement> read_model_file(const std::string& path,
   LineReader lines(path);
   while (const auto line = lines.next()) {
     try {
-      for (Statement& statement : parse_statements(statements_of_line(
-               *line, [&](std::string_view name) { return names.contains(name); }))) {
+      for (Statement& statement :
+           parse_statements(statements_of_line(
+                                *line, [&](std::string_view name) { return names.contains(name); }),
+                            comment_of(*line))) {
         if (is_overridden(statement)) continue;
         names.insert(statement.name);
         statements.push_back(std::move(statement));
@@ -61,6 +63,8 @@ void check(const Options& options) {
   require(std::ranges::all_of(options.prior_odds,
                               [](double odds) { return odds > 0 && odds < infinity; }),
           "prior odds must be above 0");
+  require(!options.target || (options.target->size > 0 && options.target->size < infinity),
+          "a target must be above 0");
   require(options.notify != nullptr, "notify must be a function");
 }
 

@@ -22,6 +22,30 @@ bool is_named_constant(const Defined& definition) {
                                      !definition->statement.to && is_value(definition->statement));
 }
 
+void add_label(LabelCorrelations& labels, const Statement& given) {
+  if (!labels.emplace(usual_label(given.correlation.a), given.correlation.r.value).second)
+    throw Error(given.spot(*given.text), "this correlation is given twice");
+}
+
+/// It is most likely a slip, as corr(x)=0.5 is.
+void refuse_unused_labels(const std::vector<Defined>& definitions) {
+  for (const Defined& given : definitions) {
+    const Statement& statement = given->statement;
+    if (statement.kind != Kind::label) continue;
+    const auto has_label = [label = usual_label(statement.correlation.a)](const Defined& d) {
+      return d &&
+             std::ranges::contains(d->statement.quantity.uncertainties, label, &Uncertainty::label);
+    };
+    if (std::ranges::any_of(definitions, [&](const Defined& d) {
+          return has_label(d) || std::ranges::any_of(d->operands, has_label);
+        }))
+      continue;
+    throw Error(statement.spot(statement.correlation.a),
+                fmt::format("no uncertainty is labelled {}", statement.correlation.a),
+                "a label is written x=10±0.5(syst), and a correlation of two inputs corr(x,y)=0.5");
+  }
+}
+
 const Statement* defining(const std::vector<Statement>& statements, std::string_view name) {
   const auto found = std::ranges::find(statements, name, &Statement::name);
   return found == statements.end() ? nullptr : &*found;
@@ -43,6 +67,7 @@ BoundJob sorted_into_job(const std::vector<Defined>& definitions) {
           job.results.push_back(definition);
         }
         break;
+      case Kind::label: add_label(job.labels, definition->statement); break;
       default: job.relations.push_back(definition);
     }
   }
@@ -55,6 +80,7 @@ BoundJob sorted_into_job(const std::vector<Defined>& definitions) {
 
 BoundJob bind_job(std::vector<Statement> statements) {
   const std::vector<Defined> definitions = bind_names(std::move(statements), nullptr, 0);
+  refuse_unused_labels(definitions);
   BoundJob job = sorted_into_job(definitions);
   if (!job.asks_nothing()) return job;
   std::ranges::copy_if(definitions, std::back_inserter(job.results), [](const Defined& definition) {
@@ -70,6 +96,11 @@ BoundJob bind_job(std::vector<Statement> statements) {
 Scope::Scope(std::vector<Statement> pinned) {
   std::vector<Statement> inputs;
   for (Statement& statement : pinned) {
+    if (statement.kind == Kind::label) {
+      add_label(pinned_labels_, statement);
+      continue;
+    }
+
     const bool is_relation =
         statement.kind == Kind::correlation || statement.kind == Kind::condition;
     unused_.emplace(is_relation ? *statement.text : statement.name);
@@ -95,6 +126,10 @@ BoundJob Scope::read_line(std::vector<Statement> statements) {
   order_ += definitions.size();
 
   BoundJob job = sorted_into_job(definitions);
+  // The correlation of a label holds from its line on.
+  job.labels.insert_range(labels_);
+  for (const auto& [label, r] : pinned_labels_) job.labels[label] = r;
+  labels_ = job.labels;
   // Beside nothing but constants, inputs are as shared as on a line of their own.
   const bool is_shared =
       job.asks_nothing() && std::ranges::none_of(definitions, [](const Defined& d) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "language/relations.hpp"
+#include "model/labels.hpp"
 
 namespace errprop {
 
@@ -18,6 +19,8 @@ struct BoundJob {
   std::vector<Defined> inputs;    ///< those written in the job itself
   std::vector<Defined> supplied;  ///< inputs that a fit offers, and that the job needn't use
   Relations relations;
+  LabelCorrelations labels;
+  bool joins_rows = false;  ///< by a sum or a mean
 
   [[nodiscard]] bool asks_nothing() const { return results.empty() && probabilities.empty(); }
 };
@@ -59,6 +62,8 @@ class Scope {
   std::set<std::string, std::less<>> failed_;
   std::vector<Statement> pinned_relations_;
   SharedRelations relations_;
+  LabelCorrelations labels_;
+  LabelCorrelations pinned_labels_;
   bool has_correlations_ = false;  ///< or conditions, on any line so far
   std::size_t order_ = 0;
 };

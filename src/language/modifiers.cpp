@@ -21,6 +21,12 @@ std::string_view take_part(Cursor& cursor) {
   part = part.substr(0, std::min(part.find("±"), part.find("^{+")));
   if (part.ends_with('e') && ahead.rest.starts_with('+'))
     part = spanning(part, (ahead.take(1), take_part(ahead)));
+  if (const std::size_t open = part.rfind('(');
+      open != std::string_view::npos && open > 0 && !label_in(part.substr(open)).empty() &&
+      !"/*^("sv.contains(trim(part.substr(0, open)).back()) &&
+      !part.substr(0, open).ends_with("sqrt") && !part.substr(0, open).ends_with("√") &&
+      part.substr(open) != "(pi)")
+    part = part.substr(0, open);
   return trim(cursor.take(part.size()));
 }
 
@@ -49,6 +55,13 @@ double probability_of(const Number& number, Spot spot) {
 }
 
 }  // namespace
+
+std::string_view label_in(std::string_view text) {
+  if (!text.starts_with('(')) return {};
+  const std::string_view name = text.substr(1, name_length(text.substr(1)));
+  const std::string_view after = text.substr(1 + name.size());
+  return after.starts_with(')') || after.starts_with(".)") ? name : "";
+}
 
 bool starts_unit(std::string_view text, bool or_reciprocal) {
   if (or_reciprocal && (text.starts_with('/') || text.starts_with("1/"))) {

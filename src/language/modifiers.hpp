@@ -19,4 +19,7 @@ void take_modifier(Cursor& cursor, Quantity& quantity);
 /// A number, a column, `inf`, or a formula of numbers such as `2*pi`.
 Number constant_number(Spot number);
 
+/// The label of an uncertainty, as in `(syst)`, that starts `text`; else empty.
+std::string_view label_in(std::string_view text);
+
 }  // namespace errprop

@@ -11,6 +11,7 @@
 #include "language/numeral.hpp"
 #include "language/points.hpp"
 #include "language/quantity_slips.hpp"
+#include "model/labels.hpp"
 #include "units/sexagesimal.hpp"
 
 namespace errprop {
@@ -33,7 +34,7 @@ class QuantityParser {
     while (!cursor_.at_end()) {
       if (cursor_.take(",")) {
         take_modifier(cursor_, quantity_);
-      } else if (!uncertainty() && !trailing_unit()) {
+      } else if (!uncertainty() && !label() && !trailing_unit()) {
         const std::string_view rest = trim(cursor_.rest);
         const bool is_operator = "+-*/^"sv.contains(rest.substr(0, 1));
         if (is_operator && quantity_.is_bare() && !quantity_.has_bounds() && value_ &&
@@ -48,6 +49,7 @@ class QuantityParser {
       }
     }
     settle_units();
+    refuse_unit_as_label();
     return std::move(quantity_);
   }
 
@@ -100,7 +102,7 @@ class QuantityParser {
     cursor_.rest = trim(inside);
     is_enclosed_ = true;
     const bool found = measured();
-    while (found && uncertainty()) continue;
+    while (found && (uncertainty() || label())) continue;
     if (!found || quantity_.is_bare() || !cursor_.at_end()) {
       *this = QuantityParser(quantity_.spot);
       cursor_ = start;
@@ -123,7 +125,9 @@ class QuantityParser {
     value_ = take_numeral(cursor_, Comma::is_decimal);
     if (!value_) return false;
     quantity_.value = value_->number(cursor_, shift_);
-    if (concise() || two_sided()) return true;
+    if (concise()) return true;
+    if (shift_ == 0 && value_->column.empty()) quantity_.typed_value = value_->text;
+    if (two_sided()) return true;
     const std::string_view next = trim(cursor_.rest);
     if (starts_unit(next, next.starts_with("1/"))) return unit_of_value();
     return next.empty() || next[0] == ',' || plus_minus_length(next) != 0 ||
@@ -202,7 +206,7 @@ class QuantityParser {
     const std::string_view next = trim(ahead.rest);
     if (!plus || !minus ||
         !(next.empty() || next[0] == ',' || next.starts_with("^{") || next.starts_with("_{") ||
-          starts_unit(next) || plus_minus_length(next) != 0)) {
+          starts_unit(next) || plus_minus_length(next) != 0 || !label_in(next).empty())) {
       return false;
     }
     cursor_ = ahead;
@@ -249,6 +253,7 @@ class QuantityParser {
             : refuse_if_ambiguous(cursor_, *value_, *numeral);
     add({number});
     const std::optional<Unit> unit = own_unit();
+    if (shift_ == 0) note_typed();
     if (unit && is_relative(*unit)) quantity_.uncertainties.back().plus = numeral->number(cursor_);
     if (unit && value_ && !unit_ && !is_enclosed_ && quantity_.uncertainties.size() == 1 &&
         !starts_unit(trim(cursor_.rest), true))
@@ -272,7 +277,35 @@ class QuantityParser {
     quantity_.terms.insert(quantity_.terms.end(), terms.begin(), terms.end());
     add({{undefined}});
     own_unit();
+    note_typed();
     return true;
+  }
+
+  void note_typed() {
+    quantity_.uncertainties.back().typed = trim(cursor_.since({cursor_.text, last_size_}));
+  }
+
+  bool label() {
+    cursor_.skip_spaces();
+    const std::string_view name = label_in(cursor_.rest);
+    std::vector<Uncertainty>& all = quantity_.uncertainties;
+    if (name.empty() || all.empty() || !all.back().label.empty()) return false;
+    const std::string label = usual_label(name);
+    if (std::ranges::contains(all, label, &Uncertainty::label))
+      cursor_.fail(name, fmt::format("two of its uncertainties are labelled {}", name));
+    all.back().label = label;
+    cursor_.take(cursor_.rest.find(')') + 1);
+    return true;
+  }
+
+  /// `9.8±0.1 (N)` is more likely a unit as a table's header has it.
+  void refuse_unit_as_label() const {
+    const std::vector<Uncertainty>& all = quantity_.uncertainties;
+    if (all.size() != 1 || !quantity_.unit.text.empty() || all[0].label.empty() ||
+        !try_unit(all[0].label))
+      return;
+    cursor_.fail(quantity_.spot.part, fmt::format("({}) could be a unit, or a label", all[0].label),
+                 "write a unit without parentheses; for a label, choose another word");
   }
 
   void add(Uncertainty uncertainty) {

@@ -92,7 +92,7 @@ BoundJob Script::read(std::string_view line) {
     texts = statements_of_line(line,
                                [&](std::string_view name) { return scope_.find(name) != nullptr; });
     if (texts.empty()) return {};
-    BoundJob job = scope_.read_line(parse_statements(texts));
+    BoundJob job = scope_.read_line(parse_statements(texts, comment_of(line)));
     if (!job.asks_nothing() || (unreported_ && unreported_->size() > limits::results))
       unreported_.reset();
     for (const std::string& text : texts) {

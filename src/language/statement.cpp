@@ -11,6 +11,7 @@
 #include "language/logarithms.hpp"
 #include "language/modifiers.hpp"
 #include "language/numeral.hpp"
+#include "model/labels.hpp"
 
 namespace errprop {
 namespace {
@@ -21,15 +22,19 @@ void read_correlation(Cursor cursor, Statement& statement) {
   statement.kind = Kind::correlation;
   auto& [a, b, number, rounding] = statement.correlation;
   a = cursor.take(name_length(cursor.rest));
-  cursor.take(",");
+  if (!cursor.take(",")) statement.kind = Kind::label;
   b = cursor.take(name_length(cursor.rest));
   const auto r =
       cursor.take(")") && cursor.take("=") ? take_numeral(cursor, Comma::is_decimal) : std::nullopt;
-  if (!r || a.empty() || b.empty() || !cursor.at_end()) {
+  if (!r || a.empty() || b.empty() != (statement.kind == Kind::label) || !cursor.at_end()) {
     cursor.fail(cursor.text, "a correlation is written corr(x,y)=0.5, or --corr x,y=0.5");
   }
   number = r->number(cursor);
   if (std::abs(number.value) > 1) cursor.fail(r->text, "a correlation lies between -1 and 1");
+  if (statement.kind == Kind::label && (number.value < 0 || number.is_column()))
+    cursor.fail(r->text, "the correlation of a label is a number from 0 to 1");
+  if (statement.kind == Kind::label && !is_systematic(a) && number.value != 0)
+    cursor.fail(a, fmt::format("{} errors are independent", a), "give these another label");
   if (a == b) cursor.fail(b, "a correlation needs two different inputs");
   // 0.9 is more likely meant as 0.90 than as anything from 0.85 to 0.95.
   rounding = std::pow(10.0, -std::max(2, r->decimals())) / 2;
@@ -57,11 +62,37 @@ void read_query(Cursor cursor, Statement& statement, Kind kind) {
   }
 }
 
+/// `compare(a,b)`, after its opening parenthesis.
+Expression read_comparison(Cursor cursor, Statement& statement) {
+  Expression difference;
+  std::array<std::string, 2> sides;
+  for (const std::string_view end : {",", ")"}) {
+    const Spot side = statement.spot(trim(cursor.take_until(",")));
+    if (side.part.empty() || !cursor.take(end) || (end == ")" && !cursor.at_end()))
+      cursor.fail(cursor.text, "compare(…) is a whole statement, with two things to compare",
+                  "as in compare(g,9.81), with a point for decimals");
+    const auto quantity =
+        side.part.contains("±") || side.part.contains("+-") || side.part.ends_with(')')
+            ? parse_quantity(side)
+            : std::nullopt;
+    difference.append_range(quantity ? Expression{{Op::input, {}, side.part}}
+                                     : parse_expression(side));
+    sides[end == "," ? 0 : 1] = side.part;
+  }
+  statement.comparison = {sides[0], sides[1]};
+  difference.push_back({Op::subtract, {}, statement.body});
+  return difference;
+}
+
 void read_formula(Statement& statement) {
   const std::size_t to = statement.body.rfind(" to ");
   if (to != std::string_view::npos && starts_unit(trim(statement.body.substr(to + 4)), true)) {
     statement.to = parse_unit(statement.spot(trim(statement.body.substr(to + 4))));
     statement.body = trim(statement.body.substr(0, to));
+  }
+  if (Cursor call{*statement.text, statement.body}; call.take("compare") && call.take("(")) {
+    statement.expression = read_comparison(call, statement);
+    return;
   }
   // A quantity alone is a formula of one term, so that `errprop "20degC to K"` works. But without
   // a name, `10+1-2` is arithmetic.
@@ -142,6 +173,12 @@ std::vector<Statement> parse_statements(std::vector<std::string> texts) {
   return statements;
 }
 
+std::vector<Statement> parse_statements(std::vector<std::string> texts, std::string_view comment) {
+  std::vector<Statement> statements = parse_statements(std::move(texts));
+  for (Statement& statement : statements) statement.quantity.description = printable(comment);
+  return statements;
+}
+
 Statement input_statement(std::string_view name, Quantity quantity) {
   Statement statement{.kind = Kind::input, .text = std::make_shared<const std::string>(name)};
   statement.name = *statement.text;
@@ -171,7 +208,7 @@ bool is_value(const Statement& statement) {
 }
 
 bool is_same_pair(const Statement& a, const Statement& b) {
-  return a.kind == Kind::correlation && b.kind == Kind::correlation &&
+  return a.kind == b.kind && (a.kind == Kind::correlation || a.kind == Kind::label) &&
          std::minmax(a.correlation.a, a.correlation.b) ==
              std::minmax(b.correlation.a, b.correlation.b);
 }

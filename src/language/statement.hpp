@@ -21,6 +21,7 @@ struct Statement {
     condition,
     probability,
     start,  // a fit parameter's starting value, `a~5`
+    label,  // the correlation of all errors with the label `correlation.a`
   };
   struct Correlation {
     std::string_view a;
@@ -37,6 +38,8 @@ struct Statement {
   std::optional<Unit> to;
   WrittenQuantity quantity;  ///< of an input or a start
   Correlation correlation;
+  /// Of `compare(a,b)`, which is the formula a − b.
+  std::optional<Comparison> comparison;
 
   /// The numbers that come from a table's columns.
   std::vector<Number*> columns();
@@ -54,6 +57,9 @@ struct Statement {
 Statement parse_statement(std::string text);
 std::vector<Statement> parse_statements(std::vector<std::string> texts);
 
+/// Those of a line of a file, whose comment describes its inputs.
+std::vector<Statement> parse_statements(std::vector<std::string> texts, std::string_view comment);
+
 /// Statements for what a file supplies.
 Statement input_statement(std::string_view name, Quantity quantity);
 Statement correlation_statement(std::string_view a, std::string_view b, double r);
@@ -66,7 +72,7 @@ inline bool may_be_constant(std::string_view name) {
 /// Whether it gives a name a value that rests on no other: an input, or a constant such as n=1/3.
 bool is_value(const Statement& statement);
 
-/// Whether both are correlations of the same two inputs.
+/// Whether both are correlations of the same two inputs, or of the same label.
 bool is_same_pair(const Statement& a, const Statement& b);
 
 /// The name before the `=` that starts a definition; empty where there is none.

@@ -69,7 +69,8 @@ bool starts_open(std::string_view word) {
 }
 
 bool starts_keyword(std::string_view word) {
-  return word.starts_with("corr(") || word.starts_with("given(") || word.starts_with("prob(");
+  return word.starts_with("corr(") || word.starts_with("given(") || word.starts_with("prob(") ||
+         word.starts_with("compare(");
 }
 
 /// What follows the `=` of a definition that reads as a quantity so far; else nullopt.
@@ -81,6 +82,13 @@ std::optional<WrittenQuantity> quantity_in(std::string_view text) {
   } catch (const Error&) {
     return std::nullopt;  // reported when the statement is parsed
   }
+}
+
+std::size_t start_of_comment(std::string_view line) {
+  const std::size_t mark = line.find('#');
+  const std::string_view before = line.substr(0, mark);
+  const bool is_quoted = count_of(before, '"') % 2 == 1;
+  return is_quoted ? line.find('#', line.rfind('"')) : mark;
 }
 
 class Joiner {
@@ -146,6 +154,8 @@ class Joiner {
     if (is_signed_number && !spaces_separate_ && quantity->is_bare())
       return !has_formula(i);  // `c = 2 -3*x`
     if (starts_unit(word, true)) return is_unit(i);
+    if (const std::string_view label = label_in(word); !label.empty() && !is_defined(label))
+      return !quantity->uncertainties.empty();
     return (is_digit(word[0]) || word[0] == '(') && !word.contains("*") && !spaces_separate_ &&
            quantity_in(last + " " + std::string(word));
   }
@@ -252,13 +262,17 @@ std::vector<std::string> statements_of_arguments(const std::vector<std::string>&
   return Joiner(std::move(words), true, {}).run();
 }
 
+std::string_view comment_of(std::string_view line) {
+  const std::size_t text = line.find_first_not_of('#', start_of_comment(line));
+  return text == npos ? "" : trim(line.substr(text));
+}
+
 std::vector<std::string> statements_of_line(std::string_view line, const IsDefined& is_defined) {
   if (line.size() > limits::line_bytes) {
     throw Error(fmt::format("the line is too long: the limit is {} bytes", limits::line_bytes));
   }
-  // A comment may be in any encoding.
-  const std::string typed = as_typed(
-      line.substr(0, line.find('#', line.find('"') < line.find('#') ? line.rfind('"') : 0)));
+  const std::string typed =
+      as_typed(line.substr(0, start_of_comment(line)));  // which may be in any encoding
   return Joiner(split(typed), false, is_defined).run();
 }
 
