@@ -46,7 +46,7 @@ class CarriedReader {
       : given_(with_shared_first(problem)), table_(table), pairs_(pairs), notes_(notes) {
     for (std::size_t i = given_.shared_inputs; i < given_.inputs.size(); ++i) {
       const Quantity& quantity = *given_.inputs[i].quantity;
-      if (!quantity.value.is_column()) continue;
+      if (!quantity.value.is_column() || quantity.aspect != Aspect::whole) continue;
       const std::size_t column = table.used_columns()[quantity.value.slot];
       const std::string& name = table.headings()[column].name;
       Carrier carrier{i,

@@ -59,21 +59,6 @@ bool differs_by_row(const Statement& statement, const std::vector<Statement>& st
   return !stack.empty() && stack.back();
 }
 
-void warn_of_systematic_errors(const std::vector<Statement>& statements, const Source& table,
-                               std::vector<Note>& notes) {
-  for (const Statement& input : statements) {
-    for (const Uncertainty& u : input.quantity.uncertainties) {
-      if (!u.plus.is_column() || !fold_case(u.label).starts_with("sys")) continue;
-      notes.push_back(
-          {NoteCode::shared_error,
-           fmt::format("{} is taken as independent from row to row, and so averages away; if the "
-                       "rows share it, name it {}_shared_syst, and the rest {}_own",
-                       table.column_in(u.plus.slot).name, input.name, input.name),
-           Severity::warning});
-    }
-  }
-}
-
 }  // namespace
 
 Problem row_problem(Source& table, std::vector<Statement> statements, std::vector<Note>& notes,
@@ -114,11 +99,12 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
     require_uncertainty(statements, statements[typed].name, table);
   for (Statement& correlation : column_correlations(statements, table, used))
     bind(statements.emplace_back(std::move(correlation)));
-  if (reduces) warn_of_systematic_errors(statements, table, notes);
+
   std::vector<Statement> pairs;
   std::ranges::copy_if(statements, std::back_inserter(pairs),
                        [](const Statement& s) { return s.kind == Statement::Kind::correlation; });
   BoundJob job = bind_job(std::move(statements));
+  job.joins_rows = reduces;
   Problem problem;
   try {
     problem = make_problem(std::move(job));

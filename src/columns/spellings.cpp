@@ -5,6 +5,7 @@
 #include <map>
 #include <ranges>
 #include "base/text.hpp"
+#include "model/labels.hpp"
 
 namespace errprop {
 namespace {
@@ -81,8 +82,10 @@ std::vector<ErrorColumns> signed_pairs(const Source& table, std::size_t column) 
     const std::string_view label =
         std::string_view(headings[i].name).substr(0, headings[i].name.size() - 1);
     if (headings[i + 1].name != fmt::format("{}-", label)) break;
-    pairs.push_back({i, i + 1, 1, std::string(trim(label))});
+    pairs.push_back({i, i + 1, 1, usual_label(trim(label))});
   }
+  // One alone, such as `error +`, is the whole.
+  if (pairs.size() == 1 && !pairs[0].label.starts_with("sys")) pairs[0].label.clear();
   return pairs;
 }
 
@@ -110,6 +113,7 @@ class ErrorFinder {
       }
     }
     take_vizier_sides(wholes, sides);
+    choose_among_own_columns(wholes, sides, parts);
     ErrorSearch search = settled(std::move(wholes), sides, std::move(parts));
     if (search.found.empty() && search.rivals.empty()) search.suspect = suspect();
     const std::vector<std::size_t> dof = columns_matching(table_, "{}_dof", stem_);
@@ -150,7 +154,26 @@ class ErrorFinder {
     wholes.clear();
   }
 
-  /// Parts say more than their total, and two sides more than their average.
+  /// errprop writes both a total and its labelled parts. The parts serve, unless the systematic
+  /// one is carried as a shared error, or the total has more to it than they have.
+  void choose_among_own_columns(std::vector<ErrorColumns>& wholes,
+                                std::array<std::vector<std::size_t>, 2>& sides,
+                                std::vector<ErrorColumns>& parts) const {
+    const auto has = [&](std::string_view suffix) {
+      return std::ranges::any_of(headings_,
+                                 [start = fmt::format("{}{}", stem_, suffix)](const Heading& h) {
+                                   return h.name.starts_with(start);
+                                 });
+    };
+    if (parts.empty() || !has("_err") || !has("_flag")) return;
+    if (has("_shared_syst") || !has("_syst")) return parts.clear();
+    if (has("_dof") || has("_from_")) return;
+    wholes.clear();
+    sides = {};
+    for (const std::size_t i : columns_matching(table_, "{}_other", stem_)) parts.push_back({i});
+  }
+
+  /// Two sides say more than their average.
   [[nodiscard]] ErrorSearch settled(std::vector<ErrorColumns> wholes,
                                     const std::array<std::vector<std::size_t>, 2>& sides,
                                     std::vector<ErrorColumns> parts) const {

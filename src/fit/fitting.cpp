@@ -151,7 +151,9 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
       fits[0].warnings.push_back(unused_input_warning(statement.name));
     }
   }
-  return {.seed = options.seed, .coverage = coverage_of(options)};
+  return {.seed = options.seed,
+          .coverage = coverage_of(options),
+          .coverage_factor = options.coverage_factor};
 }
 
 /// For a fit whose parameters lie along a curved valley.

@@ -85,6 +85,7 @@ class Planner {
     for (const Statement* model : models) plan_.models.push_back(model_of(*model));
     plan_.rest.append_range(pending_);
     take_correlations();
+    take_labels();
     for (const auto& [name, start] : starts_) {
       if (!parameters_.contains(name))
         throw Error(start->spot(start->name),
@@ -126,6 +127,28 @@ class Planner {
     for (Statement& pair : plan_.correlations) {
       if (std::string phrase = bind_columns(pair, table_); !phrase.empty())
         notify_({NoteCode::column_read, std::move(phrase)});
+    }
+  }
+
+  void take_labels() {
+    const auto is_in = [](const std::vector<Statement>& inputs, const std::string& label) {
+      return std::ranges::any_of(inputs, [&](const Statement& s) {
+        return std::ranges::contains(s.quantity.uncertainties, label, &Uncertainty::label);
+      });
+    };
+    for (const Statement& s : statements_) {
+      if (s.kind != Kind::label) continue;
+      const std::string label = usual_label(s.correlation.a);
+      plan_.labels[label] = s.correlation.r.value;
+      if (plan_.labels[label] > 0 && is_in(plan_.data, label) && is_in(plan_.rest, label))
+        throw Error(
+            s.spot(s.correlation.a),
+            fmt::format(
+                "a fit can't correlate the {} errors of its rows with those of other inputs",
+                label),
+            "make that error a parameter of the model, as in y=k*(a+b*x) k=1±0.02");
+      if (is_in(plan_.data, label) && !is_in(plan_.rest, label))
+        std::erase_if(plan_.rest, [&](const Statement& other) { return is_same_pair(other, s); });
     }
   }
 
@@ -285,6 +308,10 @@ class Planner {
     fit.is_of_counts = counts_.contains(fit.response);
     fit.has_error_column = !plan_.data[fit.response].quantity.is_bare();
     std::vector<Statement> job = gather(model, fit);
+    for (Statement& input : job) {  // which are correlated where the data are loaded
+      if (is_parameter(input)) continue;
+      for (Uncertainty& u : input.quantity.uncertainties) u.label.clear();
+    }
     give_units(job, plan_.data[fit.response].quantity.unit);
     const std::vector<Defined> definitions = bind_names(std::move(job), nullptr, 0);
     try {

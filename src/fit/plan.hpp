@@ -7,6 +7,7 @@
 #include "columns/source.hpp"
 #include "fit/fit_model.hpp"
 #include "language/statement.hpp"
+#include "model/labels.hpp"
 
 namespace errprop {
 
@@ -14,6 +15,7 @@ struct FitPlan {
   std::vector<Statement> data;          ///< an input for each series, bound to the table
   std::vector<Statement> correlations;  ///< between those
   std::vector<FitModel> models;
+  LabelCorrelations labels;
   std::vector<Statement> rest;  ///< to propagate, once the parameters are known
 };
 

@@ -12,6 +12,7 @@
 #include "language/constants.hpp"
 #include "lowering/input_formulas.hpp"
 #include "lowering/lowering.hpp"
+#include "symbolic/working.hpp"
 
 namespace errprop {
 namespace {
@@ -135,7 +136,9 @@ Problem::Output output_of(const Defined& definition, Lowering& lowering) {
           .formula = std::string(formula),
           .unit = std::move(unit),
           .node = node,
-          .typed_unit = std::move(typed_unit)};
+          .typed_unit = std::move(typed_unit),
+          .comparison = statement.comparison,
+          .working = std::bind_front(working_of, std::cref(*definition))};
 }
 
 /// A job of constants alone has units, unless a number in it may be a measured value.
@@ -236,8 +239,7 @@ Problem make_problem(BoundJob bound) {
   for (auto* outputs : {&problem.results, &problem.probabilities}) {
     for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
   }
-
-  return problem;
+  return with_labelled_errors(std::move(problem), job.labels, job.joins_rows);
 }
 
 }  // namespace errprop

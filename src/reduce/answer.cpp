@@ -133,6 +133,10 @@ Report report_of(const ReductionPlan& plan, const Reducer& reducer, const Summar
                  const Options& options, Detail detail) {
   const Model& model = summary.model;
   const Totals& totals = reducer.totals();
+  if (options.steps || options.target)
+    throw Error(fmt::format("{} is not for sums and means over rows",
+                            options.steps ? "--steps" : "--target"),
+                "save those with --json, and give them to a second job with --load");
   std::optional<Report> quick =
       detail == Detail::row && totals.apart.empty() ? screened(summary, options) : std::nullopt;
   Report report =
@@ -151,6 +155,7 @@ Report report_of(const ReductionPlan& plan, const Reducer& reducer, const Summar
         result.warnings.push_back(bias_warning(effects.bias, result.unit));
       // Errors that are pooled have only the sum of their squares left.
       if (result.linear && has_pooled_errors) result.linear->worst_case = undefined;
+      if (!summary.keeps_labels) result.components.clear();
       for (const auto& [r, slope] : effects.averages)
         add_average(result, reducer.weighings()[r], plan.reductions[r].spot, slope,
                     effects.averages.size() == 1);

@@ -59,13 +59,25 @@ PooledError scatter_of(const Plan& plan, const Totals& totals) {
   return scatter;
 }
 
+/// That of all the rows' own errors, if they have the same.
+std::optional<std::string> label_of_rows(const Plan& plan) {
+  std::set<std::string> labels;
+  for (const auto& [name, quantity] : std::span(plan.whole.inputs).subspan(plan.shared())) {
+    if (quantity->aspect != Aspect::whole) continue;
+    for (const Uncertainty& u : quantity->uncertainties) labels.insert(u.label);
+    if (quantity->has_uncertain_cells) labels.insert("");
+  }
+  return labels.size() > 1 ? std::nullopt : std::optional(labels.empty() ? "" : *labels.begin());
+}
+
 class Summariser {
  public:
   Summariser(const Plan& plan, const Reducer& reducer)
       : plan_(plan),
         reducer_(reducer),
         totals_(reducer.totals()),
-        changes_(plan.reductions.size()) {}
+        changes_(plan.reductions.size()),
+        label_(label_of_rows(plan)) {}
 
   Summary run() {
     problem_.shared_inputs = plan_.shared();
@@ -92,7 +104,8 @@ class Summariser {
     }
     for (const WeightedRow& row : totals_.apart) add_apart(row);
     add_formulas();
-    return {Model(std::move(problem_)), std::move(nudges_), std::move(columns_)};
+    return {Model(std::move(problem_)), std::move(nudges_), std::move(columns_),
+            label_.has_value()};
   }
 
  private:
@@ -109,7 +122,8 @@ class Summariser {
         problem_, name,
         {.uncertainties = {{.plus = {1},
                             .dof = dof < infinity ? std::optional(Number{std::max(dof, 1.0)})
-                                                  : std::nullopt}},
+                                                  : std::nullopt,
+                            .label = label_.value_or("")}},
          .block = std::move(block),
          .row_in_block = row});
   }
@@ -242,6 +256,7 @@ class Summariser {
   std::set<std::string> columns_;
   Graph& graph_ = problem_.graph;
   std::vector<std::optional<NodeId>> changes_;  ///< of each reduction, from its value
+  std::optional<std::string> label_;
 };
 
 }  // namespace

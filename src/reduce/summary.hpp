@@ -38,6 +38,7 @@ struct Summary {
   Model model;                      ///< whose shared inputs come first
   std::vector<std::size_t> nudges;  ///< an exact input of 0 that is added to each reduction
   std::set<std::string> columns;    ///< the names that stand for many inputs
+  bool keeps_labels = true;         ///< else errors of several labels have been pooled
 };
 
 Summary summary_of(const ReductionPlan& plan, const Reducer& reducer);

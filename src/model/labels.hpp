@@ -1,0 +1,27 @@
+#pragma once
+
+// Components such as ±0.3(stat)±0.5(syst).
+
+#include <map>
+#include <string>
+#include "model/problem.hpp"
+
+namespace errprop {
+
+/// The correlation between any two errors that have a label.
+using LabelCorrelations = std::map<std::string, double, std::less<>>;
+
+/// One spelling for each: syst for sys, and sys_norm for the `sys,norm` of a column.
+std::string usual_label(std::string_view typed);
+
+/// Errors that are labelled stat, or not at all, are independent.
+bool is_systematic(std::string_view label);
+
+/// The same problem with its systematic errors correlated. Throws where that is needed and not
+/// given: for a label in several inputs, or in columns whose rows are joined by a sum or a fit.
+///
+/// A typed error becomes an input of its own, such as x[syst]. The error u of each row is split
+/// into √r·u of one input that all rows share, named as the label is, and √(1 − r)·u of its own.
+Problem with_labelled_errors(Problem problem, const LabelCorrelations& given, bool joins_rows);
+
+}  // namespace errprop
