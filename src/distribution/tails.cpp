@@ -12,11 +12,23 @@ namespace {
 // Long double is several times slower, and gains nothing that is printed.
 using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
+constexpr double as_good_as_infinite = 1e12;
+
+/// A dof of 2 may have been computed as 1.9999999.
+boost::math::students_t_distribution<double, InDouble> student(double dof) {
+  return {std::max(1.0, std::floor(dof + 1e-6))};
+}
+
 }  // namespace
 
 double normal_density(double z) { return std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi); }
 
 double normal_tail(double z) { return std::erfc(z / std::numbers::sqrt2) / 2; }
+
+double student_tail(double t, double dof) {
+  return dof < as_good_as_infinite && std::isfinite(t) ? cdf(complement(student(dof), t))
+                                                       : normal_tail(t);
+}
 
 double chi_squared_tail(double chi2, double dof) {
   // Boost overflows on its way to 1, which this is to every digit by Chernoff's bound.
@@ -26,15 +38,11 @@ double chi_squared_tail(double chi2, double dof) {
 }
 
 double coverage_factor(double coverage, double dof) {
-  constexpr double as_good_as_infinite = 1e12;
   coverage = std::min(coverage, 1 - 1e-15);  // that of -k 9 rounds to 1
   if (!(dof < as_good_as_infinite)) {
     return std::numbers::sqrt2 * boost::math::erf_inv(coverage, InDouble());
   }
-  // A dof of 2 may have been computed as 1.9999999.
-  const boost::math::students_t_distribution<double, InDouble> t(
-      std::max(1.0, std::floor(dof + 1e-6)));
-  return quantile(complement(t, (1 - coverage) / 2));
+  return quantile(complement(student(dof), (1 - coverage) / 2));
 }
 
 }  // namespace errprop

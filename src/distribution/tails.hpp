@@ -7,6 +7,9 @@ namespace errprop {
 double normal_density(double z);
 /// The probability above z.
 double normal_tail(double z);
+/// Likewise for Student's t, at the truncated dof.
+double student_tail(double t, double dof);
+
 double chi_squared_tail(double chi2, double dof);
 
 /// The k for which ±k·u covers this probability: Student's t at the truncated dof (GUM G.6.4).

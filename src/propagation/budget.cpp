@@ -13,9 +13,14 @@ namespace {
 /// Shares that add up to within this of 1 leave nothing to correlations but rounding.
 constexpr double share_rounding = 1e-12;
 
+/// The draws are sure of no more.
+constexpr int most_validated_digits = 4;
+
 std::string name_of(const Input& input, std::size_t component) {
   const std::string& label = input.components[component].label;
-  if (input.components.size() == 1) return input.summary.name;
+  if (input.components.size() == 1 &&
+      (label.empty() || input.summary.name.ends_with(']') || input.summary.name == label))
+    return input.summary.name;
   return fmt::format("{}[{}]", input.summary.name,
                      label.empty() ? std::to_string(component + 1) : label);
 }
@@ -47,6 +52,8 @@ void add_budget(Result& result, const Problem::Output& output, const Taylor& tay
           .share = has_shares ? taylor.relative_slopes[i] * taylor.relative_slopes[i] * part * part
                               : undefined,
           .second_order_share = second_order_share * part * part,
+          .stated = component.stated.value_or(component.u),
+          .typed = component.typed,
       });
     }
   }
@@ -61,7 +68,11 @@ Validation validate(const Linear& linear, const MonteCarlo& monte_carlo, int dig
   const double delta = last_place(linear.u, digits) / 2;
   const double d_low = std::abs(linear.interval.low - monte_carlo.interval.low);
   const double d_high = std::abs(linear.interval.high - monte_carlo.interval.high);
-  return {delta, d_low, d_high, d_low <= delta && d_high <= delta};
+  int most = 0;
+  while (most < most_validated_digits &&
+         std::max(d_low, d_high) <= last_place(linear.u, most + 1) / 2)
+    ++most;
+  return {delta, d_low, d_high, d_low <= delta && d_high <= delta, most};
 }
 
 }  // namespace errprop

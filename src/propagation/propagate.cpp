@@ -4,15 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include <ranges>
+#include "errprop/limits.hpp"
 #include "model/centred.hpp"
 #include "model/make_population.hpp"
 #include "propagation/averages.hpp"
 #include "propagation/blame.hpp"
 #include "propagation/budget.hpp"
+#include "propagation/comparison.hpp"
+#include "propagation/components.hpp"
+#include "propagation/correlations.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/student.hpp"
+#include "propagation/target.hpp"
 #include "propagation/warnings.hpp"
 
 namespace errprop {
@@ -49,23 +54,6 @@ void require_answer(const Model& model, const Problem::Output& output, const Joi
                             taylor.linear ? "second " : ""),
                 "Monte Carlo needs none: leave out --method", Error::Kind::computation);
   }
-}
-
-Matrix linear_correlations(const std::vector<Taylor>& expansions, const Joint& joint) {
-  const std::size_t n = expansions.size();
-  const auto varies = [&](std::size_t i) {
-    return expansions[i].linear && expansions[i].linear->u > 0;
-  };
-  Matrix matrix(n, std::vector<double>(n, undefined));
-  for (std::size_t i = 0; i < n; ++i) {
-    const std::vector<double> mixed = joint.correlated(expansions[i].relative_slopes);
-    for (std::size_t j = 0; j <= i && varies(i); ++j) {
-      const double r = std::transform_reduce(mixed.begin(), mixed.end(),
-                                             expansions[j].relative_slopes.begin(), 0.0);
-      if (varies(j)) matrix[i][j] = matrix[j][i] = i == j ? 1 : std::clamp(r, -1.0, 1.0);
-    }
-  }
-  return matrix;
 }
 
 /// Add the warnings of an output's inputs and of those in the conditions, each once: a fit gives
@@ -165,7 +153,14 @@ Result result_of(const Findings& findings, const Options& options, Detail detail
   result.formula = output.formula;
   result.unit = output.unit;
   result.typed_unit = output.typed_unit;
+  result.comparison = output.comparison;
   if (options.details) add_budget(result, output, taylor, joint);
+  if (quoted == Method::linear || result.moments_hold)
+    result.components = components_of(output, taylor.tangent, joint);
+  if (options.target && !output.comparison)
+    add_allowances(result, output, taylor, joint, *options.target);
+  if ((options.steps || options.budget) && output.working)
+    result.working = std::make_shared<const Working>(output.working(options.steps));
   if (options.budget && result.linear && result.monte_carlo)
     result.jcgm101 = validate(*result.linear, *result.monte_carlo, options.digits);
   return result;
@@ -277,7 +272,9 @@ class Propagation {
   }
 
   Report assemble() {
-    Report report{.seed = options_.seed, .coverage = coverage_of(options_)};
+    Report report{.seed = options_.seed,
+                  .coverage = coverage_of(options_),
+                  .coverage_factor = options_.coverage_factor};
     for (std::size_t i = 0; i < expansions_.size(); ++i) {
       if (!wants_curvature() && !probed_[i].is_plain()) expansions_[i] = expander_.expand(i, true);
       const Sampling::Outcome* sampled =
@@ -308,6 +305,7 @@ class Propagation {
     if (expansions_.size() > 1)
       report.linear_correlation = linear_correlations(expansions_, joint_);
     report.sampled_correlation = std::move(sampling_.correlation);
+    if (options_.steps) report.input_correlations = correlations_of(joint_);
     return report;
   }
 
@@ -335,8 +333,33 @@ std::optional<Joint> plain_joint(const JointMaker& make_joint) {
 
 Report propagate(const Model& model, const JointMaker& make_joint, const Options& options,
                  Detail detail) {
-  return model.reductions.empty() ? propagate_explicit(model, make_joint, options, detail)
-                                  : propagate_averages(model, make_joint, options, detail);
+  const bool searches = options.target && options.method != Method::linear;
+  std::size_t pairs = 0;
+  for (const Problem::Output& result : model.results) pairs += result.inputs.size();
+  if (searches && pairs > limits::allowances)
+    throw Error(
+        fmt::format("--target takes at most {} pairs of a result and an input", limits::allowances),
+        "add --method linear, or ask for fewer results");
+  Report report = model.reductions.empty() ? propagate_explicit(model, make_joint, options, detail)
+                                           : propagate_averages(model, make_joint, options, detail);
+  for (auto&& [result, output] : std::views::zip(report.results, model.results)) {
+    if (result.comparison)
+      result.comparison->p_value = p_value_of(result, model, output, make_joint, options);
+    if (searches) correct_allowances(result, model, output, make_joint, options);
+    if (!result.centred) continue;
+    change_result(result,
+                  [comparison = result.comparison, allowances = result.allowances](Result& same) {
+                    std::tie(same.comparison, same.allowances) = std::tie(comparison, allowances);
+                  });
+  }
+  return report;
+}
+
+Options plain_options(Options options) {
+  options.details = options.budget = options.steps = options.density = options.gum_terms = false;
+  options.target.reset();
+  options.progress = nullptr;
+  return options;
 }
 
 Report propagate_explicit(const Model& model, const JointMaker& make_joint, const Options& options,

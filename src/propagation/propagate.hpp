@@ -21,4 +21,7 @@ Report propagate_explicit(const Model& model, const JointMaker& make_joint, cons
 
 Report propagate(Problem problem, const Options& options);
 
+/// For a further run that needs only what is quoted.
+Options plain_options(Options options);
+
 }  // namespace errprop
