@@ -2,9 +2,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 #include "base/text.hpp"
+#include "distribution/tails.hpp"
+#include "model/labels.hpp"
 #include "model/shared.hpp"
+#include "propagation/components.hpp"
 
 namespace errprop {
 namespace {
@@ -25,6 +29,10 @@ bool has_spread(const Problem& problem, const Problem::Reduced& average) {
   };
   return average.kind == Reduction::consensus ||
          (average.kind == Reduction::mean && std::ranges::all_of(average.terms, is_exact));
+}
+
+std::string_view column_label(std::string_view label) {
+  return label.empty() || label == "other" ? "other" : is_systematic(label) ? "syst" : "stat";
 }
 
 struct Uses {
@@ -102,11 +110,15 @@ double dof_of_axis(const Parts::Linearised& linear, std::size_t axis) {
 
 Parts::Parts(const Problem& problem, std::size_t result, const std::vector<std::string>& names,
              const Options& options)
-    : shared_inputs_(problem.shared_inputs) {
+    : shared_inputs_(problem.shared_inputs),
+      coverage_(options.coverage),
+      normal_k_(coverage_factor(coverage_, infinity)),
+      fixed_k_(options.coverage_factor) {
   if (options.omits_shared && options.budget)
     throw Error("--budget writes the parts that --omit-shared leaves out", "give one of them");
-  if (options.omits_shared) return;
   const std::string& z = problem.results[result].name;
+  if (options.expands_rows) parts_.push_back({z + "_U", Kind::expanded});
+  if (options.omits_shared) return;
   const auto [is_used, is_uncertain, may_have_dof] = uses_of(problem, problem.results[result]);
   const std::vector<std::string> axes = axis_names(problem);
   const auto name_of = [&](std::size_t i) {
@@ -126,6 +138,7 @@ Parts::Parts(const Problem& problem, std::size_t result, const std::vector<std::
       (i < shared_inputs_ ? shared : own).push_back(i);
   }
   has_own_ = !own.empty();
+  add_labelled(problem, z, is_used);
   const auto has_dof = [&](std::size_t i) { return may_have_dof[i]; };
   if (std::ranges::any_of(shared, has_dof) || std::ranges::any_of(own, has_dof))
     parts_.push_back({z + "_dof", Kind::total, 0, true});
@@ -145,6 +158,43 @@ Parts::Parts(const Problem& problem, std::size_t result, const std::vector<std::
   }
 }
 
+/// A shared error has a column of its own, and counts here only beside a shared syst. A later job
+/// then reads the total; see columns/spellings.cpp.
+void Parts::add_labelled(const Problem& problem, const std::string& result,
+                         const std::vector<bool>& is_used) {
+  const bool counts_shared = std::ranges::contains(std::span(problem.inputs).first(shared_inputs_),
+                                                   "syst", &NamedQuantity::name);
+  std::set<std::string_view> labels;
+  for (std::size_t i = counts_shared ? 0 : shared_inputs_; i < is_used.size(); ++i) {
+    const Quantity& quantity = *problem.inputs[i].quantity;
+    if (!is_used[i] || quantity.aspect != Aspect::whole) continue;
+    labelled_inputs_.emplace_back(i, problem.inputs[i]);
+    for (const Uncertainty& u : quantity.uncertainties) labels.insert(column_label(u.label));
+    if (quantity.uncertainties.empty() && (!quantity.is_bare() || quantity.has_uncertain_cells))
+      labels.insert("other");
+  }
+  if (!labels.contains("stat") && !labels.contains("syst")) return labelled_inputs_.clear();
+  for (const std::string label : {"stat", "syst", "other"}) {
+    if (labels.contains(label))
+      parts_.push_back(
+          {.name = fmt::format("{}_{}", result, label), .kind = Kind::labelled, .label = label});
+  }
+}
+
+std::vector<LabelledPart> Parts::labelled(const Linearised& linear) const {
+  std::vector<LabelledShare> shares;
+  for (const auto& [i, input] : labelled_inputs_) {
+    const std::vector<Uncertainty>& all = input.quantity->uncertainties;
+    if (all.size() > 1) {
+      add_shares(shares, i, make_input(input.name, *input.quantity, linear.row, true));
+    } else {
+      shares.push_back({i, all.empty() ? "" : all[0].label, 1});
+    }
+  }
+  for (LabelledShare& share : shares) share.label = column_label(share.label);
+  return labelled_parts(linear.tangent, linear.stated, linear.point, shares);
+}
+
 void Parts::add(const std::string& name, Kind kind, std::size_t input, bool may_have_dof) {
   parts_.push_back({name, kind, input});
   if (may_have_dof) parts_.push_back({name + "_dof", kind, input, true});
@@ -156,6 +206,13 @@ std::vector<PartColumn> Parts::columns() const {
   for (const Part& part : parts_)
     columns.push_back({part.name, !part.is_dof && part.kind != Kind::correlation});
   return columns;
+}
+
+double Parts::coverage_factor_of(const Linearised& linear, const RowResult& result) const {
+  if (result.k > 0) return result.k;
+  if (fixed_k_) return *fixed_k_;
+  const double dof = linear.dofs.empty() ? infinity : effective_dof(linear, 0);
+  return dof < infinity ? coverage_factor(coverage_, dof) : normal_k_;
 }
 
 void Parts::add_row(const Linearised& linear, const RowResult& result,
@@ -181,7 +238,16 @@ void Parts::add_row(const Linearised& linear, const RowResult& result,
           : linear_own;
   // Without slopes there is no telling the parts, so the first takes all.
   bool is_spent = false;
+  const std::vector<LabelledPart> by_label =
+      labelled_inputs_.empty() || !has_slopes || std::isnan(u) ? std::vector<LabelledPart>()
+                                                               : labelled(linear);
   const auto contribution = [&](const Part& part) {
+    if (part.kind == Kind::expanded) return u * coverage_factor_of(linear, result);
+    if (part.kind == Kind::labelled) {
+      const auto found = std::ranges::find(by_label, part.label, &LabelledPart::label);
+      if (found != by_label.end()) return found->u * (u / tangent.u[linear.point]);
+      return has_slopes || u == 0 ? 0 * u : undefined;
+    }
     if (std::isnan(u) || part.kind == Kind::own) return own + 0 * u;
     if (part.kind == Kind::from)
       return linear_own > 0                  ? tangent.slopes[at(part.input)] * (own / linear_own)

@@ -30,17 +30,29 @@ class Parts {
                std::vector<PartColumn>& columns) const;
 
  private:
-  enum class Kind { total, shared, own, from, correlation };
+  enum class Kind { total, shared, own, from, correlation, expanded, labelled };
   struct Part {
     std::string name;
     Kind kind;
     std::size_t input = 0;
     bool is_dof = false;
     Number r;
+    std::string label;
   };
   void add(const std::string& name, Kind kind, std::size_t input, bool may_have_dof);
 
+  void add_labelled(const Problem& problem, const std::string& result,
+                    const std::vector<bool>& is_used);
+  [[nodiscard]] std::vector<LabelledPart> labelled(const Linearised& linear) const;
+
+  [[nodiscard]] double coverage_factor_of(const Linearised& linear, const RowResult& result) const;
+
   std::size_t shared_inputs_;
+  double coverage_;
+  double normal_k_;
+  std::optional<double> fixed_k_;
+  /// Those that count towards z_stat, z_syst and z_other, by their places.
+  std::vector<std::pair<std::size_t, NamedQuantity>> labelled_inputs_;
   bool has_own_ = false;
   std::vector<Part> parts_;
 };

@@ -24,6 +24,7 @@ RowResult row_result(const Result& result, const Options& options) {
   row.is_median = options.method == Method::automatic && best.two_sided;
   if (result.monte_carlo && row.warnings.has(WarningCode::outside_domain))
     row.outside_domain = static_cast<float>(result.monte_carlo->invalid_fraction);
+  if (best.method != Method::linear) row.k = expanded_of(result, options.coverage_factor).k;
   row.remainder = remainder_of(result, best.value, result.in_full().best.value);
   return row;
 }
@@ -47,6 +48,9 @@ std::vector<ResultColumn> columns_of(const Problem& problem, const Report& repor
 }
 
 Options options_for_rows(Options options) {
+  if (options.steps || options.target)
+    throw Error(fmt::format("{} describes one job, not a table's rows",
+                            options.steps ? "--steps" : "--target"));
   if (options.samples > limits::draws_per_row)
     throw Error(fmt::format("a table's row takes at most {} draws", limits::draws_per_row));
   options.samples = options.samples.value_or(draws_a_row);
