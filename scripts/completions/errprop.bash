@@ -17,6 +17,7 @@ _errprop() {
     --digits) words='1 2 3 pdg' ;;
     *) [[ $2 == -* ]] && words='
       -f --file --csv --readings --fit --corr --prior-odds --method --coverage -k --budget
+      --steps --target --round-up
       --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
       --plain -q --quiet --digits --concise --plot --ascii --color --separator --decimal
       --encoding --no-units --by --load --covariance --draws --omit-shared

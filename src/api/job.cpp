@@ -2,6 +2,7 @@
 #include "api/arguments.hpp"
 #include "api/compiled_job.hpp"
 #include "api/fixes.hpp"
+#include "api/formulas_alone.hpp"
 #include "api/rows.hpp"
 #include "columns/pairing.hpp"
 #include "columns/row_problem.hpp"
@@ -34,6 +35,7 @@ Report answer(std::vector<Statement> statements, const Options& options) {
   if (options.scales_errors || !options.prior_odds.empty())
     throw Error(options.scales_errors ? "--scale-errors is for a fit"
                                       : "--prior-odds is for the models of --fit");
+  if (options.steps && lacks_values(statements)) return formulas_alone(std::move(statements));
   return propagate(make_problem(bind_job(std::move(statements))), options);
 }
 

@@ -159,14 +159,26 @@ class CommandReader {
              options.all_methods = index == 4;
              options.method = static_cast<Method>(index % 4);
            });
-    option("--coverage", "P", "probability of the intervals (95)",
-           [&](Value value) { options.coverage = value.coverage(); });
+    option("--coverage", "P", "quote the expanded uncertainty for this probability",
+           [&](Value value) {
+             options.coverage = value.coverage();
+             options.expands_rows = true;
+           });
     option("-k", "K", "a fixed coverage factor instead", [&](Value value) {
       options.coverage_factor = read_number(value.text);
+      options.expands_rows = true;
       if (!(options.coverage_factor >= 0.1 && options.coverage_factor <= 1000))
         value.refuse("a number from 0.1 to 1000, such as 2 or 1.96");
     });
     flag("--budget", "the budget and the JCGM 101 check; or each row's", options.budget);
+    flag("--steps", "show the derivatives and the error formula", options.steps);
+    option("--target", "U", "what each input's u may be, to reach 1% or 0.01", [&](Value value) {
+      const bool is_relative = value.text.ends_with('%');
+      const double size =
+          read_number(value.text.substr(0, value.text.size() - (is_relative ? 1 : 0))).value_or(0);
+      if (!(size > 0)) value.refuse("a share such as 1%, or a number in the result's unit");
+      options.target = {is_relative ? size / 100 : size, is_relative};
+    });
     flag("--gum-terms", "add the third-derivative term of GUM 5.1.2", options.gum_terms);
     option("-n,--samples", "N", "a fixed number of draws",
            [&](Value value) { options.samples = value.whole(1, limits::draws); });
@@ -197,6 +209,7 @@ class CommandReader {
                                     ? pdg_digits
                                     : static_cast<int>(value.whole(1, limits::digits));
     });
+    flag("--round-up", "never round an uncertainty down", command_.printer.style.rounds_up);
     flag("--concise", "write 5.00(56)", command_.printer.style.concise);
     path("--plot", "draw the result in a .svg, .png or .pdf file", command_.plot);
     flag("--ascii", "write only ASCII", command_.printer.style.ascii);
@@ -287,6 +300,11 @@ class CommandReader {
     refuse(!c.options.prior_odds.empty() && !c.fit && (c.csv || c.file),
            "--prior-odds is for the models of --fit");
     refuse(c.options.scales_errors && !c.fit && (c.csv || c.file), "--scale-errors is for a fit");
+    const Format format = c.printer.format;
+    refuse(
+        (c.options.steps || c.options.target) && format >= Format::plain && format <= Format::tsv,
+        "--steps and --target have no place in this format",
+        "choose text, json, latex or markdown");
     refuse(!c.by.empty() && !c.csv && !c.fit, "--by is for --csv or --fit");
     refuse(!c.csv && c.by.empty() && c.options.omits_shared, "--omit-shared is for --csv");
     refuse(!c.csv && c.options.all_methods, "--method all is for --csv",
@@ -321,6 +339,9 @@ class CommandReader {
     style.digits = command_.options.digits;
     style.budget = command_.options.budget;
     style.gum_terms = command_.options.gum_terms;
+    style.steps = command_.options.steps;
+    style.targets = command_.options.target.has_value();
+    style.expanded = command_.options.expands_rows;
     command_.options.density = style.histogram || command_.plot;
   }
 

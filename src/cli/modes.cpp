@@ -54,6 +54,8 @@ Job job_of(const Command& command, ProgressBar& bar) {
 
 int print(const Command& command, const Report& report, ProgressBar& bar) {
   bar.clear();
+  if (!report.has_values && (command.plot || command.strict))
+    throw Error("--plot and --strict need the values of the inputs");
   Printout printout = command.printer.print(report);
   printout.output.insert(0, command.printer.header(report.coverage));
   write(printout);

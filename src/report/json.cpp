@@ -37,9 +37,7 @@ class Writer {
   void put_fields(const Group& group) {
     field("group", [&] {
       for (const auto& [column, text] : group.key) {
-        separate();
-        put_text(column);
-        text_ += ':';
+        key(column);
         put_text(text);
       }
     });
@@ -52,7 +50,7 @@ class Writer {
   }
 
   void put_fields(const Report& report) {
-    inputs_ = &report.inputs;
+    report_ = &report;
 
     field("version", version()).field("seed", report.seed).field("coverage", report.coverage);
     field("line", report.line == 0 ? std::nullopt : std::optional(report.line));
@@ -60,9 +58,26 @@ class Writer {
     field("correlation", report.linear_correlation.empty() ? nullptr : &report);
     field("probabilities", report.probabilities).field("fits", report.fits);
     field("conditions", report.conditions).field("kept_fraction", report.kept_fraction);
+    std::vector<Compared> comparisons;
+    for (const Result& result : report.results) {
+      if (result.comparison) comparisons.push_back({&result});
+    }
+    field("comparisons", comparisons);
   }
 
  private:
+  struct Compared {
+    const Result* difference;
+  };
+
+  /// One that is the user's text.
+  Writer& key(std::string_view name) {
+    separate();
+    put_text(name);
+    text_ += ':';
+    return *this;
+  }
+
   void separate() {
     if (text_.back() != '{' && text_.back() != '[') text_ += ',';
   }
@@ -150,7 +165,9 @@ class Writer {
           .field("u", input.u * scale)
           .field("dof", input.dof);
       field("unit", std::string_view(input.radians == 0 ? input.unit.c_str() : "rad"));
-      field("distribution", input.distribution).field("readings", readings);
+      field("distribution", input.distribution)
+          .field("readings", readings)
+          .field("description", input.description);
       if (std::isnan(input.posterior_sd)) return;
       field("posterior", [&] {
         field("value", input.posterior_mean * scale).field("u", input.posterior_sd * scale);
@@ -199,6 +216,8 @@ class Writer {
           .field("contribution", row.contribution);
       field("share", row.share).field("second_order_share", row.second_order_share);
       field("u", row.u * scale).field("dof", row.dof).field("distribution", row.distribution);
+      field("divisor", row.stated / row.u)
+          .field("description", report_->inputs[row.input].description);
     });
   }
 
@@ -207,12 +226,9 @@ class Writer {
     for (const SobolIndex& index : indices) {
       std::vector<std::string> group;
       group.reserve(index.inputs.size());
-      for (const std::size_t i : index.inputs) group.push_back((*inputs_)[i].name);
+      for (const std::size_t i : index.inputs) group.push_back(report_->inputs[i].name);
       for (const std::string& name : group) {
-        separate();
-        put(name);
-        text_ += ':';
-        object([&] {
+        key(name).object([&] {
           field("first", index.first).field("total", index.total).field("error", index.error);
           if (group.size() > 1) field("group", group);
         });
@@ -236,7 +252,44 @@ class Writer {
       field("delta", v.delta)
           .field("d_low", v.d_low)
           .field("d_high", v.d_high)
-          .field("validated", v.validated);
+          .field("validated", v.validated)
+          .field("digits", static_cast<std::uint64_t>(v.digits));
+    });
+  }
+
+  void put(Compared compared) {
+    const Result& r = *compared.difference;
+    object([&] {
+      field("name", r.name)
+          .field("difference", r.best.value)
+          .field("u", r.best.u)
+          .field("unit", r.unit);
+      field("sigmas", std::abs(r.best.value) / r.best.u)
+          .field("p_value", r.comparison.value().p_value);
+      field("en", r.best.value / (2 * r.best.u));
+    });
+  }
+
+  void put(const Derivative& d) {
+    const Notation formula = d.formula.value_or(Notation{});
+    object([&] {
+      field("input", d.input).field("formula", formula.plain).field("latex", formula.latex);
+    });
+  }
+
+  /// Those that only some jobs ask for.
+  void put_extras(const Result& r) {
+    if (r.average) field("average", *r.average);
+    if (style_.steps && r.working) field("derivatives", r.working->derivatives);
+    if (!r.components.empty())
+      field("components", [&] {
+        for (const auto& [label, u] : r.components) key(label).put(u);
+      });
+    if (r.allowances.empty()) return;
+    field("targets", [&] {
+      for (const auto& [input, u] : r.allowances) {
+        if (!std::isinf(u)) key(input).put(u);
+      }
     });
   }
 
@@ -252,7 +305,11 @@ class Writer {
         field("minus", r.best.minus)
             .field("plus", r.best.plus)
             .field("interval", places(r.best.interval));
-        field("dof", r.best.dof).field("text", style_.finish(quoted(r.best, r.unit, style_)));
+        const Expanded expanded = expanded_of(r, report_->coverage_factor);
+        field("dof", r.best.dof).field("U", expanded.U).field("k", expanded.k);
+        field("text", report_->has_values
+                          ? style_.finish(quoted(quotation_of(*report_, r, style_), r.unit))
+                          : "");
       });
       field("linear", r.linear)
           .field("second_order", r.second_order)
@@ -262,7 +319,7 @@ class Writer {
           .field("second_order_share", r.second_order_share);
       if (style_.budget)
         r.sobol.empty() ? field("sobol", nullptr) : field("sobol", [&] { put_fields(r.sobol); });
-      if (r.average) field("average", *r.average);
+      put_extras(r);
       field("jcgm101", r.jcgm101).field("warnings", r.warnings);
     });
   }
@@ -312,7 +369,7 @@ class Writer {
   const Style& style_;
   std::string text_;
   const Best* best_ = nullptr;
-  const std::vector<InputSummary>* inputs_ = nullptr;
+  const Report* report_ = nullptr;
   std::vector<double> scales_;  ///< of the inputs written so far
 };
 

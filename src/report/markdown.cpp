@@ -4,6 +4,7 @@
 #include "report/formats.hpp"
 #include "report/quote.hpp"
 #include "report/sheet.hpp"
+#include "report/steps.hpp"
 
 namespace errprop {
 namespace {
@@ -47,7 +48,38 @@ std::string results_heading(const Style& style, double coverage) {
 }
 
 /// Whether the results of many reports run on as one table.
-bool is_one_table(const Style& style) { return style.batch && !style.budget; }
+bool is_one_table(const Style& style) {
+  return style.batch && !style.budget && !style.steps && !style.targets;
+}
+
+/// Each line as display math, which GitHub, Jupyter and pandoc all set.
+std::string paragraph_of(const Paragraph& paragraph, const Style& style) {
+  std::string text;
+  for (const StepLine& line : paragraph) {
+    text += line.sides.empty() ? fmt::format("\n{}\n", escaped(style.finish(line.remark)))
+                               : fmt::format("\n$${}$$\n", latex_of(line));
+  }
+  return text;
+}
+
+std::string details_of(const Report& report, const Result& result, const Style& style) {
+  const auto line = [&](const std::string& words) {
+    return fmt::format("\n{}\n", escaped(style.finish(words)));
+  };
+  if (result.comparison) return line(comparison_sentence(report, result, style));
+  std::string text;
+  for (const Paragraph& paragraph :
+       style.steps ? steps_of(report, result, style) : std::vector<Paragraph>())
+    text += paragraph_of(paragraph, style);
+  if (style.budget && report.has_values) {
+    text += line(fmt::format("Budget of {}:", result.name));
+    if (result.working && !style.steps) text += paragraph_of(model_lines(*result.working), style);
+    text += table_of(budget_sheet(report, result, style), style);
+  }
+  if (result.allowances.empty()) return text;
+  const auto [heading, sheet] = target_sheet(report, result, style);
+  return text + line(heading) + table_of(sheet, style);
+}
 
 }  // namespace
 
@@ -56,15 +88,17 @@ std::string markdown_header(const Style& style, double coverage) {
 }
 
 std::string render_markdown(const Report& report, const Style& style) {
-  std::string text = is_one_table(style) ? "" : results_heading(style, report.coverage);
-  const std::vector<Result> figures = all_figures(report);
+  std::string text =
+      is_one_table(style) || !report.has_values ? "" : results_heading(style, report.coverage);
+  const std::vector<Result> figures =
+      report.has_values ? all_figures(report) : std::vector<Result>();
   for (std::size_t i = 0; i < figures.size(); ++i) {
     const Result& figure = figures[i];
     const std::size_t first_probability = figures.size() - report.probabilities.size();
-    std::string value =
-        i < first_probability
-            ? quoted(figure.best, figure.unit, style) + " " + caveat(figure, report.coverage)
-            : quoted(report.probabilities[i - first_probability], style);
+    std::string value = i < first_probability
+                            ? quoted(quotation_of(report, figure, style), figure.unit) + " " +
+                                  caveat(figure, report.coverage)
+                            : quoted(report.probabilities[i - first_probability], style);
     if (value.starts_with("= ")) value.erase(0, 2);
     const double scale = scale_of_interval(figure.best);
     text += row_of({figure.name, std::string(trim(value)),
@@ -78,13 +112,9 @@ std::string render_markdown(const Report& report, const Style& style) {
   if (is_one_table(style)) return text;
   for (const Fit& fit : report.fits) {
     text += fmt::format("\nFit of {}:\n{}", escaped(style.finish(fit.model)),
-                        table_of(fit_sheet(fit, style), style));
+                        table_of(fit_sheet(report, fit, style), style));
   }
-  for (const Result& result : report.results) {
-    if (!style.budget) break;
-    text += fmt::format("\nBudget of {}:\n{}", escaped(style.finish(result.name)),
-                        table_of(budget_sheet(report, result, style), style));
-  }
+  for (const Result& result : report.results) text += details_of(report, result, style);
   return text + table_of(correlation_sheet(report), style) + (style.batch ? "\n" : "");
 }
 

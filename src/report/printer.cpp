@@ -61,7 +61,9 @@ std::vector<std::string_view> format_names() {
   return names;
 }
 
-bool Printer::needs_details() const { return renderer_of(*this).shows_details(style); }
+bool Printer::needs_details() const {
+  return style.steps || style.targets || renderer_of(*this).shows_details(style);
+}
 
 bool Printer::needs_shares() const {
   return format == Format::text && !style.quiet && !is_compact(style);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/fix.hpp"
 #include "base/number.hpp"
 #include "errprop/errprop.hpp"
 
@@ -52,6 +53,69 @@ std::string quoted(double value, double u, std::string_view unit, const Style& s
 
 std::string quoted(Interval interval, const Rounding& rounding) {
   return fmt::format("{} … {}", rounding.place(interval.low), rounding.place(interval.high));
+}
+
+std::string coverage_note(const Report& report, const Expanded& expanded) {
+  if (!expanded.is_symmetric) return coverage_name(report.coverage) + " interval";
+  if (report.coverage_factor) return fmt::format("k = {}", *report.coverage_factor);
+  return fmt::format("{}, k = {:.2f}", coverage_name(report.coverage), expanded.k);
+}
+
+Quotation quotation_of(const Report& report, const Result& result, const Style& style) {
+  Quotation quotation{result.in_full().best, result.components, {}, style};
+  Best& best = quotation.best;
+  if (style.expanded && best.u > 0 && !best.is_multimodal) {
+    const Expanded expanded = expanded_of(result, report.coverage_factor);
+    best.two_sided = !expanded.is_symmetric;
+    best.u = expanded.U;
+    best.minus = best.two_sided ? std::max(best.value - best.interval.low, 0.0) : best.u;
+    best.plus = best.two_sided ? std::max(best.interval.high - best.value, 0.0) : best.u;
+    for (LabelledPart& part : quotation.components) part.u *= expanded.k;
+    quotation.coverage = fmt::format("({})", coverage_note(report, expanded));
+    quotation.style.concise = false;  // which is for a standard uncertainty
+  }
+  if (best.two_sided || best.is_multimodal) quotation.components.clear();
+  if (!style.rounds_up) return quotation;
+  const Rounding rounding = rounding_of(quotation);
+  for (double* size : {&best.u, &best.minus, &best.plus}) *size = rounding.up(*size);
+  for (LabelledPart& part : quotation.components) part.u = rounding.up(part.u);
+  return quotation;
+}
+
+Rounding rounding_of(const Quotation& quotation) {
+  Best best = quotation.best;
+  if (!quotation.components.empty())
+    best.minus = best.plus = std::ranges::max(quotation.components, {}, &LabelledPart::u).u;
+  return rounding_of(best, quotation.style.digits);
+}
+
+std::string quoted(const Quotation& quotation, std::string_view unit) {
+  const auto& [best, components, coverage, style] = quotation;
+  std::string text = quoted(best, unit, style);
+  if (!components.empty()) {
+    const Rounding rounding = rounding_of(quotation);
+    text = rounding.place_mantissa(best.value);
+    for (const auto& [label, u] : components)
+      text += fmt::format(" ± {} ({})", rounding.mantissa(u), label);
+    if (rounding.exponent() != 0) text = fmt::format("({}){}", text, rounding.suffix());
+    text += fmt::format("{}{}", unit.empty() ? "" : " ", unit);
+  }
+  return coverage.empty() ? text : fmt::format("{} {}", text, coverage);
+}
+
+std::string comparison_sentence(const Report& report, const Result& result, const Style& style) {
+  const auto& [left, right, p_value] = result.comparison.value();
+  const Best& best = result.best;
+  const std::string difference = fmt::format(
+      "{} − {} = {}", left,
+      right.contains("±") || right.starts_with('-') ? fmt::format("({})", right) : as_factor(right),
+      quoted(quotation_of(report, result, style), result.unit));
+  if (best.u == 0) return fmt::format("{}. Neither is uncertain against the other.", difference);
+  return fmt::format("{}: {:.1f}σ, p {}, En = {:.2f}. They {} at the {} level.", difference,
+                     std::abs(best.value) / best.u,
+                     p_value > 0 ? "= " + significant(p_value, 2) : "≈ 0",
+                     best.value / (2 * best.u), p_value < 1 - report.coverage ? "differ" : "agree",
+                     coverage_name(report.coverage));
 }
 
 std::string quoted(const Probability& probability, const Style& style) {
@@ -133,16 +197,17 @@ std::string codes_of(const std::vector<Warning>& warnings) {
   return fmt::to_string(fmt::join(codes, " "));
 }
 
+Result as_result(const Fit::Parameter& parameter) {
+  const auto& [name, unit, value, u, interval, dof] = parameter;
+  return {.name = name, .unit = unit, .best = {Method::linear, value, u, u, u, interval}};
+}
+
 std::vector<Result> all_figures(const Report& report) {
   std::vector<Result> figures;
   for (const Fit& fit : report.fits) {
     if (!fit.chosen || !report.results.empty() || !report.probabilities.empty()) continue;
-    for (const auto& [name, unit, value, u, interval, dof] : fit.parameters) {
-      figures.push_back({.name = name,
-                         .unit = unit,
-                         .best = {Method::linear, value, u, u, u, interval},
-                         .warnings = fit.warnings});
-    }
+    for (const Fit::Parameter& parameter : fit.parameters)
+      figures.emplace_back(as_result(parameter)).warnings = fit.warnings;
   }
   for (const Result& result : report.results) figures.push_back(result.in_full());
   for (const Probability& probability : report.probabilities)

@@ -22,6 +22,21 @@ std::string quoted(double value, double u, std::string_view unit, const Style& s
                    Origin origin = {});
 std::string quoted(Interval interval, const Rounding& rounding);
 
+/// A result as it is handed in: expanded, rounded up and in components, as far as that applies.
+struct Quotation {
+  Best best;
+  std::vector<LabelledPart> components;
+  std::string coverage;  ///< "(k = 2)" or "(95%, k = 2.10)", where it is expanded
+  Style style;
+};
+Quotation quotation_of(const Report& report, const Result& result, const Style& style);
+std::string quoted(const Quotation& quotation, std::string_view unit);
+/// The rounding that suits all its components.
+Rounding rounding_of(const Quotation& quotation);
+
+/// What goes with an expanded uncertainty, without parentheses.
+std::string coverage_note(const Report& report, const Expanded& expanded);
+
 /// "= 0.0432 ± 0.0001" or "< 1.8e-7 (95% limit…)".
 std::string quoted(const Probability& probability, const Style& style);
 
@@ -48,6 +63,12 @@ std::string_view method_name(Method method);
 std::string coverage_name(double coverage);
 /// The codes of the warnings, separated by spaces.
 std::string codes_of(const std::vector<Warning>& warnings);
+
+/// "g − 9.81 = −0.060 ± 0.030: 2.0σ, p = 0.046, Eₙ = −1.00. They differ at the 95% level."
+std::string comparison_sentence(const Report& report, const Result& result, const Style& style);
+
+/// A fitted parameter as a result.
+Result as_result(const Fit::Parameter& parameter);
 
 /// For the formats that have one kind of row: the results and the probabilities, or where there are
 /// none, the fitted parameters.

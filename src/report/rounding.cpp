@@ -105,6 +105,14 @@ Rounding Rounding::no_finer_than(double error) const {
   return error > 0 && error < infinity ? finer(std::min(place_ - Decimal(error).lead, 0)) : *this;
 }
 
+double Rounding::up(double u) const {
+  // What is only the noise of the finite differences raises nothing.
+  constexpr double noise = 1e-9;
+  if (is_exact_ || !std::isfinite(u)) return u;
+  const double step = std::pow(10.0, place_);
+  return std::ceil(u / step * (1 - noise)) * step;
+}
+
 std::string Rounding::mantissa(double x) const { return written(x, {}); }
 std::string Rounding::place_mantissa(double x) const { return written(x, origin_); }
 std::string Rounding::place(double x) const {

@@ -23,6 +23,9 @@ class Rounding {
   /// Without the places that lie beyond the first digit of `error`.
   [[nodiscard]] Rounding no_finer_than(double error) const;
 
+  /// An uncertainty, raised to the next number that these places can hold.
+  [[nodiscard]] double up(double u) const;
+
   /// `x` over the power of ten, without that.
   [[nodiscard]] std::string mantissa(double x) const;
   /// "e-7", or nothing.

@@ -62,8 +62,9 @@ void add_budget(Lines& lines, const Report& report, const Result& result) {
     lines.add(result.name, "(combined)", Place{linear->value, result.best}, result.unit, "",
               linear->u, "", "", linear->dof, 1.0, "");
     total("coverage", report.coverage);
-    total("k", linear->k);
-    total("expanded", linear->k * linear->u);
+    const Expanded expanded = expanded_of(result, report.coverage_factor);
+    total("k", expanded.k);
+    total("expanded", expanded.U);
     total("worst case", linear->worst_case);
   }
   lines.add(result.name, "(best)", Place{result.best.value, result.best}, result.unit,

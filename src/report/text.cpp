@@ -13,69 +13,15 @@
 #include "report/formats.hpp"
 #include "report/quote.hpp"
 #include "report/sheet.hpp"
+#include "report/terminal.hpp"
 
 namespace errprop {
 namespace {
 
 using Ink = Style::Ink;
 
-constexpr std::size_t page_width = 88;
 /// The mean of a posterior is one double, which has the digits for no smaller share of it.
 constexpr double finest_posterior = 1e-13;
-
-std::string padded(const std::string& text, std::size_t width, char alignment = 'l') {
-  const std::string fill(width - std::min(width, display_width(text)), ' ');
-  return alignment == 'r' ? fill + text : text + fill;
-}
-
-/// A paragraph, folded between words.
-std::string wrapped(std::string_view text, std::size_t indent, std::size_t hanging) {
-  std::string lines(indent, ' ');
-  std::size_t column = indent;
-  for (bool first = true; !text.empty(); first = false) {
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (!first && column + 1 + display_width(word) > page_width) {
-      lines += '\n' + std::string(column = hanging, ' ');
-    } else if (!first) {
-      lines += ' ';
-      ++column;
-    }
-    lines += word;
-    column += display_width(word);
-  }
-  return lines + '\n';
-}
-
-/// The rows, each as a line without its end.
-std::vector<std::string> aligned(Sheet sheet, const Style& style) {
-  std::vector<std::size_t> widths(sheet.alignment.size());
-  for (auto& row : sheet.rows) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], display_width(row[i] = style.finish(row[i])));
-  }
-  std::vector<std::string> lines;
-  for (const auto& row : sheet.rows) {
-    std::string& line = lines.emplace_back();
-    for (std::size_t i = 0; i < row.size(); ++i)
-      line += (i == 0 ? "  " : "   ") + padded(row[i], widths[i], sheet.alignment[i]);
-    line.erase(line.find_last_not_of(' ') + 1);
-  }
-  return lines;
-}
-
-std::string laid_out(const Sheet& sheet, const Style& style) {
-  std::string text;
-  if (sheet.rows.size() > 1) {
-    std::vector<std::string> lines = aligned(sheet, style);
-    lines[0] = style.paint(Ink::dim, lines[0]);
-    text = fmt::format("\n{}\n", fmt::join(lines, "\n"));
-  }
-  Sheet notes{{}, "ll"};
-  for (const auto& [label, note] : sheet.notes) notes.rows.push_back({label, note});
-  if (!notes.rows.empty()) text += fmt::format("\n{}\n", fmt::join(aligned(notes, style), "\n"));
-  return text;
-}
 
 std::string histogram(const Density& density, const Style& style) {
   constexpr std::size_t bars = 15;
@@ -235,29 +181,32 @@ std::string verdict_lines(const Report& report, const Result& result, const Styl
   return "\n" + lines + warning_lines(result.warnings, style);
 }
 
-std::string headline(const Result& result, double coverage, const Style& style) {
-  const std::string note = caveat(result, coverage);
+std::string headline(const Report& report, const Result& result, const Style& style) {
+  const std::string note = caveat(result, report.coverage);
   return style.paint(Ink::bold,
-                     fmt::format("{} = {}", result.name, quoted(result.best, result.unit, style))) +
+                     fmt::format("{} = {}", result.name,
+                                 quoted(quotation_of(report, result, style), result.unit))) +
          (note.empty() ? "" : "  " + note) + "\n";
 }
 
 /// The result once more in the inputs' own units, unless its number is clumsier there.
-std::string typed_unit_line(const Result& result, const Style& style) {
+std::string typed_unit_line(const Report& report, const Result& result, const Style& style) {
   constexpr double handy_decades = 2.6;  // 360° is, and 981 cm/s^2 is not
-  Best best = result.best;
+  Result other = result;
+  Best& best = other.best;
   if (!result.typed_unit || best.origin.high != 0) return {};
   const auto& [name, factor, offset] = *result.typed_unit;
   for (double* place : {&best.value, &best.interval.low, &best.interval.high})
     *place = *place / factor - offset;
   for (double* size : {&best.u, &best.minus, &best.plus}) *size /= factor;
+  for (LabelledPart& part : other.components) part.u /= factor;
   const auto decades = [](const Best& b) {
     return std::abs(std::log10(std::max(std::abs(b.value), b.u)));
   };
   if (offset == 0 && !(decades(best) < std::max(decades(result.best), handy_decades))) return {};
   return fmt::format("{:{}} = {}\n", "",
                      std::min(display_width(style.finish(result.name)), page_width / 2),
-                     quoted(best, name, style));
+                     quoted(quotation_of(report, other, style), name));
 }
 
 /// How each input was read, unless it is a plain value±u, and what the conditions kept.
@@ -298,7 +247,7 @@ std::string batch_line(const std::array<std::string, 6>& cells, const Style& sty
   return line.erase(line.find_last_not_of(' ') + 1);
 }
 
-std::string batch_row(const Result& result, const Style& style) {
+std::string batch_row(const Report& report, const Result& result, const Style& style) {
   const auto cell = [&](const auto& figures) {
     return figures ? quoted(figures->value, figures->u, "", style, result.best.origin) : "—";
   };
@@ -314,17 +263,59 @@ std::string batch_row(const Result& result, const Style& style) {
                           result.best.origin},
                      "", style);
   }
-  return batch_line(
-             {result.name, quoted(result.best, result.unit, style), cell(result.linear),
-              cell(result.second_order), sampled, std::string(method_name(result.best.method))},
-             style) +
+  return batch_line({result.name, quoted(quotation_of(report, result, style), result.unit),
+                     cell(result.linear), cell(result.second_order), sampled,
+                     std::string(method_name(result.best.method))},
+                    style) +
          "\n" + warning_lines(result.warnings, style);
+}
+
+std::string steps_text(const Report& report, const Result& result, const Style& style) {
+  std::string text;
+  for (const Paragraph& paragraph : steps_of(report, result, style))
+    text += laid_out(paragraph, style);
+  return text;
+}
+
+/// All that stands under a result's first line.
+std::string details_of(const Report& report, const Result& result, const Style& style) {
+  std::string text;
+  const bool is_exact = result.best.u == 0 && result.budget.empty();
+  if (!style.quiet) {
+    text = typed_unit_line(report, result, style) +
+           (is_exact ? warning_lines(result.warnings, style)
+                     : methods_table(result, report.coverage, style) +
+                           verdict_lines(report, result, style));
+  }
+  if (style.steps) text += steps_text(report, result, style);
+  if (style.budget && !style.quiet && !is_exact) {
+    Paragraph model = result.working && !style.steps ? model_lines(*result.working) : Paragraph();
+    for (StepLine& line : model) {  // as it was typed, like the names in the table
+      for (Notation& side : line.sides) side.text = side.plain;
+    }
+    text += laid_out(model, style) + laid_out(budget_sheet(report, result, style), style);
+  }
+  if (result.allowances.empty()) return text;
+  const auto [heading, sheet] = target_sheet(report, result, style);
+  return text + "\n" + wrapped(heading, 2, 2) + laid_out(sheet, style);
+}
+
+std::string result_text(const Report& report, const Result& figure, const Style& style) {
+  if (!report.has_values) return steps_text(report, figure, style).substr(1);
+  if (figure.comparison) {
+    return style.paint(Ink::bold, comparison_sentence(report, figure, style)) + "\n" +
+           (style.quiet ? "" : warning_lines(figure.warnings, style));
+  }
+  const Result& result = figure.in_full();
+  return is_compact(style) ? batch_row(report, result, style)
+                           : headline(report, result, style) + details_of(report, result, style);
 }
 
 }  // namespace
 
 bool is_compact(const Style& style) {
-  return style.batch && !style.budget && !style.quiet && !style.gum_terms;
+  return style.batch && !style.budget && !style.quiet && !style.gum_terms && !style.steps &&
+         !style.targets;
 }
 
 std::string text_header(const Style& style, double /*coverage*/) {
@@ -340,26 +331,19 @@ std::string render_text(const Report& report, const Style& style) {
   for (const Fit& fit : report.fits) {
     if (style.quiet) break;
     parts.push_back(style.paint(Ink::bold, "Fit of " + fit.model) + "\n" +
-                    laid_out(fit_sheet(fit, style), style) + warning_lines(fit.warnings, style));
+                    laid_out(fit_sheet(report, fit, style), style) +
+                    warning_lines(fit.warnings, style));
   }
   for (const Result& figure :
        style.quiet&& report.probabilities.empty() ? all_figures(report) : report.results) {
-    const Result& result = figure.in_full();
-    std::string& part = parts.emplace_back(
-        is_compact(style) ? batch_row(result, style) : headline(result, report.coverage, style));
-    if (style.quiet || is_compact(style)) continue;
-    part += typed_unit_line(result, style);
-    const bool is_exact = result.best.u == 0 && result.budget.empty();
-    part += is_exact ? warning_lines(result.warnings, style)
-                     : methods_table(result, report.coverage, style) +
-                           verdict_lines(report, result, style);
-    if (style.budget && !is_exact) part += laid_out(budget_sheet(report, result, style), style);
+    parts.push_back(result_text(report, figure, style));
   }
   for (const Probability& probability : report.probabilities) {
     parts.push_back(style.paint(Ink::bold, probability.name + " " + quoted(probability, style)) +
                     "\n" + (style.quiet ? "" : warning_lines(probability.warnings, style)));
   }
-  if (style.quiet || is_compact(style)) return style.finish(fmt::to_string(fmt::join(parts, "")));
+  if (style.quiet || is_compact(style))
+    return style.finish(fmt::to_string(fmt::join(parts, style.steps || style.targets ? "\n" : "")));
   return style.finish(fmt::format("{}{}{}{}", fmt::join(parts, "\n"),
                                   laid_out(correlation_sheet(report), style),
                                   assumptions(report, style), style.batch ? "\n" : ""));
