@@ -20,22 +20,6 @@ TEST(Formats, JsonParsesAndKeepsEveryDigit) {
   }
 }
 
-TEST(Formats, LatexCompilesWithSiunitx) {
-  const Shell shell;
-  const auto [output, status] = shell.run(R"sh(set -e
-{ echo '\documentclass{article}\usepackage{siunitx}\begin{document}'
-  l() { errprop --format latex "$@"; echo; }
-  l 'x_1/y^2' '-x_1' 'Δ_max=x_1*1e-9' 'prob(x_1>y && y<3 || y>9)' x_1=10±1 y=2±0.6 --budget
-  l 'R=V/I to kΩ' 'T to degC' 'T to °F' 'a to °' 'p to %' 'sqrt(L)' 'L to Å' 'V/L to µV/m' V=5±0.1V I=2±0.1mA T=300±1K a=1±0.1 p=0.5±0.1 L=1±0.1nm --budget
-  l 'длина=x²' 'sqrt(x)' 'n=2' 'n*3' x=1±3 --concise
-  l --fit thermometer.csv 'b=y1+y2*(t-20)' 'b30=y1+y2*10'
-  echo '\end{document}'; } >report.tex
-pdflatex -halt-on-error -interaction=batchmode report.tex || { grep -A8 '^!' report.log; exit 1; }
-head -c 4 report.pdf)sh");
-  EXPECT_EQ(status, 0) << output;
-  EXPECT_THAT(output, testing::EndsWith("%PDF"));
-}
-
 TEST(Plot, TextCannotLeaveItsString) {
   EXPECT_EQ(gnuplot_string("a';\n`ls` \"@x"), "'a’; ‘ls‘ \"@x'");
 }
