@@ -26,7 +26,11 @@
 
 namespace errprop::simd {
 
+#ifdef __aarch64__
+using Doubles = float64x2_t;  // which SLEEF returns, and GCC tells from any other vector
+#else
 using Doubles [[gnu::vector_size(VECTOR_BYTES)]] = double;
+#endif
 using Longs [[gnu::vector_size(VECTOR_BYTES)]] = std::int64_t;
 using Floats [[gnu::vector_size(VECTOR_BYTES)]] = float;
 using HalfInts [[gnu::vector_size(VECTOR_BYTES / 2)]] = std::int32_t;
