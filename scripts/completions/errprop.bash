@@ -1,8 +1,14 @@
 # shellcheck shell=bash
 
 _errprop() {
-  local words=
-  case $3 in
+  local words='' word=$2 option=$3
+  # Bash splits --format=js into three words, and --format= into two.
+  if [[ $option == = ]]; then
+    option=${COMP_WORDS[COMP_CWORD - 2]}
+  elif [[ $word == = ]]; then
+    word=
+  fi
+  case $option in
     -f | --file | --csv | --readings | --fit | --load | --covariance | --draws | --plot)
       compopt -o default
       return
@@ -15,7 +21,7 @@ _errprop() {
     --encoding) words='cp1252 latin1 utf-16 macintosh' ;;
     --decimal) words='point comma' ;;
     --digits) words='1 2 3 pdg' ;;
-    *) [[ $2 == -* ]] && words='
+    *) [[ $word == -* ]] && words='
       -f --file --csv --readings --fit --corr --prior-odds --method --coverage -k --budget
       --steps --target --round-up
       --gum-terms -n --samples --sampler --seed --threads --strict --format --json -p
@@ -23,7 +29,7 @@ _errprop() {
       --encoding --no-units --by --load --covariance --draws --omit-shared
       --scale-errors --omit-header -h --help --version' ;;
   esac
-  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }
 
 complete -F _errprop errprop
