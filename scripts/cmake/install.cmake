@@ -23,6 +23,13 @@ install(FILES scripts/cmake/errpropConfig.cmake scripts/cmake/dependencies.cmake
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The errprop developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "propagate uncertainties by three methods, and say which to quote")
+set(CPACK_PACKAGE_DESCRIPTION
+    "errprop carries uncertainties through a formula by the linear, second-order
+and Monte Carlo methods, and says when the linear one is wrong. It takes
+units, tables and fits, and writes uncertainty budgets. This package also
+has its static C++ library.")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
