@@ -8,6 +8,7 @@
 #include "errprop/batch.hpp"
 #include "errprop/error.hpp"
 #include "errprop/format.hpp"
+#include "errprop/interruption.hpp"
 #include "errprop/job.hpp"
 
 namespace errprop {

@@ -3,16 +3,20 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <semaphore>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "base/interruption.hpp"
 
 namespace errprop {
 
@@ -24,6 +28,34 @@ inline unsigned thread_count(unsigned requested) {
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// Call `work`, which throws nothing, on each of some threads, and wait for them all.
+template <typename Work>
+void run_on_threads(unsigned threads, const Work& work) {
+  if (threads <= 1) return work();
+  // A thread that waits for its turn can't check for an interruption, so the one that must do that
+  // does no work.
+  const bool only_watches = keeps_watch();
+  std::counting_semaphore<> finished(0);
+  std::vector<std::thread> helpers;
+  try {
+    while (helpers.size() + (only_watches ? 0 : 1) < threads) {
+      helpers.emplace_back([&, watch = current_watch()] {
+        current_watch() = watch;
+        work();
+        finished.release();
+      });
+    }
+  } catch (const std::system_error&) {
+    // The system allows no more threads; fewer give the same outcome.
+  }
+  if (!only_watches || helpers.empty()) work();
+  for (std::size_t i = 0; only_watches && i < helpers.size(); ++i) {
+    while (!finished.try_acquire_for(std::chrono::milliseconds(10))) check_if_due();
+  }
+  for (std::thread& helper : helpers) helper.join();
+  allow_interruption();
 }
 
 /// Do tasks on several threads and use their outcomes in order, in bounded memory.
@@ -66,6 +98,7 @@ void run_in_order(unsigned threads, Next next, MakeWorker make_worker, Use use) 
         exhausted = false;
         turn.unlock();
 
+        allow_interruption();
         Outcome outcome = worker(std::move(*task));
         const std::scoped_lock lock(taking);
         waiting.emplace(ticket, std::move(outcome));
@@ -85,14 +118,7 @@ void run_in_order(unsigned threads, Next next, MakeWorker make_worker, Use use) 
     }
   };
 
-  std::vector<std::thread> helpers;
-  try {
-    while (helpers.size() + 1 < threads) helpers.emplace_back(work);
-  } catch (const std::system_error&) {
-    // The system allows no more threads; fewer give the same outcome.
-  }
-  work();
-  for (std::thread& helper : helpers) helper.join();
+  run_on_threads(threads, work);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <numeric>
+#include "base/interruption.hpp"
 #include "base/pipeline.hpp"
 #include "errprop/limits.hpp"
 
@@ -147,6 +148,7 @@ Residuals::Residuals(const FitModel& model, const std::vector<Series>& data, uns
       row_factor_(is_full ? model.row_factor.get() : nullptr) {}
 
 Residuals::Sums Residuals::pass(const Point& parameters, bool with_slopes, Purpose purpose) const {
+  allow_interruption();
   const std::size_t n = with_slopes ? parameters.size() + 1 : 1;
   static_assert(limits::covariance_rows <= rows_a_task);
   const bool holds_all = row_factor_ != nullptr;  // since each row then mixes with those before it

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include "base/interruption.hpp"
 #include "distribution/tails.hpp"
 
 namespace errprop {
@@ -114,6 +115,7 @@ void Drawer::set_inputs(Fetch fetch, bool may_be_far) {
 }
 
 void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first) {
+  allow_interruption();
   const simd::Kernels& kernels = simd::kernels();
   const auto place_normals = [&](double* row, std::size_t dimension, simd::Placement placement) {
     kernels.place_normals(row, normal_block(stream_, first + dimension, replicate, index),
@@ -141,6 +143,7 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first)
 }
 
 void Drawer::evaluate(const simd::Rows& normals, std::size_t count) {
+  allow_interruption();
   const auto fetch = [&](double* row, std::size_t i, simd::Placement placement) {
     std::copy_n(normals[i], block, row);
     simd::kernels().place(row, placement);
