@@ -74,6 +74,10 @@ class Job {
 
   /// Answer it for each row. There is a column for each result, then for each probability.
   [[nodiscard]] std::vector<ResultColumn> rows(const Columns& columns) const;
+  /// Likewise, as plain arrays with the titles that a file would get. Rows that fail or warn get a
+  /// note. Any sums and means are taken within each group `by` those columns.
+  [[nodiscard]] std::vector<AddedColumn> rows(const Columns& columns, const MakeColumn& make,
+                                              const std::vector<std::string>& by = {}) const;
   /// Likewise, in constant memory: the file is written out with the results added to each row.
   RowCounts rows(const TableFile& file, const TableOutput& output) const;  // NOLINT(*-nodiscard)
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -79,6 +81,17 @@ struct ResultColumn {
   std::vector<RowFailure> failures;  ///< in the order of the rows
   std::vector<PartColumn> parts;
 };
+
+/// One of the columns that a job adds to a table, as a file would have it.
+struct AddedColumn {
+  std::string title;  ///< "z", "z_err (m/s)" or "z_flag"
+  bool is_flag = false;
+  std::span<double> numbers;  ///< of any other; NaN in a row that failed
+  std::vector<std::pair<std::size_t, std::string>> flags;  ///< the rows that have one, in order
+};
+
+/// Gives room for a column, which stays the caller's. It is called on the job's own thread.
+using MakeColumn = std::function<std::span<double>(const std::string& title, std::size_t rows)>;
 
 /// What is done for each group of rows that have the same text in some columns.
 struct Grouping {

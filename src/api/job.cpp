@@ -108,6 +108,11 @@ std::vector<ResultColumn> Job::rows(const Columns& columns) const {
   return answer_rows(statements_->plain(), columns, options_);
 }
 
+std::vector<AddedColumn> Job::rows(const Columns& columns, const MakeColumn& make,
+                                   const std::vector<std::string>& by) const {
+  return added_columns(statements_->plain(), columns, by, make, options_);
+}
+
 RowCounts Job::rows(const TableFile& file, const TableOutput& output) const {
   return apply_to_table(statements_->plain(), file, {}, output, options_);
 }

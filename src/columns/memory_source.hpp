@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include "columns/source.hpp"
 #include "errprop/table.hpp"
 
@@ -17,14 +18,14 @@ class MemorySource : public Source {
   void scan(const Problem& problem, const std::vector<std::size_t>& key_columns,
             const Options& options, const std::function<Scanner()>& make_scanner) override;
 
-  [[nodiscard]] std::size_t rows() const {
-    return columns_.empty() ? 0 : columns_[0].numbers.size();
-  }
-  /// Up to `most` rows of the columns that have slots.
+  [[nodiscard]] std::size_t rows() const;
+  /// Up to `most` rows of the columns that have slots. Throws where one of those is of text.
   [[nodiscard]] ColumnBlock block(std::size_t first, std::size_t most) const;
 
  private:
   Columns columns_;
+  mutable std::mutex fetching_;
+  mutable std::vector<const double*> numbers_;  ///< of each column, once it is used
   std::vector<Heading> headings_;
   std::vector<ColumnSample> samples_;
 };

@@ -160,4 +160,34 @@ void ResultCells::add_row(std::string& line, const ResultColumn& column, std::si
   }
 }
 
+void ResultCells::store(const ResultColumn& column, std::span<AddedColumn> columns,
+                        std::size_t first) const {
+  auto next = columns.begin();
+  const auto add = [&](const auto& rows, auto figure) {
+    std::ranges::transform(rows, next++->numbers.data() + first, figure);
+  };
+  add(column.rows, &RowResult::value);
+  add(column.rows, &RowResult::u);
+  for (const auto side : {&RowResult::minus, &RowResult::plus}) {
+    if (has_sides_) add(column.rows, side);
+  }
+
+  auto& flags = next++->flags;
+  auto failure = column.failures.begin();
+  for (std::size_t row = 0; row < column.rows.size(); ++row) {
+    const RowResult& result = column.rows[row];
+    if (failure != column.failures.end() && failure->row == row) {
+      flags.emplace_back(first + row, "failed: " + failure++->cause);
+    } else if (!result.warnings.empty() || (names_method_ && result.method != Method::linear)) {
+      flags.emplace_back(first + row, flag_of(result, names_method_));
+    }
+  }
+  if (!has_methods_) return;
+  for (const auto method :
+       {&RowMethods::linear, &RowMethods::second_order, &RowMethods::monte_carlo}) {
+    add(column.methods, [&](const RowMethods& row) { return (row.*method).value; });
+    add(column.methods, [&](const RowMethods& row) { return (row.*method).u; });
+  }
+}
+
 }  // namespace errprop

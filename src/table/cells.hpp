@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include "errprop/report.hpp"
 #include "errprop/rows.hpp"
 #include "table/dialect.hpp"
@@ -23,6 +24,10 @@ class ResultCells {
   /// `cause` says why the row failed, if it did.
   void add_row(std::string& line, const ResultColumn& column, std::size_t row,
                const std::string* cause) const;
+
+  /// The same cells, for rows from `first` on, in a column for each of `names`. The flags are
+  /// added.
+  void store(const ResultColumn& column, std::span<AddedColumn> columns, std::size_t first) const;
 
   void add_parts(std::string& line, const ResultColumn& column, std::size_t row) const;
 

@@ -70,6 +70,36 @@ TEST(Api, ColumnsInMemoryAreFittedAndReadAsAFileIs) {
   EXPECT_NEAR(sum.u, 1, 1e-9);
 }
 
+TEST(Api, AddedColumnsGoIntoTheCallersArraysAndOnlyUsedCellsAreFetched) {
+  const Numbers x(3000, 10);
+  Numbers x_err(x.size(), 1);
+  x_err[2500] = undefined;
+  std::map<std::string, std::size_t> fetched;
+  const auto deferred = [&](const std::string& title, const Numbers& numbers) {
+    const auto first = [&, title](std::size_t count) {
+      return std::span(numbers).first(fetched[title] = count);
+    };
+    return Column{.title = title, .deferred = DeferredCells{numbers.size(), first}};
+  };
+  std::map<std::string, Numbers> arrays;
+  const auto make = [&](const std::string& title, std::size_t rows) {
+    return std::span(arrays[title] = Numbers(rows));
+  };
+  std::string warning;
+  const Options options{.method = Method::linear, .threads = 2, .notify = [&](const Note& note) {
+                          warning = note.message;
+                        }};
+  const auto added =
+      Job({"z=2*x"}, options)
+          .rows({deferred("x (m)", x), deferred("x_err", x_err), deferred("other", x)}, make);
+  ASSERT_EQ(added.size(), 3);
+  EXPECT_EQ(arrays.at("z (m)").back(), 20);
+  EXPECT_NEAR(arrays.at("z_err (m)").back(), 2, 1e-12);
+  EXPECT_THAT(added[2].flags, ElementsAre(testing::Pair(2500, "failed: x_err is missing")));
+  EXPECT_THAT(warning, testing::StartsWith("z failed in 1 of 3000 rows"));
+  EXPECT_LT(fetched.at("other"), x.size());
+}
+
 TEST(Api, ABatchGivesEachLineItsReportOrItsError) {
   Shell shell;
   Batch batch{shell.write("lines", "x=3±0.3\na=2*x\nb=a+\nc=a-x\n")};
