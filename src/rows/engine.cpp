@@ -25,6 +25,9 @@ constexpr double far_from_normal = 0.6;
 /// Nodes times rows that are differentiated at once. At some 200 bytes each, they stay in cache.
 constexpr std::size_t working_set = 1 << 12;
 
+/// Like &&, without its branches.
+bool all_hold(auto... conditions) { return (static_cast<int>(conditions) & ...) != 0; }
+
 std::size_t width_for(const RowJob& job, std::size_t most_rows) {
   std::size_t size = 1;
   for (const Model& model : job.models) {
@@ -104,6 +107,7 @@ class RowEngine::Output {
     tangent_.errors.resize(model.inputs.size() * width);
     errors_.resize(width);
     shape_.resize(width);
+    is_precise_.resize(width);
   }
 
   void answer(const ColumnBlock& block, ResultColumn& column) {
@@ -142,6 +146,7 @@ class RowEngine::Output {
     std::fill_n(errors_.begin(), stated.size, 0.0);
     std::fill_n(shape_.begin(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
+    judge_precision(stated.size);
   }
 
   /// They have none in an exact input.
@@ -191,26 +196,41 @@ class RowEngine::Output {
     }
   }
 
+  /// Whether doubles are enough for the value and the u of each row. It has no branches, so that it
+  /// runs on vectors.
+  ERRPROP_VECTORISED void judge_precision(std::size_t size) {
+    const double* values = tangent_.value.data();
+    const double* us = tangent_.u.data();
+    const double* motions = differentiator_->at(model_.results[0].node, Differentiator::motion);
+    const double* roundings = rounding_;
+    const double* errors = errors_.data();
+    const double share = rounding_share_;
+    double* __restrict is_precise = is_precise_.data();
+    for (std::size_t k = 0; k < size; ++k) {
+      const double u = us[k];
+      // A value of 0 that stays put may be one that has underflowed.
+      const bool is_exact =
+          all_hold(motions[k] == 0, values[k] != 0, u == 0, !std::isnan(errors[k]),
+                   roundings[k] <= exact_share * std::abs(values[k]));
+      const bool is_resolved =
+          all_hold(motions[k] == 1, u > 0, u < infinity, roundings[k] <= share * u,
+                   errors[k] <= derivative_tolerance * u);
+      is_precise[k] = (is_exact ? 1.0 : 0.0) + (is_resolved ? 1.0 : 0.0);
+    }
+  }
+
   /// False where the row needs more than that.
   bool answer_linearly(std::size_t k, RowResult& row) const {
     const double value = tangent_.value[k];
     const double u = tangent_.u[k];
-    const double motion = differentiator_->at(model_.results[0].node, Differentiator::motion)[k];
-    // A value of 0 that stays put may be one that has underflowed.
-    const double rounding = rounding_[k];
-    const bool is_precise =
-        motion == 0 ? value != 0 && u == 0 && rounding <= exact_share * std::abs(value) &&
-                          !std::isnan(errors_[k])
-                    : motion == 1 && u > 0 && u < infinity && rounding <= rounding_share_ * u &&
-                          errors_[k] <= derivative_tolerance * u;
-    if (!is_precise || !is_in_range(value)) return false;
+    if (is_precise_[k] == 0 || !is_in_range(value)) return false;
 
     const Nonlinearity probed = screen_->of(0, k);
     const double shape_miss = shape_[k] == 0 ? 0 : shape_[k] / (2 * u);
     // An interval of few dof reaches farther than the probes, and a miss may grow as the square of
     // that.
-    if (const double stretch = inputs_.interval_end(k) / z95;
-        stretch > 1 && probed.miss * stretch * stretch > surely_linear)
+    if (const double end = inputs_.interval_end(k);
+        end > z95 && probed.miss * end * end > surely_linear * z95 * z95)
       return false;
     if (branch_screen_ && branch_screen_->may_branch(k) &&
         (options_.method != Method::linear || probed.is_plain()))
@@ -252,6 +272,7 @@ class RowEngine::Output {
   double rounding_share_ = rounding_share(options_);
   std::vector<double> errors_;  ///< of the slopes in each row
   std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out
+  std::vector<double> is_precise_;
 };
 
 RowEngine::RowEngine(const RowJob& job, std::size_t most_rows)
