@@ -3,6 +3,7 @@ project(errprop VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Propagate uncertainties by three methods, and say which to quote")
 
 option(ERRPROP_TESTS "Build the tests" OFF)
+option(ERRPROP_PYTHON "Build the Python module" OFF)
 option(ERRPROP_WERROR "Treat warnings as errors" OFF)
 option(ERRPROP_FUZZ "Build the fuzzers; needs clang" OFF)
 set(ERRPROP_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
@@ -76,23 +77,31 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # The program sees only the public headers, so whatever it does, a library user can.
+# The Python module shares its reader of options.
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(errprop_program ${program_sources})
-set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop INSTALL_RPATH_USE_LINK_PATH ON)
-target_link_libraries(errprop_program PRIVATE errprop CLI11::CLI11)
-target_link_options(errprop_program PRIVATE LINKER:--gc-sections)
-
+list(FILTER program_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(command_line STATIC ${program_sources})
+target_include_directories(command_line INTERFACE src/cli)
+target_link_libraries(command_line PUBLIC errprop PRIVATE CLI11::CLI11)
+target_link_options(command_line INTERFACE LINKER:--gc-sections)
 if(NOT ERRPROP_SANITIZE)
-  # So that it runs where the system's C++ library is older than the compiler's, as on Debian 12.
-  # Its own copy stays hidden from the libraries that load the system's.
-  target_link_options(errprop_program PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+  # So that both run where the system's C++ library is older than the compiler's, as on Debian 12.
+  # Their own copy stays hidden from the libraries that load the system's.
+  target_link_options(command_line INTERFACE -static-libstdc++ LINKER:--exclude-libs,ALL)
 endif()
+
+add_executable(errprop_program src/cli/main.cpp)
+set_target_properties(errprop_program PROPERTIES OUTPUT_NAME errprop INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(errprop_program PRIVATE command_line)
 
 include(scripts/cmake/install.cmake)
 
 add_executable(library_benchmark EXCLUDE_FROM_ALL scripts/benchmarks/library.cpp)
 target_link_libraries(library_benchmark PRIVATE errprop)
 
+if(ERRPROP_PYTHON)
+  add_subdirectory(python)
+endif()
 if(ERRPROP_TESTS)
   enable_testing()
   add_subdirectory(tests)
