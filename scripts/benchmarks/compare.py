@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import arrays
 import jobs
 
 BUILD = Path(sys.argv[1])
@@ -341,6 +342,10 @@ def library() -> None:
     speed("call from text, all methods", call("typed", "auto"), "NumPy, 65,536 draws", theirs, 10)
 
 
+def python() -> None:
+    arrays.compare_all(speed)
+
+
 def main() -> None:
     row("job", "errprop", "beside", "its figure", "ratio", "goal")
     print("|---|--:|---|--:|--:|--:|")
@@ -356,6 +361,7 @@ def main() -> None:
             sums,
             fits,
             library,
+            python,
             growth,
         ]:
             if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
