@@ -27,7 +27,7 @@ Problem problem_of(const FitPlan& plan) {
       problem.correlations.push_back({std::min(place(a), place(b)), std::max(place(a), place(b)), r,
                                       rounding, pair.spot(*pair.text)});
   }
-  return with_labelled_errors(std::move(problem), plan.labels, true);
+  return with_labelled_errors(std::move(problem), plan.labels, {.are_joined = true});
 }
 
 /// Where the further series lie.

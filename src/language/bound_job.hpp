@@ -20,7 +20,7 @@ struct BoundJob {
   std::vector<Defined> supplied;  ///< inputs that a fit offers, and that the job needn't use
   Relations relations;
   LabelCorrelations labels;
-  bool joins_rows = false;  ///< by a sum or a mean
+  LabelsInRows rows;
 
   [[nodiscard]] bool asks_nothing() const { return results.empty() && probabilities.empty(); }
 };
@@ -51,6 +51,7 @@ class Scope {
  private:
   void add_pinned_relations(std::vector<Statement>& statements);
   void renew_relations(std::vector<Statement>& statements) const;
+  void renew_functions(std::vector<Statement>& statements);
   void share_inputs(const std::vector<Defined>& definitions, const BoundJob& job);
   void share_results(const std::vector<Defined>& definitions, BoundJob& job);
   void collect_relations();

@@ -31,6 +31,8 @@ Users users_of_labels(const Problem& problem) {
                   label));
 }
 
+bool is_bounded(const Quantity& quantity) { return quantity.has_bounds() || quantity.log_prior; }
+
 class Splitter {
  public:
   explicit Splitter(const Problem& given)
@@ -43,28 +45,38 @@ class Splitter {
     }
   }
 
-  void correlate(const std::string& label, const std::vector<std::size_t>& users, double r) {
+  void correlate(const std::string& label, const std::vector<std::size_t>& users, double r,
+                 bool has_table) {
     std::vector<std::size_t> typed;
     std::optional<std::size_t> common;
     for (const std::size_t i : users) {
       const Quantity& quantity = *given_.inputs[i].quantity;
-      const bool stays_whole = !quantity.has_columns() && quantity.uncertainties.size() == 1 &&
+      const bool stays_whole = !has_table && quantity.uncertainties.size() == 1 &&
                                quantity.readings.empty() && quantity.arguments.empty();
-      if (is_correlated_[i] || (!stays_whole && (quantity.has_bounds() || quantity.log_prior)))
+      if (is_correlated_[i] || (!stays_whole && is_bounded(quantity)))
         throw Error(
             quantity.spot,
             fmt::format("{} has a {} of its own, which can't go with corr({})",
                         given_.inputs[i].name, is_correlated_[i] ? "correlation" : "bound", label),
             "make each of its components an input of its own");
-      quantity.has_columns() ? share(i, label, r, common)
-                             : typed.push_back(stays_whole ? i : detach(i, label));
+      has_table ? share(i, label, r, common) : typed.push_back(stays_whole ? i : detach(i, label));
     }
-    const auto link = [&](std::size_t a, std::size_t b, double value) {
-      problem_.correlations.push_back({std::min(a, b), std::max(a, b), {value}, 0});
-    };
     for (std::size_t i = 0; i < typed.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) link(typed[i], typed[j], r);
-      if (common) link(typed[i], *common, std::sqrt(r));
+      for (std::size_t j = 0; j < i; ++j)
+        problem_.correlations.push_back(
+            {std::min(typed[i], typed[j]), std::max(typed[i], typed[j]), {r}, 0});
+    }
+  }
+
+  /// A column keeps the errors with its first label, and those that rest on its value.
+  void part_columns() {
+    for (std::size_t i = 0; i < given_.inputs.size(); ++i) {
+      const Quantity quantity = *problem_.inputs[i].quantity;
+      if (!quantity.has_columns() || is_correlated_[i] || is_bounded(quantity)) continue;
+      for (const Uncertainty& u : quantity.uncertainties) {
+        if (u.label != quantity.uncertainties[0].label && u.plus.is_column() && !u.relative)
+          detach(i, u.label);
+      }
     }
   }
 
@@ -87,17 +99,19 @@ class Splitter {
 
   std::size_t detach(std::size_t input, const std::string& label) {
     const auto& [name, quantity] = given_.inputs[input];
-    const double value = make_input(name, *quantity, {}, false).summary.value;
+    const double value =
+        quantity->has_columns() ? 0 : make_input(name, *quantity, {}, false).summary.value;
     Uncertainty error = take(input, label, 0);
     if (error.computed) error.plus = {size_of(error, value, {})};
     if (error.relative) error.factor *= std::abs(value);
     error.computed = nullptr;
     error.relative = false;
-    const NodeId piece = add_input(problem_, fmt::format("{}[{}]", name, label),
-                                   {.spot = quantity->spot,
-                                    .uncertainties = {error},
-                                    .unit = quantity->unit,
-                                    .description = quantity->description});
+    const NodeId piece =
+        add_input(problem_, fmt::format("{}[{}]", name, label.empty() ? "other" : label),
+                  {.spot = quantity->spot,
+                   .uncertainties = {error},
+                   .unit = quantity->unit,
+                   .description = quantity->description});
     nodes_[input] = problem_.graph.apply(Op::add, {nodes_[input], piece});
     return problem_.inputs.size() - 1;
   }
@@ -114,11 +128,14 @@ class Splitter {
       add_input(problem_, label, {.uncertainties = {unit}});
     }
     Graph& graph = problem_.graph;
-    const NodeId size = add_input(problem_, "",
-                                  {.spot = quantity.spot,
-                                   .value = quantity.value,
-                                   .uncertainties = {error},
-                                   .aspect = Aspect::u});
+    Quantity alone{.spot = quantity.spot,
+                   .value = quantity.value,
+                   .uncertainties = {error},
+                   .aspect = Aspect::u};
+    if (!quantity.has_columns()) alone.value = {make_input("", quantity, {}, false).summary.value};
+    const NodeId size = alone.has_columns()
+                            ? add_input(problem_, "", alone)
+                            : graph.constant({make_input("", alone, {}, false).summary.value});
     const NodeId error_node = graph.apply(
         Op::multiply,
         {graph.apply(Op::multiply, {graph.constant({std::sqrt(r)}), size}), graph.input(*common)});
@@ -143,27 +160,41 @@ std::string usual_label(std::string_view typed) {
   return label;
 }
 
+bool has_several_labels(const NamedQuantity& input) {
+  const std::vector<Uncertainty>& all = input.quantity->uncertainties;
+  return std::ranges::adjacent_find(all, std::not_equal_to(), &Uncertainty::label) != all.end();
+}
+
 bool is_systematic(std::string_view label) {
   return !label.empty() && !fold_case(label).starts_with("stat");
 }
 
-Problem with_labelled_errors(Problem problem, const LabelCorrelations& given, bool joins_rows) {
+Problem with_labelled_errors(Problem problem, const LabelCorrelations& given,
+                             const LabelsInRows& rows) {
+  const auto has_columns = [](const NamedQuantity& input) { return input.quantity->has_columns(); };
   std::optional<Splitter> splitter;
   for (const auto& [label, users] : users_of_labels(problem)) {
     std::vector<std::string> names;
     bool is_in_rows = false;
     for (const std::size_t i : users) {
       names.push_back(problem.inputs[i].name);
-      is_in_rows |= problem.inputs[i].quantity->has_columns();
+      is_in_rows |= has_columns(problem.inputs[i]);
     }
+    if (rows.carried.contains(label)) names.emplace_back("the table");
+    const bool has_table = std::ranges::any_of(problem.inputs, has_columns);
     const auto r = given.find(label);
     if (r == given.end()) {
-      if (users.size() > 1) refuse_unknown_correlation(label, listed(names));
-      if (is_in_rows && joins_rows) refuse_unknown_correlation(label, "the rows of " + names[0]);
-    } else if (r->second > 0 && (users.size() > 1 || is_in_rows)) {
+      if (names.size() > 1) refuse_unknown_correlation(label, listed(names));
+      if (is_in_rows && rows.are_joined)
+        refuse_unknown_correlation(label, "the rows of " + names[0]);
+    } else if (r->second > 0 && (users.size() > 1 || has_table)) {
       if (!splitter) splitter.emplace(problem);
-      splitter->correlate(label, users, r->second);
+      splitter->correlate(label, users, r->second, has_table);
     }
+  }
+  if (rows.stay_apart && std::ranges::any_of(problem.inputs, has_several_labels)) {
+    if (!splitter) splitter.emplace(problem);
+    splitter->part_columns();
   }
   return splitter ? splitter->finish() : std::move(problem);
 }

@@ -45,7 +45,8 @@ ReductionPlan plan_of(const Source& table, Problem problem, const Covariance* co
 }
 
 void add_parts(std::vector<ResultColumn>& columns, const std::vector<Parts>& parts,
-               const Model& model) {
+               const Summary& summary) {
+  const Model& model = summary.model;
   if (std::ranges::all_of(parts, [](const Parts& some) { return some.empty(); })) return;
   const Joint joint = weighed_joint(model);
   std::vector<double> dofs;
@@ -58,7 +59,12 @@ void add_parts(std::vector<ResultColumn>& columns, const std::vector<Parts>& par
     Tangent tangent{{found.value}, std::move(found.slopes), std::move(found.errors)};
     tangent.combine(joint);
     columns[i].parts = parts[i].columns();
-    parts[i].add_row({tangent, joint, dofs}, columns[i].rows[0], columns[i].parts);
+    parts[i].add_row(
+        {.tangent = tangent,
+         .stated = joint,
+         .dofs = dofs,
+         .inputs = std::span(joint.inputs).first(summary.keeps_labels ? dofs.size() : 0)},
+        columns[i].rows[0], columns[i].parts);
   }
 }
 
@@ -171,7 +177,7 @@ void reduce_groups(std::vector<Statement> statements, Source& table,
         return row;
       }
       row.columns = columns_of(summary.model, report, own);
-      add_parts(row.columns, parts, summary.model);
+      add_parts(row.columns, parts, summary);
     } catch (const Error& error) {
       row.group.answer = error;
     }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 #include "base/number.hpp"
+#include "model/labels.hpp"
 #include "model/shared.hpp"
 #include "propagation/linearity.hpp"
 #include "reduce/shared_part.hpp"
@@ -59,25 +60,13 @@ PooledError scatter_of(const Plan& plan, const Totals& totals) {
   return scatter;
 }
 
-/// That of all the rows' own errors, if they have the same.
-std::optional<std::string> label_of_rows(const Plan& plan) {
-  std::set<std::string> labels;
-  for (const auto& [name, quantity] : std::span(plan.whole.inputs).subspan(plan.shared())) {
-    if (quantity->aspect != Aspect::whole) continue;
-    for (const Uncertainty& u : quantity->uncertainties) labels.insert(u.label);
-    if (quantity->has_uncertain_cells) labels.insert("");
-  }
-  return labels.size() > 1 ? std::nullopt : std::optional(labels.empty() ? "" : *labels.begin());
-}
-
 class Summariser {
  public:
   Summariser(const Plan& plan, const Reducer& reducer)
       : plan_(plan),
         reducer_(reducer),
         totals_(reducer.totals()),
-        changes_(plan.reductions.size()),
-        label_(label_of_rows(plan)) {}
+        changes_(plan.reductions.size()) {}
 
   Summary run() {
     problem_.shared_inputs = plan_.shared();
@@ -105,7 +94,8 @@ class Summariser {
     for (const WeightedRow& row : totals_.apart) add_apart(row);
     add_formulas();
     return {Model(std::move(problem_)), std::move(nudges_), std::move(columns_),
-            label_.has_value()};
+            std::ranges::none_of(std::span(plan_.whole.inputs).subspan(plan_.shared()),
+                                 has_several_labels)};
   }
 
  private:
@@ -113,6 +103,13 @@ class Summariser {
     std::optional<NodeId>& change = changes_[reduction];
     const NodeId term = graph_.apply(Op::multiply, {graph_.constant({factor}), node});
     change = change ? graph_.apply(Op::add, {*change, term}) : term;
+  }
+
+  [[nodiscard]] std::string label_of(const std::string& name) const {
+    const auto input = std::ranges::find(plan_.whole.inputs, name, &NamedQuantity::name);
+    return input == plan_.whole.inputs.end() || input->quantity->uncertainties.empty()
+               ? ""
+               : input->quantity->uncertainties[0].label;
   }
 
   NodeId add_normal(const std::string& name, double dof = infinity,
@@ -123,7 +120,7 @@ class Summariser {
         {.uncertainties = {{.plus = {1},
                             .dof = dof < infinity ? std::optional(Number{std::max(dof, 1.0)})
                                                   : std::nullopt,
-                            .label = label_.value_or("")}},
+                            .label = label_of(name)}},
          .block = std::move(block),
          .row_in_block = row});
   }
@@ -256,7 +253,6 @@ class Summariser {
   std::set<std::string> columns_;
   Graph& graph_ = problem_.graph;
   std::vector<std::optional<NodeId>> changes_;  ///< of each reduction, from its value
-  std::optional<std::string> label_;
 };
 
 }  // namespace

@@ -73,7 +73,7 @@ Uses uses_of(const Problem& problem, const Problem::Output& result) {
 
 /// Welch–Satterthwaite over the axes from `first` on, with each cluster as one term.
 double effective_dof(const Parts::Linearised& linear, std::size_t first) {
-  const auto& [tangent, stated, dofs, k, row] = linear;
+  const auto& [tangent, stated, dofs, k, row, inputs] = linear;
   double variance = 0;
   double sum = 0;
   const auto add = [&](std::span<const std::size_t> axes) {
@@ -165,7 +165,12 @@ void Parts::add_labelled(const Problem& problem, const std::string& result,
   const bool counts_shared = std::ranges::contains(std::span(problem.inputs).first(shared_inputs_),
                                                    "syst", &NamedQuantity::name);
   std::set<std::string_view> labels;
-  for (std::size_t i = counts_shared ? 0 : shared_inputs_; i < is_used.size(); ++i) {
+  first_labelled_ = counts_shared ? 0 : shared_inputs_;
+  for (std::size_t i = 0; i < is_used.size(); ++i) {
+    // A sum in a row's formula has pooled the labels of the other rows.
+    if (is_used[i] && problem.inputs[i].name.contains("__sum")) return;
+  }
+  for (std::size_t i = first_labelled_; i < is_used.size(); ++i) {
     const Quantity& quantity = *problem.inputs[i].quantity;
     if (!is_used[i] || quantity.aspect != Aspect::whole) continue;
     labelled_inputs_.emplace_back(i, problem.inputs[i]);
@@ -183,7 +188,10 @@ void Parts::add_labelled(const Problem& problem, const std::string& result,
 
 std::vector<LabelledPart> Parts::labelled(const Linearised& linear) const {
   std::vector<LabelledShare> shares;
+  for (std::size_t i = first_labelled_; linear.inputs && i < linear.inputs->size(); ++i)
+    add_shares(shares, i, (*linear.inputs)[i]);
   for (const auto& [i, input] : labelled_inputs_) {
+    if (linear.inputs) break;
     const std::vector<Uncertainty>& all = input.quantity->uncertainties;
     if (all.size() > 1) {
       add_shares(shares, i, make_input(input.name, *input.quantity, linear.row, true));
@@ -246,7 +254,7 @@ void Parts::add_row(const Linearised& linear, const RowResult& result,
     if (part.kind == Kind::labelled) {
       const auto found = std::ranges::find(by_label, part.label, &LabelledPart::label);
       if (found != by_label.end()) return found->u * (u / tangent.u[linear.point]);
-      return has_slopes || u == 0 ? 0 * u : undefined;
+      return !by_label.empty() || u == 0 ? 0 * u : undefined;
     }
     if (std::isnan(u) || part.kind == Kind::own) return own + 0 * u;
     if (part.kind == Kind::from)

@@ -24,6 +24,9 @@ class Parts {
     std::span<const double> dofs;  ///< laid out as the slopes are; empty where all are infinite
     std::size_t point = 0;
     Row row;
+    /// For a group, whose own inputs are not the problem's: all that it has, or none if they have
+    /// lost their labels.
+    std::optional<std::span<const Input>> inputs;
   };
   /// Add a row to the columns.
   void add_row(const Linearised& linear, const RowResult& result,
@@ -48,6 +51,7 @@ class Parts {
   [[nodiscard]] double coverage_factor_of(const Linearised& linear, const RowResult& result) const;
 
   std::size_t shared_inputs_;
+  std::size_t first_labelled_ = 0;
   double coverage_;
   double normal_k_;
   std::optional<double> fixed_k_;

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <sstream>
 #include "base/file.hpp"
+#include "model/labels.hpp"
 
 namespace errprop {
 namespace {
@@ -138,6 +139,26 @@ Quantity quantity_of(const Saved& saved) {
   return quantity;
 }
 
+/// Its dof go to the largest, so that they come to the same.
+void take_components(Quantity& quantity, const Json& components) {
+  const Uncertainty whole = quantity.uncertainties.at(0);
+  std::vector<Uncertainty> parts;
+  for (const auto& [label, u] : components.items())
+    parts.push_back({.plus = {u.get<double>()}, .label = label == "other" ? "" : label});
+  if (parts.empty() || whole.minus) return;
+  Uncertainty& largest =
+      *std::ranges::max_element(parts, {}, [](const Uncertainty& u) { return u.plus.value; });
+  if (whole.dof)
+    largest.dof = {
+        std::max(1.0, whole.dof->value * std::pow(largest.plus.value / whole.plus.value, 4))};
+  quantity.uncertainties = std::move(parts);
+}
+
+bool has_label(const Statement& statement) {
+  return statement.kind == Statement::Kind::label ||
+         std::ranges::any_of(statement.quantity.uncertainties, is_systematic, &Uncertainty::label);
+}
+
 bool rest_on_same_input(const SavedJob& a, const SavedJob& b) {
   return std::ranges::any_of(a.report.at("inputs"), [&](const Json& input) {
     return input.at("u") != 0 && std::ranges::any_of(b.report.at("inputs"), [&](const Json& other) {
@@ -206,6 +227,13 @@ void add_wanted(std::vector<Statement>& statements, const std::vector<Saved>& al
                   "keep the line that is meant, or give each result its own name");
     added.push_back(input_statement(saved.name, quantity_of(saved)));
     if (saved.is_exact()) continue;
+    // Results of one job have their whole correlation, and need their labels only beside others.
+    const auto is_sibling = [&](const Saved& other) {
+      return &other != &saved && other.job == saved.job && std::ranges::contains(names, other.name);
+    };
+    if (saved.record().contains("components") &&
+        (std::ranges::none_of(all, is_sibling) || std::ranges::any_of(statements, has_label)))
+      take_components(added.back().quantity, saved.record()["components"]);
     refuse_inputs_typed_again(statements, saved);
     for (const Saved* other : wanted) {
       Statement pair =
