@@ -201,6 +201,7 @@ struct Comparison {
 struct Allowance {
   std::string input;
   double u;
+  double least = 0;  ///< which a correlation may ask for, where this error offsets another
 };
 
 /// How well the terms of a mean agree, by their own uncertainties; NaN where they have none.

@@ -49,6 +49,12 @@ constexpr Spelling text_commands[] = {{"^", "\\textasciicircum{}"},
                                       {"ł", "\\l{}"},
                                       {"Ł", "\\L{}"},
                                       {"\"", "\'\'"},
+                                      {"“", "``"},
+                                      {"”", "''"},
+                                      {"„", ",,"},
+                                      {"‘", "`"},
+                                      {"’", "'"},
+                                      {"⁄", "/"},
                                       {"§", "\\S{}"},
                                       {"€", "\\texteuro{}"}};
 
@@ -130,6 +136,9 @@ std::string tex_text(std::string_view text) {
     const bool is_hyphen = character == "-" && !result.empty() && name_length(text) != 0;
     if (const auto symbol = spelling_in(symbols, character); !symbol.empty() && !is_hyphen) {
       result += fmt::format("\\ensuremath{{{}}}", symbol);
+    } else if (character == "\"" && (result.empty() || result.back() == ' ') &&
+               name_length(text) != 0) {
+      result += "``";
     } else if (const auto command = spelling_in(text_commands, character); !command.empty()) {
       result += command;
     } else if (character.size() > 1) {
@@ -143,6 +152,8 @@ std::string tex_text(std::string_view text) {
 
 std::string tex_name(std::string_view name) {
   if (!is_name(name)) return fmt::format("\\texttt{{{}}}", tex_text(name));
+  if (name.starts_with(constant_prefix))  // upright, so that it is no input of that name
+    return fmt::format("\\mathrm{{{}}}", tex_name(name.substr(constant_prefix.size())));
   const auto [stem, subscript] = parts_of(name);
   if (subscript.empty()) return tex_letters(stem);
   return fmt::format("{}_{{{}}}", tex_letters(stem), tex_letters(subscript));

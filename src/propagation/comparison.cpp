@@ -15,13 +15,14 @@ double p_value_of(const Result& difference, const Model& model, const Problem::O
   Problem problem = model;  // NOLINT(cppcoreguidelines-slicing)
   Graph& graph = problem.graph;
   problem.results.clear();
-  problem.probabilities = {{.node = graph.apply(best.value > 0 ? Op::less : Op::greater,
+  const double median = difference.monte_carlo.value().median;
+  problem.probabilities = {{.node = graph.apply(median > 0 ? Op::less_equal : Op::greater_equal,
                                                 {output.node, graph.constant({0})}),
                             .inputs = output.inputs}};
   const double tail = propagate(Model(std::move(problem)), make_joint, plain_options(options))
                           .probabilities[0]
                           .value;
-  return 2 * std::min(tail, 1 - tail);
+  return std::min(2 * tail, 1.0);
 }
 
 }  // namespace errprop

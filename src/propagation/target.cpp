@@ -56,15 +56,15 @@ class Widened {
   Options options_;
 };
 
-double largest_scale(const Widened& widened, double target, double guess) {
+double largest_scale(const Widened& widened, double target, double guess, double least) {
   const auto meets = [&](double scale) { return widened(scale).u <= target; };
-  double low = 0;
+  double low = least > 0 ? (least + guess) / 2 : 0;
   double high = guess > 0 && guess < widest_scale ? guess : 1;
   while (meets(high)) {
     low = std::exchange(high, 4 * high);
     if (high > widest_scale) return infinity;
   }
-  if (low == 0 && !meets(0)) return undefined;
+  if (!meets(low)) return undefined;
   while (high - low > search_tolerance * high && high > 1 / widest_scale) {
     const double middle = (low + high) / 2;
     (meets(middle) ? low : high) = middle;
@@ -92,14 +92,15 @@ void add_allowances(Result& result, const Problem::Output& output, const Taylor&
     for (const std::size_t j : output.inputs) rest += j == i ? 0 : slopes[j] * mixed[j];
     const double scale =
         a == 0 ? rest <= 1 ? infinity : undefined : (std::sqrt(b * b + 1 - rest) - b) / a;
-    result.allowances.push_back({input.name, scale >= 0 ? scale * input.u : undefined});
+    result.allowances.push_back({input.name, scale >= 0 ? scale * input.u : undefined,
+                                 a > 0 ? std::fmax(-2 * b / a - scale, 0) * input.u : 0});
   }
 }
 
 void correct_allowances(Result& result, const Model& model, const Problem::Output& output,
                         const JointMaker& make_joint, const Options& options) {
   const Joint joint = make_joint(Frame::centred);
-  for (auto& [name, u] : result.allowances) {
+  for (auto& [name, u, least] : result.allowances) {
     const auto i = static_cast<std::size_t>(
         std::ranges::find(model.inputs, name, &NamedQuantity::name) - model.inputs.begin());
     if (i == model.inputs.size() || joint.sigmas[i] == 0) continue;
@@ -110,7 +111,7 @@ void correct_allowances(Result& result, const Model& model, const Problem::Outpu
     if (result.best.method == Method::linear &&
         (!(guess > 1) || (guess < infinity && widened(guess).method == Method::linear)))
       continue;
-    u = joint.sigmas[i] * largest_scale(widened, result.target, guess);
+    u = joint.sigmas[i] * largest_scale(widened, result.target, guess, least / joint.sigmas[i]);
   }
 }
 

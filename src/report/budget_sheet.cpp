@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
@@ -14,7 +15,7 @@
 namespace errprop {
 namespace {
 
-/// Which shows as 0.1%.
+/// A smaller share would be printed as 0.0%.
 constexpr double least_share = 5e-4;
 
 std::string share_text(double share) {
@@ -43,7 +44,7 @@ void add_check(Sheet& sheet, const Validation& check) {
       fmt::format("linear interval {}: d_low = {}, d_high = {}, tolerance {}",
                   check.validated ? "validated" : "not validated", significant(check.d_low, 2),
                   significant(check.d_high, 2), significant(check.delta, 1)));
-  sheet.notes.emplace_back("it passes", check.digits == 0 ? "at no number of digits"
+  sheet.notes.emplace_back("it passes", check.digits == 0 ? "not even at 1 digit of u"
                                         : check.digits == 1
                                             ? "at 1 digit of u"
                                             : fmt::format("at up to {} digits of u", check.digits));
@@ -187,8 +188,11 @@ Sheet budget_sheet(const Report& report, const Result& result, const Style& styl
     cells.resize(sheet.alignment.size());
     return sheet.rows.emplace_back(std::move(cells));
   };
-  for (const BudgetRow& row : result.budget)
-    add_row(cells_of(row, report.inputs[row.input], result, digits));
+  std::set<std::size_t> described;
+  for (const BudgetRow& row : result.budget) {
+    std::string& description = add_row(cells_of(row, report.inputs[row.input], result, digits))[1];
+    if (!described.insert(row.input).second) description.clear();
+  }
   for (const InputSummary& input : report.inputs) {
     if (input.u == 0 && result.working &&
         std::ranges::contains(result.working->inputs, input.name) &&

@@ -287,7 +287,7 @@ class Writer {
       });
     if (r.allowances.empty()) return;
     field("targets", [&] {
-      for (const auto& [input, u] : r.allowances) {
+      for (const auto& [input, u, least] : r.allowances) {
         if (!std::isinf(u)) key(input).put(u);
       }
     });

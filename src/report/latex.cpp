@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include <numeric>
 #include <ranges>
 #include <span>
 #include "base/number.hpp"
@@ -97,8 +98,8 @@ constexpr std::size_t most_rows = 20;
 
 /// No less than the text takes.
 double width_of(std::string_view text) {
-  constexpr double narrow = 5;
-  constexpr double wide = 8.5;
+  constexpr double narrow = 4.4;
+  constexpr double wide = 7.4;
   double width = read_number(text) && text.contains('e') ? 2 * wide : 0;
   for (const char c : to_ascii(text))
     width += (c >= 'A' && c <= 'Z') || "mw%+<>&#@="sv.contains(c) ? wide : narrow;
@@ -120,10 +121,9 @@ std::string breakable(std::string_view text) {
   return result;
 }
 
-std::string cell_of(const std::string& text) {
-  if (width_of(text) > widest_cell)
-    return fmt::format(R"(\parbox[t]{{{}pt}}{{\raggedright {}\strut}})", widest_cell,
-                       breakable(text));
+std::string cell_of(const std::string& text, double room) {
+  if (width_of(text) > room)
+    return fmt::format(R"(\parbox[t]{{{:.0f}pt}}{{\raggedright {}\strut}})", room, breakable(text));
   const std::size_t space = std::min(text.find(' '), text.size());
   const std::string number = text.substr(0, space);
   const std::string unit = text.substr(std::min(space + 1, text.size()));
@@ -141,18 +141,36 @@ std::string flush_left(const std::vector<std::string>& lines, std::string_view g
                      fmt::join(lines, fmt::format(" \\\\{}\n", gap)));
 }
 
+std::vector<double> widths_of(const Sheet& sheet) {
+  std::vector<double> widths(sheet.alignment.size());
+  for (const auto& row : sheet.rows) {
+    for (auto&& [width, cell] : std::views::zip(widths, row))
+      width = std::max(width, std::min(width_of(cell), widest_cell) + column_gap);
+  }
+  return widths;
+}
+
 std::string tabular_of(const Sheet& panel) {
-  const auto line_of = [](const std::vector<std::string>& row) {
-    std::vector cells = row | std::views::transform(cell_of) | std::ranges::to<std::vector>();
-    if (is_name(row[0]) && row[0] != "input" && !row[0].starts_with("correlation") &&
-        row[0] != "parameter" && width_of(row[0]) <= widest_cell)
-      cells[0] = fmt::format("${}$", tex_name(row[0]));
+  // Columns of words share what room is left.
+  const std::vector<double> widths = widths_of(panel);
+  const auto wordy = std::ranges::count(widths, widest_cell + column_gap);
+  const double room =
+      widest_cell + std::max(page_width - std::reduce(widths.begin(), widths.end()), 0.0) /
+                        static_cast<double>(std::max(wordy, 1Z));
+  const auto line_of = [&](const std::vector<std::string>& row) {
+    std::vector<std::string> cells;
+    cells.reserve(row.size());
+    for (const std::string& cell : row) cells.push_back(cell_of(cell, room));
+    const std::string name = row[0].substr(0, row[0].find('['));
+    if (&row != panel.rows.data() && is_name(name) && name != "correlations" &&
+        width_of(row[0]) <= widest_cell)
+      cells[0] = fmt::format("${}${}", tex_name(name), tex_text(row[0].substr(name.size())));
     return fmt::format("{} \\\\\n", fmt::join(cells, " & "));
   };
   std::string text;
   for (const auto& rows : panel.rows | std::views::drop(1) | std::views::chunk(most_rows)) {
     text += fmt::format(
-        "\\begin{{flushleft}}\\small\\setlength{{\\tabcolsep}}{{{}pt}}\n"
+        "\\begin{{flushleft}}\\footnotesize\\setlength{{\\tabcolsep}}{{{}pt}}\n"
         "\\begin{{tabular}}{{{}}}\n\\hline\n{}\\hline\n",
         column_gap / 2, panel.alignment, line_of(panel.rows[0]));
     for (const auto& row : rows) text += line_of(row);
@@ -162,13 +180,9 @@ std::string tabular_of(const Sheet& panel) {
 }
 
 std::string table_of(const Sheet& sheet) {
-  std::vector<double> widths(sheet.alignment.size());
-  for (const auto& row : sheet.rows) {
-    for (auto&& [width, cell] : std::views::zip(widths, row))
-      width = std::max(width, std::min(width_of(cell), widest_cell) + column_gap);
-  }
   std::string text;
-  for (const Sheet& panel : panels_of(sheet, widths, page_width)) text += tabular_of(panel);
+  for (const Sheet& panel : panels_of(sheet, widths_of(sheet), page_width))
+    text += tabular_of(panel);
   std::vector<std::string> notes;
   notes.reserve(sheet.notes.size());
   for (const auto& [label, note] : sheet.notes)
@@ -195,9 +209,11 @@ std::string line_of(std::string_view name, const std::string& math, std::string_
 }
 
 std::string result_of(const Report& report, const Result& result, const Style& style) {
-  if (result.comparison) return flush_left({breakable(comparison_sentence(report, result, style))});
   std::string text;
-  if (report.has_values) {
+  if (result.comparison) {
+    text = flush_left({breakable(comparison_sentence(report, result, style))});
+    if (!style.steps) return text;
+  } else if (report.has_values) {
     const Quotation quotation = quotation_of(report, result, style);
     text = line_of(result.name, " = " + figure_of(quotation, result.unit),
                    trim(quotation.coverage + " " + caveat(result, report.coverage)));

@@ -66,12 +66,11 @@ std::string details_of(const Report& report, const Result& result, const Style& 
   const auto line = [&](const std::string& words) {
     return fmt::format("\n{}\n", escaped(style.finish(words)));
   };
-  if (result.comparison) return line(comparison_sentence(report, result, style));
-  std::string text;
+  std::string text = result.comparison ? line(comparison_sentence(report, result, style)) : "";
   for (const Paragraph& paragraph :
        style.steps ? steps_of(report, result, style) : std::vector<Paragraph>())
     text += paragraph_of(paragraph, style);
-  if (style.budget && report.has_values) {
+  if (style.budget && report.has_values && !result.comparison) {
     text += line(fmt::format("Budget of {}:", result.name));
     if (result.working && !style.steps) text += paragraph_of(model_lines(*result.working), style);
     text += table_of(budget_sheet(report, result, style), style);

@@ -86,7 +86,17 @@ Rounding rounding_of(const Quotation& quotation) {
   Best best = quotation.best;
   if (!quotation.components.empty())
     best.minus = best.plus = std::ranges::max(quotation.components, {}, &LabelledPart::u).u;
-  return rounding_of(best, quotation.style.digits);
+  // No component is rounded away, unless it is all but nothing.
+  constexpr int most_extra_places = 4;
+  const Rounding usual = rounding_of(best, quotation.style.digits);
+  int extra = 0;
+  for (const LabelledPart& part : quotation.components) {
+    int places = 0;
+    while (places <= most_extra_places && read_number(usual.finer(places).mantissa(part.u)) == 0)
+      ++places;
+    if (places <= most_extra_places) extra = std::max(extra, places);
+  }
+  return usual.finer(extra);
 }
 
 std::string quoted(const Quotation& quotation, std::string_view unit) {
@@ -103,17 +113,35 @@ std::string quoted(const Quotation& quotation, std::string_view unit) {
   return coverage.empty() ? text : fmt::format("{} {}", text, coverage);
 }
 
+Result in_typed_unit(Result result) {
+  if (!result.typed_unit || result.best.origin.high != 0) return result;
+  const auto [name, factor, offset] = *result.typed_unit;
+  Best& best = result.best;
+  for (double* place : {&best.value, &best.interval.low, &best.interval.high})
+    *place = *place / factor - offset;
+  for (double* size : {&best.u, &best.minus, &best.plus}) *size /= factor;
+  for (LabelledPart& part : result.components) part.u /= factor;
+  result.unit = name;
+  return result;
+}
+
 std::string comparison_sentence(const Report& report, const Result& result, const Style& style) {
+  constexpr double most_dof_named = 100;  // beyond which p is all but that of a normal
   const auto& [left, right, p_value] = result.comparison.value();
   const Best& best = result.best;
+  const Result shown = result.centred ? result : in_typed_unit(result);
   const std::string difference = fmt::format(
       "{} − {} = {}", left,
       right.contains("±") || right.starts_with('-') ? fmt::format("({})", right) : as_factor(right),
-      quoted(quotation_of(report, result, style), result.unit));
+      quoted(quotation_of(report, shown, style), shown.unit));
   if (best.u == 0) return fmt::format("{}. Neither is uncertain against the other.", difference);
-  return fmt::format("{}: {:.1f}σ, p {}, En = {:.2f}. They {} at the {} level.", difference,
+  const std::string basis = best.method != Method::linear && result.monte_carlo ? " by Monte Carlo"
+                            : best.dof < most_dof_named
+                                ? fmt::format(" at {:.0f} dof", std::floor(best.dof + 1e-6))
+                                : "";
+  return fmt::format("{}: {:.1f}σ, p {}{}, En = {:.2f}. They {} at the {} level.", difference,
                      std::abs(best.value) / best.u,
-                     p_value > 0 ? "= " + significant(p_value, 2) : "≈ 0",
+                     p_value > 0 ? "= " + significant(p_value, 2) : "≈ 0", basis,
                      best.value / (2 * best.u), p_value < 1 - report.coverage ? "differ" : "agree",
                      coverage_name(report.coverage));
 }

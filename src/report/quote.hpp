@@ -67,6 +67,9 @@ std::string codes_of(const std::vector<Warning>& warnings);
 /// "g − 9.81 = −0.060 ± 0.030: 2.0σ, p = 0.046, Eₙ = −1.00. They differ at the 95% level."
 std::string comparison_sentence(const Report& report, const Result& result, const Style& style);
 
+/// With what is quoted in its `typed_unit`, where it has one that serves.
+Result in_typed_unit(Result result);
+
 /// A fitted parameter as a result.
 Result as_result(const Fit::Parameter& parameter);
 

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 #include <numeric>
 #include <ranges>
+#include "base/number.hpp"
 #include "report/quote.hpp"
 
 namespace errprop {
@@ -16,16 +17,33 @@ std::string with_unit(const std::string& number, const std::string& unit) {
   return unit.empty() ? number : number + " " + unit;
 }
 
+std::string part_name(const Report& report, const Result& result, const InputSummary& input) {
+  const auto is_own = [&](const BudgetRow& row) { return &report.inputs[row.input] == &input; };
+  const auto is_detached = [&](const InputSummary& other) {
+    return other.name.starts_with(input.name + "[");
+  };
+  return std::ranges::count_if(result.budget, is_own) == 1 &&
+                 std::ranges::any_of(report.inputs, is_detached)
+             ? std::ranges::find_if(result.budget, is_own)->name
+             : input.name;
+}
+
 std::vector<Sheet> panels_of(const Sheet& sheet, const std::vector<double>& widths, double page) {
   if (sheet.rows.size() < 2 || std::reduce(widths.begin(), widths.end()) <= page) return {sheet};
   // From the right, so that a wide column of words is left with few others.
-  std::vector<bool> starts(widths.size());
-  double used = widths[0];
-  for (std::size_t column = widths.size(); --column > 0;) {
-    used += widths[column];
-    starts[column] = column == 1 || column == sheet.fold || used + widths[column - 1] > page;
-    if (starts[column]) used = widths[0];
-  }
+  const auto starts_with = [&](std::size_t fold) {
+    std::vector<bool> starts(widths.size());
+    double used = widths[0];
+    for (std::size_t column = widths.size(); --column > 0;) {
+      used += widths[column];
+      starts[column] = column == 1 || column == fold || used + widths[column - 1] > page;
+      if (starts[column]) used = widths[0];
+    }
+    return starts;
+  };
+  const std::vector<bool> starts = std::ranges::min(
+      {starts_with(sheet.fold), starts_with(0)}, {},
+      [](const std::vector<bool>& some) { return std::ranges::count(some, true); });
   std::vector<Sheet> panels;
   for (std::size_t column = 1; column < widths.size(); ++column) {
     if (starts[column]) {
@@ -48,13 +66,17 @@ std::pair<std::string, Sheet> target_sheet(const Report& report, const Result& r
                                            const Style& style) {
   const int digits = std::max(style.digits, 2) + 1;
   Sheet sheet{{{"input", "u now", "u at most"}}, "lrr"};
-  for (const auto& [name, u] : result.allowances) {
+  for (const auto& [name, u, least] : result.allowances) {
     const auto input = std::ranges::find(report.inputs, name, &InputSummary::name);
     if (input == report.inputs.end()) continue;
-    sheet.rows.push_back({name, with_unit(significant(input->u, digits), input->unit),
+    const double place = u > 0 && u < infinity ? last_place(u, digits) : 1;
+    const std::string most = significant(std::floor(u / place * (1 + 1e-9)) * place, digits);
+    const std::string but = least > 0 ? ", and at least " + significant(least, digits) : "";
+    sheet.rows.push_back({part_name(report, result, *input),
+                          with_unit(significant(input->u, digits), input->unit),
                           std::isnan(u)   ? "none will do"
                           : std::isinf(u) ? "any"
-                                          : with_unit(significant(u, digits), input->unit)});
+                                          : with_unit(most, input->unit) + but});
   }
   return {fmt::format("For u({}) = {}, with one input changed at a time:", result.name,
                       with_unit(significant(result.target, digits), result.unit)),

@@ -31,6 +31,8 @@ Sheet correlation_sheet(const std::vector<std::string>& names, const Matrix& mat
 Sheet correlation_sheet(const Report& report);
 Sheet fit_sheet(const Report& report, const Fit& fit, const Style& style);
 
+/// An input's name; but x[stat], where x[syst] has become an input of its own.
+std::string part_name(const Report& report, const Result& result, const InputSummary& input);
 /// That of a sensitivity.
 std::string unit_per(const std::string& result, const std::string& input);
 /// What a budget's row is divided by to give u: "√3", "2" or "1".

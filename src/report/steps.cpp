@@ -30,19 +30,37 @@ Notation root_of_sum(const std::vector<Notation>& terms) {
 
 bool has_offset(const std::string& unit) { return try_unit(unit).value_or(Unit{}).offset != 0; }
 
+/// The coherent SI unit, and the factor that takes a number to it.
+std::pair<std::string, double> coherent(const std::string& text) {
+  const Unit unit = try_unit(text).value_or(Unit{});
+  if (unit.factor == 1) return {text, 1};
+  const auto is_angle = [](const Unit::Part& part) { return part.nature == Nature::angle; };
+  const auto angle = std::ranges::find_if(unit.parts, is_angle);
+  std::vector<Power> powers = unit.dimension.base_units();
+  if (angle != unit.parts.end()) powers.insert(powers.begin(), {"rad", angle->power});
+  const bool has_name = angle == unit.parts.end() && !unit.dimension.is_number();
+  return {has_name ? unit.dimension.si_unit() : unit_text(powers), unit.factor};
+}
+
 class StepWriter {
  public:
   StepWriter(const Report& report, const Result& result, const Style& style)
       : report_(report),
         result_(result),
         working_(*result.working),
-        digits_(std::max(style.digits, 2)) {
+        digits_(std::max(style.digits, 2)),
+        is_expanded_(style.expanded) {
     for (const Derivative& derivative : working_.derivatives) add_terms(derivative);
+    if (!terms_.empty() && terms_[0].input != nullptr) {
+      choose_units();
+      count_cancelled_digits();
+    }
   }
 
   std::vector<Paragraph> run() {
     std::vector paragraphs{model_lines(working_), inputs(), derivatives()};
-    if (!terms_.empty()) paragraphs.append_range(std::array{error_formula(), relative_formula()});
+    if (!terms_.empty())
+      paragraphs.append_range(std::array{error_formula(), relative_formula(), expansion()});
     if (report_.has_values && result_.best.method != Method::linear && !result_.moments_hold &&
         !result_.linear_holds && result_.monte_carlo)
       paragraphs.push_back(
@@ -55,7 +73,7 @@ class StepWriter {
   }
 
  private:
-  /// One input's part in the error formula. Degrees are turned into radians, as a derivative needs.
+  /// One input's part in the error formula.
   struct Term {
     const Derivative* derivative;
     std::string name;
@@ -63,6 +81,7 @@ class StepWriter {
     double slope = undefined;
     double u = undefined;
     std::string unit;
+    Notation symbol = notation_of_name(name);
   };
 
   /// Its systematic error may be an input of its own, such as x[syst].
@@ -75,18 +94,46 @@ class StepWriter {
       if (row == result_.budget.end() ||
           (input.name != derivative.input && !input.name.starts_with(derivative.input + "[")))
         continue;
-      const double scale = input.radians == 0 ? 1 : input.radians;
-      terms_.push_back({&derivative, input.name, &input, row->sensitivity / scale, input.u * scale,
-                        input.radians == 0 ? input.unit : "rad"});
+      terms_.push_back({&derivative, input.name, &input, row->sensitivity, input.u, input.unit,
+                        notation_of_name(part_name(report_, result_, input))});
     }
   }
 
+  /// A formula holds for numbers in coherent SI, or where all are in the same unit.
+  void choose_units() {
+    if (std::ranges::all_of(
+            terms_,
+            [&](const Term& term) { return term.unit == unit_ && term.input->radians == 0; }) &&
+        std::ranges::all_of(working_.derivatives, [](const Derivative& d) {
+          return d.formula && read_number(d.formula->plain);
+        }))
+      return;
+    std::tie(unit_, factor_) = coherent(unit_);
+    for (Term& term : terms_) {
+      const auto [unit, factor] = coherent(term.unit);
+      term.unit = unit;
+      term.u *= factor;
+      term.slope *= factor_ / factor;
+    }
+  }
+
+  /// Where correlations cancel most of the sum, its terms need that many more.
+  void count_cancelled_digits() {
+    constexpr double most = 10;
+    double squares = 0;
+    for (const Term& term : terms_)
+      squares += std::pow(term.slope * term.u / (factor_ * result_.linear.value().u), 2);
+    if (squares > 2 && squares < infinity)
+      cancelled_digits_ = static_cast<int>(std::min(std::ceil(std::log10(squares)), most));
+  }
+
   [[nodiscard]] Notation figure(double x, int extra_digits, std::string_view unit = {}) const {
-    return notation_of_figure(significant(x, digits_ + extra_digits), unit);
+    return notation_of_figure(
+        significant(x, digits_ + extra_digits + (extra_digits > 1 ? cancelled_digits_ : 0)), unit);
   }
   /// Without zeros at its end, as an uncertainty is typed.
   [[nodiscard]] Notation brief(double x, std::string_view unit = {}) const {
-    std::string text = significant(x, digits_ + 1);
+    std::string text = significant(x, digits_ + 1 + cancelled_digits_);
     const std::size_t end = std::min(text.find('e'), text.size());
     std::size_t last = text.contains('.') ? text.find_last_not_of('0', end - 1) + 1 : end;
     if (text[last - 1] == '.') --last;
@@ -124,14 +171,14 @@ class StepWriter {
       for (const BudgetRow& row : result_.budget) {
         if (&report_.inputs[row.input] == &input) parts.push_back(component(row));
       }
-      StepLine line{{u_of(name)}};
+      StepLine line{{u_of(term.symbol)}};
       if (parts.size() > 1) {
         line.sides.push_back(
             root_of_sum(parts | std::views::transform(squared) | std::ranges::to<std::vector>()));
       } else if (parts[0].text.contains('/') && !input.readings) {
         line.sides.push_back(parts[0]);
       }
-      if (input.radians != 0) line.sides.push_back(brief(input.u, input.unit));
+      if (input.unit != term.unit) line.sides.push_back(brief(input.u, input.unit));
       line.sides.push_back(brief(term.u, term.unit));
       if (line.sides.size() > 2) lines.push_back(std::move(line));
     }
@@ -147,7 +194,7 @@ class StepWriter {
       if (derivative.formula) line.sides.push_back(*derivative.formula);
       const auto term = std::ranges::find(terms_, &derivative, &Term::derivative);
       if (term != terms_.end() && term->input != nullptr) {
-        const std::string unit = unit_per(result_.unit, term->unit);
+        const std::string unit = unit_per(unit_, term->unit);
         const bool is_said = unit.empty() && derivative.formula &&
                              read_number(derivative.formula->plain) == term->slope;
         if (!is_said) line.sides.push_back(figure(term->slope, 2, unit));
@@ -167,7 +214,7 @@ class StepWriter {
   }
 
   [[nodiscard]] Paragraph error_formula() const {
-    const auto error_of = [](const Term& term) { return u_of(notation_of_name(term.name)); };
+    const auto error_of = [](const Term& term) { return u_of(term.symbol); };
     const auto signed_figure = [&](double x) {
       return x < 0 ? bracketed(figure(x, 2)) : figure(x, 2);
     };
@@ -184,20 +231,28 @@ class StepWriter {
         return notation_of_partial(working_.name, term.derivative->input);
       };
       formulas.push_back(verbatim("2") + times + slope_of(a) + times + slope_of(b) + times +
-                         verbatim("r(") + notation_of_name(a.name) + verbatim(",") +
-                         notation_of_name(b.name) + verbatim(")") + times + error_of(a) + times +
-                         error_of(b));
+                         verbatim("r(") + a.symbol + verbatim(",") + b.symbol + verbatim(")") +
+                         times + error_of(a) + times + error_of(b));
       figures.push_back(verbatim("2") + times + signed_figure(a.slope) + times +
                         signed_figure(b.slope) + times + (r < 0 ? bracketed(brief(r)) : brief(r)) +
                         times + brief(a.u) + times + brief(b.u));
     });
     Paragraph lines{{{u_of(working_.name), root_of_sum(formulas)}}};
-    if (terms_[0].input != nullptr)
-      lines.push_back(
-          {{u_of(working_.name), root_of_sum(figures) + notation_of_figure("", result_.unit),
-            figure(result_.linear.value().u, 0, result_.unit)},
-           true});
+    if (terms_[0].input == nullptr) return lines;
+    const double u = result_.linear.value().u;
+    lines.push_back({{u_of(working_.name), root_of_sum(figures) + notation_of_figure("", unit_),
+                      figure(factor_ * u, 0, unit_)},
+                     true});
+    if (factor_ != 1) lines.back().sides.push_back(figure(u, 0, result_.unit));
     return lines;
+  }
+
+  [[nodiscard]] Paragraph expansion() const {
+    if (!is_expanded_ || !report_.has_values || result_.best.method != Method::linear) return {};
+    const Expanded expanded = expanded_of(result_, report_.coverage_factor);
+    return {{{verbatim("U"), verbatim("k") + times + u_of(working_.name),
+              brief(expanded.k) + times + figure(result_.best.u, 1, result_.unit),
+              figure(expanded.U, 0, result_.unit)}}};
   }
 
   /// For a product of powers of independent inputs.
@@ -207,9 +262,10 @@ class StepWriter {
     std::vector<Notation> formulas;
     for (const Term& term : terms_) {
       const std::optional<double> exponent = term.derivative->exponent;
-      if (!applies || !exponent || has_offset(term.unit)) return {};
+      if (!applies || !exponent || (term.input != nullptr && has_offset(term.input->unit)))
+        return {};
       const Notation relative =
-          quotient_of(u_of(notation_of_name(term.name)), notation_of_name(term.derivative->input));
+          quotient_of(u_of(term.symbol), notation_of_name(term.derivative->input));
       const Notation factor =
           verbatim(fmt::format("{:.4g}", std::abs(*exponent))) + Notation{"*", "·", "\\,"};
       if (*exponent != 0)
@@ -235,6 +291,10 @@ class StepWriter {
   const Result& result_;
   const Working& working_;
   int digits_;
+  bool is_expanded_;
+  int cancelled_digits_ = 0;
+  std::string unit_ = result_.unit;  ///< of the working
+  double factor_ = 1;                ///< which takes the result to that
   std::vector<Term> terms_;
 };
 
@@ -249,8 +309,7 @@ Paragraph model_lines(const Working& working) {
 }
 
 std::vector<Paragraph> steps_of(const Report& report, const Result& result, const Style& style) {
-  return result.working && !result.comparison ? StepWriter(report, result, style).run()
-                                              : std::vector<Paragraph>();
+  return result.working ? StepWriter(report, result, style).run() : std::vector<Paragraph>();
 }
 
 std::string latex_of(const StepLine& line) {

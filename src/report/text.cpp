@@ -192,21 +192,17 @@ std::string headline(const Report& report, const Result& result, const Style& st
 /// The result once more in the inputs' own units, unless its number is clumsier there.
 std::string typed_unit_line(const Report& report, const Result& result, const Style& style) {
   constexpr double handy_decades = 2.6;  // 360° is, and 981 cm/s^2 is not
-  Result other = result;
-  Best& best = other.best;
-  if (!result.typed_unit || best.origin.high != 0) return {};
-  const auto& [name, factor, offset] = *result.typed_unit;
-  for (double* place : {&best.value, &best.interval.low, &best.interval.high})
-    *place = *place / factor - offset;
-  for (double* size : {&best.u, &best.minus, &best.plus}) *size /= factor;
-  for (LabelledPart& part : other.components) part.u /= factor;
+  const Result other = in_typed_unit(result);
+  if (other.unit == result.unit) return {};
   const auto decades = [](const Best& b) {
     return std::abs(std::log10(std::max(std::abs(b.value), b.u)));
   };
-  if (offset == 0 && !(decades(best) < std::max(decades(result.best), handy_decades))) return {};
+  if (result.typed_unit.value().offset == 0 &&
+      !(decades(other.best) < std::max(decades(result.best), handy_decades)))
+    return {};
   return fmt::format("{:{}} = {}\n", "",
                      std::min(display_width(style.finish(result.name)), page_width / 2),
-                     quoted(quotation_of(report, other, style), name));
+                     quoted(quotation_of(report, other, style), other.unit));
 }
 
 /// How each input was read, unless it is a plain value±u, and what the conditions kept.
@@ -304,7 +300,8 @@ std::string result_text(const Report& report, const Result& figure, const Style&
   if (!report.has_values) return steps_text(report, figure, style).substr(1);
   if (figure.comparison) {
     return style.paint(Ink::bold, comparison_sentence(report, figure, style)) + "\n" +
-           (style.quiet ? "" : warning_lines(figure.warnings, style));
+           (style.quiet ? "" : warning_lines(figure.warnings, style)) +
+           (style.steps ? steps_text(report, figure, style) : "");
   }
   const Result& result = figure.in_full();
   return is_compact(style) ? batch_row(report, result, style)

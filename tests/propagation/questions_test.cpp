@@ -11,6 +11,7 @@ TEST(Compare, FollowsTheQuotedMethod) {
   // Student's t with 2 dof has the two-sided tail 1 − t/√(2 + t²).
   EXPECT_NEAR(p_value("compare(x,0) x=3±1,dof=2"), 1 - 3 / std::sqrt(11), 1e-9);
   EXPECT_NEAR(p_value("compare(exp(x),1) x=2±1"), std::erfc(std::numbers::sqrt2), 2e-3);
+  EXPECT_NEAR(p_value("compare(max(x,0),0) x=0.3±1"), std::erfc(0.3 / std::numbers::sqrt2), 2e-3);
   EXPECT_NEAR(result_of("compare(a,10.5±0.4) a=10±0.3").best.u, 0.5, 1e-9);
   EXPECT_NEAR(result_of("compare(x*k,y*k) x=1±0.03 y=1±0.04 k=1±0.01").best.u, 0.05, 1e-6);
 }
