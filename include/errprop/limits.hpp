@@ -13,6 +13,12 @@ inline constexpr std::size_t formula_tokens = 9000;
 inline constexpr std::size_t nesting = 200;
 /// Formulas that build on one another, each on the last.
 inline constexpr std::size_t definition_depth = 1000;
+/// Roots and integrals within one another. Each level multiplies the time by ten or more.
+inline constexpr std::size_t nested_routines = 3;
+/// Splits of the range of one root or integral: enough for about a thousand oscillations.
+inline constexpr std::size_t panels = 4000;
+/// Terms that the functions of one job expand to, wherever they are called.
+inline constexpr std::size_t called_terms = 200'000;
 /// Uncertain inputs and their components in one job.
 inline constexpr std::size_t inputs = 1000;
 inline constexpr std::size_t results = 1000;
