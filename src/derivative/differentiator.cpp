@@ -33,8 +33,8 @@ Differentiator::Differentiator(const Graph& graph, std::span<const NodeId> outpu
   for (const NodeId output : outputs) steps_[output].is_needed = true;
   for (NodeId id = graph.size(); id-- > 0;) {
     if (!steps_[id].is_needed || is_leaf(graph[id].op)) continue;
-    for (std::size_t i = 0; i < about(graph[id].op).operands; ++i)
-      steps_[graph[id].operands[i]].is_needed = true;
+    for (const NodeId used : graph[id].uses()) steps_[used].is_needed = true;
+    if (graph[id].call) calls_.try_emplace(id, *graph[id].call, width);
   }
 }
 
@@ -53,6 +53,10 @@ ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted)
       if (!step.is_needed) continue;
       step.operands = {id, id};
       step.is_active = false;
+      if ((*graph_)[id].call) {
+        run_call(id, n);
+        continue;
+      }
       is_leaf((*graph_)[id].op) ? load(n, id) : evaluate(n, id);
       if (!step.is_active) fill(n, id, motion, 0);
       const bool has_slopes = step.is_active && !is_leaf((*graph_)[id].op);
@@ -62,6 +66,34 @@ ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted)
       if (wanted.errors) track_noise(n, id);
     }
   });
+}
+
+void Differentiator::run_call(NodeId id, std::size_t n) {
+  const std::span<const NodeId> used = (*graph_)[id].uses();
+  CallSlopes& call = calls_.at(id);
+  std::vector<const double*> arguments;
+  arguments.reserve(used.size());
+  for (const NodeId argument : used) arguments.push_back(at(argument, value));
+  double* bound = field(id, noise);
+  double* moves = field(id, motion);
+  call.evaluate(arguments, n, field(id, value), wanted_.errors ? bound : nullptr);
+  std::fill_n(moves, n, 0);
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (!steps_[used[i]].is_active) continue;
+    steps_[id].is_active = true;
+    double* slopes = call.slopes(i);
+    wanted_.curvature ? (void)std::fill_n(slopes, n, rough)
+                      : call.difference(arguments, i, n, at(id, value));
+    for (std::size_t k = 0; k < n; ++k) {
+      if (const double below = at(used[i], motion)[k]; below != 0)
+        moves[k] = 1 + 0 * (moves[k] + below + slopes[k]);
+      slopes[k] = finite_or_zero(slopes[k]);
+      if (wanted_.errors) bound[k] += std::abs(slopes[k]) * at(used[i], noise)[k];
+    }
+  }
+  if (points_.node_values != nullptr) *field(id, value) = points_.node_values[id];
+  for (std::size_t k = 0; wanted_.errors && k < n; ++k)
+    field(id, noise + 1)[k] = bound[k] = finite_or_zero(bound[k]);
 }
 
 void Differentiator::load(auto n, NodeId id) {
@@ -267,25 +299,35 @@ void Differentiator::sweep_back(auto n, NodeId output) {
       const NodeId operand = steps_[id].operands[i];
       if (operand == id) continue;
       reach(operand, 0);
-      const double* slopes = at(id, slope + i);
-      const double* above = at(id, adjoint);
-      double* __restrict below = field(operand, adjoint);
-      for (std::size_t k = 0; k < n; ++k) below[k] += above[k] * slopes[k];
-      if (!wanted_.errors) continue;
-      const double weight = arbitrary_weight(id, i);
-      const double* errors = at(id, slope_error + i);
-      const double* bound_above = at(id, adjoint_error);
-      const double* sample_above = at(id, adjoint_error + 1);
-      double* __restrict bound = field(operand, adjoint_error);
-      double* __restrict sample = field(operand, adjoint_error + 1);
-      ERRPROP_INDEPENDENT
-      for (std::size_t k = 0, end = n; k < end; ++k) {
-        const double own =
-            std::abs(above[k]) * (finite_or_zero(errors[k]) + epsilon * std::abs(slopes[k]));
-        bound[k] += bound_above[k] * std::abs(slopes[k]) + own;
-        sample[k] += sample_above[k] * slopes[k] + weight * own;
-      }
+      pass_back(n, id, i, operand, at(id, slope + i), at(id, slope_error + i));
     }
+    const std::shared_ptr<const Call>& call = (*graph_)[id].call;
+    for (std::size_t i = 0; call && i < call->arguments.size(); ++i) {
+      const NodeId argument = call->arguments[i];
+      if (!steps_[argument].is_active) continue;
+      reach(argument, 0);
+      pass_back(n, id, i, argument, calls_.at(id).slopes(i), calls_.at(id).errors(i));
+    }
+  }
+}
+
+void Differentiator::pass_back(auto n, NodeId id, std::size_t place, NodeId operand,
+                               const double* slopes, const double* errors) {
+  const double* above = at(id, adjoint);
+  double* __restrict below = field(operand, adjoint);
+  for (std::size_t k = 0; k < n; ++k) below[k] += above[k] * slopes[k];
+  if (!wanted_.errors) return;
+  const double weight = arbitrary_weight(id, place);
+  const double* bound_above = at(id, adjoint_error);
+  const double* sample_above = at(id, adjoint_error + 1);
+  double* __restrict bound = field(operand, adjoint_error);
+  double* __restrict sample = field(operand, adjoint_error + 1);
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0, end = n; k < end; ++k) {
+    const double own =
+        std::abs(above[k]) * (finite_or_zero(errors[k]) + epsilon * std::abs(slopes[k]));
+    bound[k] += bound_above[k] * std::abs(slopes[k]) + own;
+    sample[k] += sample_above[k] * slopes[k] + weight * own;
   }
 }
 

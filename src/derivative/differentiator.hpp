@@ -10,11 +10,13 @@
 //
 // The chain rule fails where an operation has no derivative, though the formula may have one, as
 // abs(x)^2 has at 0. Such a point is marked, and its formula is differenced as one piece
-// (derivative/partials.hpp).
+// (derivative/partials.hpp). So is one whose curvature passes through a root or an integral.
 
 #include <span>
 #include <vector>
 
+#include <map>
+#include "derivative/call_slopes.hpp"
 #include "derivative/stencil.hpp"
 #include "formula/graph.hpp"
 
@@ -107,12 +109,16 @@ class Differentiator {
   void difference_curved(auto n, NodeId id);
   void track_motion(auto n, NodeId id);
   void track_noise(auto n, NodeId id);
+  void run_call(NodeId id, std::size_t n);
+  void pass_back(auto n, NodeId id, std::size_t place, NodeId operand, const double* slopes,
+                 const double* errors);
   void fill(auto n, NodeId id, std::size_t field, double value);
 
   const Graph* graph_;
   std::vector<Step> steps_;
   simd::Rows fields_;
   Stencil stencil_;
+  std::map<NodeId, CallSlopes> calls_;
   Points points_{};
   Wanted wanted_;
   std::vector<NodeId> reached_;

@@ -77,6 +77,8 @@ namespace errprop {
     case Op::multiply:
     case Op::nearest_turn:
     case Op::kelvin:
+    case Op::routine:
+    case Op::variable:
     case Op::input:
     case Op::constant:
     case Op::anchor: break;  // straight in each operand

@@ -39,7 +39,7 @@ void Evaluator::run_with_noise(std::size_t n, Leaves leaves) {
 }
 
 void Evaluator::anchor(std::size_t n) {
-  if (program_->anchors.empty()) return;
+  if (!program_->has_anchors()) return;
   extended_ ? run_extended(n, [&](Machine<Quad>& machine) { machine.anchor(n); })
             : values_.anchor(n);
 }

@@ -32,7 +32,8 @@ class Evaluator {
   /// ε|f|, this sees the digits that (1+x)-1 has lost.
   void run_with_noise(std::size_t n, Leaves leaves = Leaves::exact);
 
-  /// From now on each point's atan2 keeps to the branch centred on its value at the present inputs.
+  /// From now on each point's atan2 keeps to the branch centred on its value at the present inputs,
+  /// and each equation to the root that it has there.
   void anchor(std::size_t n);
 
   /// Put every point at `inputs`, and anchor them there.

@@ -9,6 +9,7 @@
 #include <limits>
 #include <ranges>
 #include "base/number.hpp"
+#include "implicit/runner.hpp"
 #include "simd/kernels.hpp"
 
 namespace errprop {
@@ -27,7 +28,8 @@ std::array<std::uint64_t, 6> identity_of(const Node& node) {
           std::bit_cast<std::uint64_t>(node.constant.real.value),
           full[0],
           full[1],
-          std::bit_cast<std::uint64_t>(node.constant.error)};
+          node.call ? std::bit_cast<std::uint64_t>(node.call.get())
+                    : std::bit_cast<std::uint64_t>(node.constant.error)};
 }
 
 template <typename T>
@@ -35,8 +37,13 @@ std::vector<T> values_of(const Graph& graph, NodeId last, const std::vector<doub
                          T (*apply)(Op, const std::array<T, 3>&)) {
   std::vector<T> values(last + 1);
   for (NodeId id = 0; id <= last; ++id) {
-    const auto& [op, operands, constant, spot] = graph[id];
+    const auto& [op, operands, constant, spot, call] = graph[id];
+    if (call) {
+      make_runner<T>(*call->routine)->run(arguments_at(*call, values), 1, &values[id], nullptr);
+      continue;
+    }
     values[id] = op == Op::input      ? inputs[operands[0]]
+                 : op == Op::variable ? no_value<T>
                  : op == Op::constant ? static_cast<T>(graph.is_extended ? constant.real.precise()
                                                                          : constant.real.value)
                  : op == Op::anchor
@@ -85,10 +92,10 @@ std::optional<double> Graph::constant_value(NodeId id) const {
 NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
   const auto is_constant = [&](NodeId id) { return nodes_[id].op == Op::constant; };
   if (std::all_of(operands.begin(), operands.begin() + about(op).operands, is_constant)) {
-    const Bounded folded = fold(op, {nodes_[operands[0]].constant, nodes_[operands[1]].constant,
-                                     nodes_[operands[2]].constant});
+    const Bounded value = fold(op, {nodes_[operands[0]].constant, nodes_[operands[1]].constant,
+                                    nodes_[operands[2]].constant});
     // A part without a value stays unfolded, for `no_value_error` to find.
-    if (std::isfinite(folded.real.value)) return add({Op::constant, {}, folded});
+    if (std::isfinite(value.real.value)) return folded(value);
   }
   if (op == Op::pow && is_constant(operands[1]) && is_short(nodes_[operands[1]].constant.real)) {
     constexpr double largest_product = 16;
@@ -110,6 +117,40 @@ NodeId Graph::apply(Op op, std::array<NodeId, 3> operands, Spot spot) {
   return add({Op::nearest_turn, {id, add({Op::anchor, {id}})}, {}, spot});
 }
 
+NodeId Graph::variable() { return add({Op::variable, {static_cast<NodeId>(size())}}); }
+
+NodeId Graph::call(Call call, Spot spot) {
+  if (std::ranges::all_of(call.arguments,
+                          [&](NodeId id) { return constant_value(id).has_value(); })) {
+    std::vector<Quad> numbers;
+    std::vector<const Quad*> arguments;
+    numbers.reserve(call.arguments.size());
+    arguments.reserve(call.arguments.size());
+    for (const NodeId id : call.arguments)
+      arguments.push_back(&numbers.emplace_back(nodes_[id].constant.real.precise()));
+    Quad value = 0;
+    Quad error = 0;
+    make_runner<Quad>(*call.routine)->run(arguments, 1, &value, &error);
+    if (is_finite(value + error))
+      return folded({Real::of(size_of(value) <= error ? 0 : value), static_cast<double>(error)});
+  }
+  return add(
+      {.op = Op::routine, .spot = spot, .call = std::make_shared<const Call>(std::move(call))});
+}
+
+NodeId Graph::add_like(const Node& node, const std::function<NodeId(NodeId)>& node_for) {
+  // An atan2 brings its own anchor and turn with it.
+  if (node.op == Op::nearest_turn) return node_for(node.operands[0]);
+  if (node.call) {
+    Call same = *node.call;
+    for (NodeId& argument : same.arguments) argument = node_for(argument);
+    return call(std::move(same), node.spot);
+  }
+  std::array<NodeId, 3> operands{};
+  std::ranges::transform(node.uses(), operands.begin(), node_for);
+  return apply(node.op, operands, node.spot);
+}
+
 NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places) {
   std::vector<NodeId> copies(formula + 1);
   const auto copy_of = [&](NodeId id) {
@@ -122,6 +163,10 @@ NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::si
   const std::vector<NodeId> parts = parts_of(other, formula);
   for (const NodeId part : std::views::reverse(parts)) {
     Node node = other[part];
+    if (node.call) {
+      copies[part] = add_like(node, copy_of);
+      continue;
+    }
     for (std::size_t i = 0; i < about(node.op).operands; ++i)
       node.operands[i] = copy_of(node.operands[i]);
     copies[part] = add(node);
@@ -132,17 +177,13 @@ NodeId Graph::copy(const Graph& other, NodeId formula, const std::vector<std::si
 std::vector<NodeId> Graph::rebuild(const Graph& other,
                                    const std::function<NodeId(std::size_t)>& input_node) {
   std::vector<NodeId> nodes;
-  for (Node node : other.nodes_) {
-    // An atan2 brings its own anchor and turn with it.
-    if (node.op == Op::anchor || node.op == Op::nearest_turn) {
-      nodes.push_back(nodes[node.operands[0]]);
-    } else if (is_leaf(node.op)) {
-      nodes.push_back(node.op == Op::input ? input_node(node.operands[0]) : add(node));
-    } else {
-      for (std::size_t i = 0; i < about(node.op).operands; ++i)
-        node.operands[i] = nodes[node.operands[i]];
-      nodes.push_back(apply(node.op, node.operands, node.spot));
-    }
+  nodes.reserve(other.size());
+  const std::function<NodeId(NodeId)> node_for = [&](NodeId id) { return nodes[id]; };
+  for (const Node& node : other.nodes_) {
+    nodes.push_back(node.op == Op::anchor  ? nodes[node.operands[0]]
+                    : node.op == Op::input ? input_node(node.operands[0])
+                    : is_leaf(node.op)     ? add(node)
+                                           : add_like(node, node_for));
   }
   return nodes;
 }
@@ -170,8 +211,7 @@ std::vector<NodeId> parts_of(const Graph& graph, NodeId formula) {
   is_part.back() = 1;
   for (NodeId id = formula + 1; id-- > 0;) {
     if (is_part[id] == 0 || is_leaf(graph[id].op)) continue;
-    for (std::size_t i = 0; i < about(graph[id].op).operands; ++i)
-      is_part[graph[id].operands[i]] = 1;
+    for (const NodeId used : graph[id].uses()) is_part[used] = 1;
     parts.push_back(id);
   }
   return parts;
@@ -183,8 +223,7 @@ std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula) {
     if (graph[id].op == Op::input) inputs.push_back(graph[id].operands[0]);
   };
   note(formula);
-  for (const NodeId id : parts_of(graph, formula))
-    std::for_each_n(graph[id].operands.begin(), about(graph[id].op).operands, note);
+  for (const NodeId id : parts_of(graph, formula)) std::ranges::for_each(graph[id].uses(), note);
   std::vector<char> is_used(inputs.empty() ? 0 : std::ranges::max(inputs) + 1);
   for (const std::size_t i : inputs) is_used[i] = 1;
   inputs.clear();
@@ -215,16 +254,20 @@ Error no_value_error(const Graph& graph, NodeId formula, const std::vector<doubl
   NodeId culprit = formula;
   while (!is_leaf(graph[culprit].op)) {
     const Node& node = graph[culprit];
-    const NodeId* first = node.operands.data();
-    const NodeId* last = first + about(node.op).operands;
+    const NodeId* first = node.uses().data();
+    const NodeId* last = first + node.uses().size();
     if (node.op == Op::select && values[*first] == 0) first += 2;  // the branch that was taken
-    const NodeId* bad =
-        std::find_if(first, last, [&](NodeId id) { return !std::isfinite(values[id]); });
+    const NodeId* bad = std::find_if(first, last, [&](NodeId id) {
+      return !std::isfinite(values[id]) && !(node.call && graph.constant_value(id));
+    });
     if (bad == last) break;
     culprit = *bad;
   }
 
   const Node& node = graph[culprit];
+  if (node.call)
+    return make_runner<double>(*node.call->routine)
+        ->fault(arguments_at(*node.call, values), node.spot);
   std::string cause = "a value is beyond the range of a double";
   if (!is_leaf(node.op)) {
     const double a = values[node.operands[0]];

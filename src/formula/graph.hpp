@@ -7,6 +7,8 @@
 #include <vector>
 
 #include <functional>
+#include <memory>
+#include <span>
 #include "errprop/error.hpp"
 #include "formula/quad_kernels.hpp"
 #include "simd/operations.hpp"
@@ -15,11 +17,26 @@ namespace errprop {
 
 using NodeId = std::uint32_t;
 
+struct Routine;
+
+/// A `solve` or an `integral`; see implicit/routine.hpp.
+struct Call {
+  std::shared_ptr<const Routine> routine;
+  std::vector<NodeId> arguments;
+};
+
 struct Node {
   Op op;
   std::array<NodeId, 3> operands{};  ///< for an input, its index; for an anchor, its angle
   Bounded constant;
   Spot spot;  ///< where it was first written
+  std::shared_ptr<const Call> call;
+
+  /// The nodes that it is computed from.
+  [[nodiscard]] std::span<const NodeId> uses() const {
+    if (call) return call->arguments;
+    return std::span(operands).first(is_leaf(op) ? 0 : about(op).operands);
+  }
 };
 
 /// All the formulas of a job, each node after its operands. Constants are folded in quadruple
@@ -29,7 +46,14 @@ class Graph {
  public:
   NodeId input(std::size_t index);
   NodeId constant(Real value);
+  NodeId folded(const Bounded& value) { return add({Op::constant, {}, value}); }
   NodeId apply(Op op, std::array<NodeId, 3> operands, Spot spot = {});
+  NodeId call(Call call, Spot spot);
+  /// A new one each time.
+  NodeId variable();
+
+  /// Add an operation of another graph, with `node_for(id)` for each node that it uses there.
+  NodeId add_like(const Node& node, const std::function<NodeId(NodeId)>& node_for);
 
   /// Add a formula of another graph, whose input i becomes `places[i]`.
   NodeId copy(const Graph& other, NodeId formula, const std::vector<std::size_t>& places);

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include "formula/noise.hpp"
+#include "implicit/runner.hpp"
 
 namespace errprop {
 namespace {
@@ -14,6 +16,11 @@ constexpr double double_rounding = std::numeric_limits<double>::epsilon() / 2;
 
 /// An error under half an ulp would vanish when added, so its effect is found magnified.
 constexpr double magnification = 64;
+
+/// A limit and a singular end round together, as in the period of a pendulum. Moved apart by a few
+/// ulps they would look far more sensitive than they are, so an argument moves by at least this
+/// share.
+constexpr double least_call_step = 1e-7;
 
 /// Below this, a double holds every whole number exactly.
 constexpr double whole_numbers = 0x1p53;
@@ -34,6 +41,10 @@ Machine<T>::Machine(const Program& program, std::size_t width)
     std::fill_n(values_[target], width,
                 is_quad<T> ? static_cast<T>(constant.real.precise()) : constant.real.value);
   for (const Register target : program.anchors) std::fill_n(values_[target], width, 0);
+  for (const auto& [routine, arguments] : program.calls) {
+    Running& call = calls_.emplace_back(make_runner<T>(*routine, width, program.is_quick));
+    for (const Register argument : arguments) call.arguments.push_back(values_[argument]);
+  }
 }
 
 template <typename T>
@@ -52,6 +63,9 @@ void Machine<T>::apply(Op op, T* out, const std::array<const T*, 3>& operands,
 template <typename T>
 void Machine<T>::execute(const Instruction& instruction, std::size_t n) {
   const auto& [op, target, operands] = instruction;
+  if (op == Op::routine)
+    return calls_[operands[0]].runner->run(calls_[operands[0]].arguments, n, values_[target],
+                                           nullptr);
   apply(op, values_[target], {values_[operands[0]], values_[operands[1]], values_[operands[2]]}, n);
 }
 
@@ -62,8 +76,12 @@ void Machine<T>::run(std::size_t n) {
 
 template <typename T>
 void Machine<T>::anchor(std::size_t n) {
-  if (program_->anchors.empty()) return;
+  if (!program_->has_anchors()) return;
   for (const Instruction& instruction : program_->code) {
+    if (instruction.op == Op::routine) {
+      const Running& call = calls_[instruction.operands[0]];
+      call.runner->anchor(call.arguments, n);
+    }
     if (instruction.op == Op::nearest_turn)
       std::copy_n(values_[instruction.operands[0]], n, values_[instruction.operands[1]]);
     execute(instruction, n);
@@ -96,11 +114,21 @@ void Machine<T>::carry(const Instruction& instruction, std::size_t operand, std:
   T* moved = noise[2 * program_->registers];
   T* result = noise[2 * program_->registers + 1];
   const T* bound_below = noise[2 * operands[operand]];
-  const T* sample_below = noise[2 * operands[operand] + 1];
+
   std::array<const T*, 3> x{values_[operands[0]], values_[operands[1]], values_[operands[2]]};
   for (std::size_t k = 0; k < n; ++k) moved[k] = x[operand][k] + magnification * bound_below[k];
   x[operand] = moved;
   apply(op, result, x, n);
+  add_change(target, operands[operand], n);
+}
+
+/// The second spare row holds the target's value, with one register moved by its magnified noise.
+template <typename T>
+void Machine<T>::add_change(Register target, Register below, std::size_t n) {
+  simd::RowsOf<T>& noise = *noise_;
+  const T* result = noise[2 * program_->registers + 1];
+  const T* bound_below = noise[2 * below];
+  const T* sample_below = noise[2 * below + 1];
   const T* values = values_[target];
   T* __restrict bound = noise[2 * target];
   T* __restrict sample = noise[2 * target + 1];
@@ -114,6 +142,40 @@ void Machine<T>::carry(const Instruction& instruction, std::size_t operand, std:
     const T part = change * (sample_below[k] / bound_below[k]);
     bound[k] += size_of(change);
     sample[k] += is_finite(part) ? part : 0;
+  }
+}
+
+template <typename T>
+void Machine<T>::call_with_noise(const Instruction& instruction, std::size_t name, std::size_t n,
+                                 Leaves leaves) {
+  simd::RowsOf<T>& noise = *noise_;
+  const Register target = instruction.target;
+  const auto& [runner, arguments] = calls_[instruction.operands[0]];
+  T* moved = noise[2 * program_->registers];
+  runner->run(arguments, n, values_[target], moved);
+  round(target, name, n, ulp<T> / 2);
+  for (std::size_t k = 0; k < n; ++k) {
+    if (is_finite(moved[k])) noise[2 * target + 1][k] = noise[2 * target][k] += moved[k];
+  }
+  for (const auto [i, below] : std::views::enumerate(program_->uses(instruction))) {
+    // In doubles, the routine has counted one rounding of each argument but its limits.
+    if (below < program_->leaves && ((i > 1 && !is_quad<T>) || leaves == Leaves::exact)) continue;
+    const auto step_at = [&](std::size_t k) {
+      return std::max<T>(
+          magnification * noise[2 * below][k],
+          is_finite(arguments[i][k]) ? least_call_step * size_of(arguments[i][k]) : 0);
+    };
+    for (std::size_t k = 0; k < n; ++k) moved[k] = arguments[i][k] + step_at(k);
+    std::vector shifted = arguments;
+    shifted[i] = moved;
+    T* result = noise[2 * program_->registers + 1];
+    runner->run(shifted, n, result, nullptr);
+    for (std::size_t k = 0; k < n; ++k) {
+      const T share = magnification * noise[2 * below][k] / step_at(k);
+      const T change = (result[k] - values_[target][k]) * share;
+      result[k] = values_[target][k] + (is_finite(change) || share == 1 ? change : 0);
+    }
+    add_change(target, below, n);
   }
 }
 
@@ -165,6 +227,10 @@ ERRPROP_VECTORISED void Machine<T>::run_with_noise(std::size_t n, Leaves leaves)
 
   for (const Instruction& instruction : program_->code) {
     const auto& [op, target, operands] = instruction;
+    if (op == Op::routine) {
+      call_with_noise(instruction, name++, n, leaves);
+      continue;
+    }
     execute(instruction, n);
     const Form form = about(op).form;
     round(target, name++, n, form == Form::stepped || form == Form::kinked ? 0 : share);

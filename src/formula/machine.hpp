@@ -10,6 +10,9 @@ namespace errprop {
 /// the numbers that were meant.
 enum class Leaves { exact, rounded };
 
+template <typename T>
+class Runner;
+
 /// A program's registers in one precision, each with up to `width` points.
 template <typename T>
 class Machine {
@@ -29,12 +32,20 @@ class Machine {
   void execute(const Instruction& instruction, std::size_t n);
   void round(Register target, std::size_t name, std::size_t n, double share, double error = 0);
   void carry(const Instruction& instruction, std::size_t operand, std::size_t n);
+  void add_change(Register target, Register below, std::size_t n);
+  void call_with_noise(const Instruction& instruction, std::size_t name, std::size_t n,
+                       Leaves leaves);
   void jump(const Instruction& instruction, std::size_t operand, std::size_t n);
 
   const simd::Kernels* kernels_ = &simd::kernels();
   const Program* program_;
   std::size_t width_;
   simd::RowsOf<T> values_;
+  struct Running {
+    std::shared_ptr<Runner<T>> runner;
+    std::vector<const T*> arguments;
+  };
+  std::vector<Running> calls_;
   /// A bound and a sample for each register, and then two spare rows.
   std::optional<simd::RowsOf<T>> noise_;
 };

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "errprop/limits.hpp"
+#include "implicit/routine.hpp"
 
 namespace errprop {
 namespace {
@@ -18,9 +19,10 @@ template <typename Meet>
 void for_each_meeting(const Program& program, Meet meet) {
   std::vector<Inputs> depends(program.registers);
   for (const std::size_t i : program.used_inputs) depends[i].set(i);
-  for (const auto& [op, target, operands] : program.code) {
+  for (const Instruction& instruction : program.code) {
+    const auto& [op, target, operands] = instruction;
     Inputs all;
-    for (std::size_t i = 0; i < about(op).operands; ++i) all |= depends[operands[i]];
+    for (const Register used : program.uses(instruction)) all |= depends[used];
     if (op == Op::multiply) {
       meet(depends[operands[0]], depends[operands[1]]);
     } else if (op == Op::divide) {
@@ -42,10 +44,7 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
   for (const NodeId output : outputs) last_use[output] = for_good;
   for (NodeId id = count; id-- > 0;) {
     if (last_use[id] == unused || is_leaf(graph[id].op)) continue;
-    for (std::size_t i = 0; i < about(graph[id].op).operands; ++i) {
-      NodeId& use = last_use[graph[id].operands[i]];
-      use = std::max(use, id);
-    }
+    for (const NodeId used : graph[id].uses()) last_use[used] = std::max(last_use[used], id);
   }
 
   Program program{.inputs = inputs, .registers = inputs, .is_extended = graph.is_extended};
@@ -70,9 +69,14 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
     home[id] = free.back();
     free.pop_back();
     Instruction instruction{node.op, home[id], {}};
-    for (std::size_t i = 0; i < about(node.op).operands; ++i) {
-      const NodeId operand = node.operands[i];
-      instruction.operands[i] = home[operand];
+    if (node.call) {
+      instruction.operands[0] = static_cast<Register>(program.calls.size());
+      program.calls.push_back(*node.call);
+    }
+    Register* operands =
+        node.call ? program.calls.back().arguments.data() : instruction.operands.data();
+    for (const NodeId operand : node.uses()) {
+      *operands++ = home[operand];
       if (last_use[operand] == id && home[operand] >= program.leaves) {
         free.push_back(home[operand]);
         last_use[operand] = unused;
@@ -90,6 +94,15 @@ double cost_of(const Program& program) {
   double cost = 0;
   for (const Instruction& instruction : program.code)
     cost += instruction.op < first_function ? arithmetic : function;
+  // About as often as a root or an integral takes its formula, which it must also keep track of.
+  constexpr double root_steps = 8;
+  constexpr double integral_samples = 100;
+  for (const auto& [routine, arguments] : program.calls) {
+    Program body = routine->program;
+    body.is_extended = program.is_extended;
+    cost += (cost_of(body) + 2 * function) *
+            (routine->kind == Routine::Kind::solve ? root_steps : integral_samples);
+  }
   return cost;
 }
 
@@ -105,6 +118,7 @@ Program with_fast_functions(Program program) {
     // A step, as in floor(x^y), may hang on the last place.
     if (about(instruction.op).form == Form::stepped) return program;
   }
+  program.is_quick = true;
   for (Instruction instruction : std::exchange(program.code, {})) {
     if (instruction.op ==
         Op::pow) {  // in two passes, so that no exponential waits for its logarithm

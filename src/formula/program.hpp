@@ -15,7 +15,7 @@ using Register = std::uint32_t;
 struct Instruction {
   Op op;
   Register target;
-  std::array<Register, 3> operands;
+  std::array<Register, 3> operands;  ///< for `Op::routine`, the first is its place in `calls`
 };
 
 /// Formulas as a flat list of operations on registers, each of which holds a block of points.
@@ -29,7 +29,16 @@ struct Program {
   std::vector<Register> anchors;
   std::vector<Instruction> code;
   std::vector<Register> outputs;
+  std::vector<Call> calls;  ///< whose arguments are registers
   bool is_extended = false;
+  bool is_quick = false;  ///< see `with_fast_functions`
+
+  [[nodiscard]] std::span<const Register> uses(const Instruction& instruction) const {
+    if (instruction.op == Op::routine) return calls[instruction.operands[0]].arguments;
+    return std::span(instruction.operands).first(about(instruction.op).operands);
+  }
+  /// Whether the value at a point depends on the stated inputs too; see `Evaluator::anchor`.
+  [[nodiscard]] bool has_anchors() const { return !anchors.empty() || !calls.empty(); }
 };
 
 /// The program for some nodes of a graph with `inputs` inputs. Registers are used again as soon as

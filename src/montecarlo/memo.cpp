@@ -67,7 +67,7 @@ std::vector<Fingerprint> leaves_of(const Program& program, const Population& pop
 bool Memo::is_worthwhile(const Program& program, std::uint64_t draws) {
   // An anchor is found from all that lies beneath it.
   return program.used_inputs.size() >= fewest_inputs &&
-         program.outputs.size() <= most_entries / 2 && program.anchors.empty() &&
+         program.outputs.size() <= most_entries / 2 && !program.has_anchors() &&
          !program.is_extended && draws <= most_draws;
 }
 

@@ -102,6 +102,8 @@ std::string chief_inputs(const std::vector<double>& scores, const Joint& joint,
 std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem::Output& output,
                                               const Joint& joint) {
   const Program program = compile(model.graph, model.inputs.size(), {output.node});
+  // A root that leaves its limits, or an integral that is given up, says nothing of an input.
+  if (!program.calls.empty()) return std::nullopt;
   Evaluator evaluator(program, simd::lanes);
   evaluator.centre_on(joint.values);
   const auto has_value = [&](std::size_t i, double x) {

@@ -112,7 +112,8 @@ class CaseSplitter {
       for (const auto& [value, when] : cases_of(b)) add(cases, value, both(taken, when));
       for (const auto& [value, when] : cases_of(c))
         add(cases, value, both(opposite_of(graph_, taken), when));
-    } else if (op != Op::atan2 && (has_cases(a) || (is_binary && has_cases(b)))) {
+    } else if (op != Op::atan2 && op != Op::routine &&
+               (has_cases(a) || (is_binary && has_cases(b)))) {
       const Cases rights = is_binary ? cases_of(b) : Cases{{0, std::nullopt}};
       for (const auto& [x, when_x] : cases_of(a)) {
         for (const auto& [y, when_y] : rights)

@@ -68,6 +68,21 @@ void move(Result& result, Quad origin) {
 
 }  // namespace
 
+bool is_plainly_constant(const Model& model, const Taylor& taylor) {
+  constexpr double least_digits = 1e-8;
+  return !model.program.calls.empty() && !taylor.stays_put && taylor.linear && taylor.u() == 0 &&
+         taylor.seems_constant() &&
+         taylor.resolution.at_centre < least_digits * std::abs(taylor.value);
+}
+
+void keep_sure_digits(Result& result, const Taylor& taylor) {
+  if (result.best.u != 0) return;
+  const double noise =
+      noise_roundings * std::max(taylor.resolution.at_centre, taylor.resolution.typical);
+  const auto digits = static_cast<int>(std::min(std::log10(std::abs(taylor.value) / noise), 15.0));
+  move(result, Quad{read_number(quad_text(taylor.value, digits)).value_or(0)} - taylor.value);
+}
+
 double rounding_share(const Options& options) {
   return std::max(std::pow(10.0, -std::max(options.digits, 2)) / to_last_digit,
                   finest_share / to_last_digit);
@@ -77,6 +92,7 @@ bool needs_more_digits(const Model& model, const Joint& joint, std::span<const T
                        const Options& options) {
   const double share = rounding_share(options);
   const auto needs = [&](const Taylor& taylor) {
+    if (is_plainly_constant(model, taylor)) return false;
     if (!std::isfinite(taylor.value)) return taylor.resolution.spread > 0 && shows(taylor, share);
     const double scale = std::max(taylor.resolution.spread, taylor.u());
     if (scale == 0)

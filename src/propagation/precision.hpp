@@ -33,4 +33,9 @@ void require_digits(const Model& model, const Joint& joint, std::span<const Tayl
 void restore_origins(Report& report, const Model& model, const Joint& joint,
                      std::span<const Taylor> expansions, const Options& options);
 
+/// Whether a result with a root or an integral moves by no more than its rounding, as the area of a
+/// density does. It is not done again in 33 digits, in which its draws would take minutes.
+bool is_plainly_constant(const Model& model, const Taylor& taylor);
+void keep_sure_digits(Result& result, const Taylor& taylor);
+
 }  // namespace errprop

@@ -39,8 +39,9 @@ void require_answer(const Model& model, const Problem::Output& output, const Joi
     Error error = no_value_error(model.graph, output.node, joint.values);
     if (is_constrained) {
       error.hint = "only Monte Carlo keeps to bounds and conditions: leave out --method";
-    } else if (const auto edge = detail == Detail::full ? nearest_domain_edge(model, output, joint)
-                                                        : std::nullopt) {
+    } else if (const auto edge = detail == Detail::full && error.hint.empty()
+                                     ? nearest_domain_edge(model, output, joint)
+                                     : std::nullopt) {
       error.hint = fmt::format(
           "if the true {0} is known to keep within the formula's domain, say so: add ,{1} to {0}",
           edge->input, edge->bound);
@@ -205,6 +206,9 @@ class Propagation {
     }
     if (!is_extended && has_blurred_draws()) return std::nullopt;
     Report report = assemble();
+    for (auto&& [result, taylor] : std::views::zip(report.results, expansions_)) {
+      if (!is_extended && is_plainly_constant(model_, taylor)) keep_sure_digits(result, taylor);
+    }
     if (is_extended) restore_origins(report, model_, joint_, expansions_, options_);
     return report;
   }
@@ -370,7 +374,9 @@ Report propagate_explicit(const Model& model, const JointMaker& make_joint, cons
   std::optional<Propagation> plain;
   if (joint) plain.emplace(model, *joint, options, detail);
   if (plain && plain->needs_more_digits()) plain.reset();
-  if (plain && plain->results_with_values() == std::ssize(model.results)) {
+  // A root or an integral without a value would only fail again, and far more slowly.
+  if (plain &&
+      (plain->results_with_values() == std::ssize(model.results) || !model.program.calls.empty())) {
     if (auto report = plain->run()) return *std::move(report);
     plain.reset();
   }

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <bit>
+#include "formula/evaluator.hpp"
+#include "formula/noise.hpp"
+#include "implicit/body.hpp"
 #include "model/make_population.hpp"
 #include "montecarlo/simulation.hpp"
 #include "propagation/probability.hpp"
@@ -56,6 +60,23 @@ MonteCarlo exact_figures(double value, double invalid_fraction) {
           {0, 0, {0, 0}}};
 }
 
+/// Nanoseconds. A formula that takes longer starts from fewer draws.
+constexpr double time_for_first_draws = 1e8;
+
+/// Rough nanoseconds for one draw's roots and integrals, which only a run can tell.
+double measured_cost(const Program& program, const Joint& joint) {
+  constexpr double cost_of_a_sample = 15;
+  Evaluator evaluator(program, simd::lanes);
+  evaluator.centre_on(joint.values);
+  for (const std::size_t i : program.used_inputs) {
+    for (std::size_t k = 0; k < simd::lanes; ++k)
+      evaluator.input(i)[k] += 2 * joint.sigmas[i] * arbitrary_weight(i, k);
+  }
+  const std::uint64_t before = samples_taken;
+  evaluator.run(simd::lanes);
+  return cost_of_a_sample * static_cast<double>(samples_taken - before) / simd::lanes;
+}
+
 class JobSampler {
  public:
   JobSampler(const Model& model, const Joint& joint, const std::vector<Taylor>& expansions,
@@ -74,6 +95,7 @@ class JobSampler {
     };
     program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.program)
                                                                : model.program;
+    if (!program_.calls.empty()) cost_of_calls_ = measured_cost(program_, joint);
   }
 
   Sampling run() {
@@ -94,7 +116,10 @@ class JobSampler {
 
  private:
   [[nodiscard]] std::uint64_t first_draws() const {
-    return model_.graph.is_extended ? extended_first_draws : usual_first_draws;
+    if (model_.graph.is_extended) return extended_first_draws;
+    const double affordable =
+        std::min<double>(time_for_first_draws / cost_of_calls_, usual_first_draws);
+    return std::max(std::bit_floor(static_cast<std::uint64_t>(affordable)), extended_first_draws);
   }
 
   [[nodiscard]] bool is_quoted(const Sampling::Outcome& outcome) const {
@@ -130,7 +155,8 @@ class JobSampler {
     for (std::size_t i = 0; purpose.describes && i < model_.probabilities.size(); ++i)
       finders.emplace_back(model_, model_.probabilities[i], population, options_, detail_);
     const auto [most_draws, most_time] = cap_of(options_);
-    const double most = std::min(most_draws, most_time / simulation.cost());
+    const double most =
+        std::min(most_draws, most_time / std::max(simulation.cost(), cost_of_calls_));
 
     // A number of draws that is fixed needn't be spent on a verdict alone.
     std::uint64_t draws = options_.samples.value_or(first_draws());
@@ -286,6 +312,7 @@ class JobSampler {
   double coverage_;
   std::vector<double> dofs_;
   Program program_;
+  double cost_of_calls_ = 0;
   Sampling sampling_;
 };
 

@@ -161,7 +161,11 @@ std::string explain(WarningCode code, const Findings& findings) {
       return fmt::format("The formula is not straight across the uncertainty of {}, and {}. {}",
                          bent_inputs(findings), how_far_off(findings), advice(findings));
     case WarningCode::not_normal: return explain_shape(findings);
-    case WarningCode::outside_domain: return explain_domain(findings);
+    case WarningCode::outside_domain:
+      return explain_domain(findings) + (model.program.calls.empty()
+                                             ? ""
+                                             : " That includes a root beyond its limits, and an "
+                                               "integral that doesn't converge.");
     case WarningCode::no_moments: {
       const auto pole = nearest_pole(model, output, joint);
       return fmt::format(

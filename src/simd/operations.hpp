@@ -28,6 +28,7 @@
   X(either,        2, number,   stepped, unless_nan(a, a == 0 ? b : a, truth((a != 0) | (b != 0)))) \
   X(select,        3, choice,   kinked,  unless_nan(a, a, a != 0 ? b : c))                \
   X(any_margin,    2, alike,    kinked,  ((a > b) | (b != b)) != 0 ? a : b)               \
+  X(routine,       0, number,   curved,  a) /* see `Call`, which has its operands */      \
   X(nearest_turn,  2, number,   linear,  a - two_pi * SLEEF(rint, )((a - b) / two_pi))
 
 #define ERRPROP_FUNCTIONS(X)                                                              \
@@ -88,7 +89,8 @@ enum class Op : std::uint8_t {
   // The leaves of a formula, which have no kernel:
   input,
   constant,
-  anchor,  // the value that an angle had at the stated inputs
+  anchor,    // the value that an angle had at the stated inputs
+  variable,  // of an equation or an integral, which only its routine evaluates
 };
 
 inline constexpr std::size_t operation_count = static_cast<std::size_t>(Op::input);
