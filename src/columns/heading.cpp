@@ -71,7 +71,9 @@ std::vector<Heading> headings_of(const std::vector<std::string>& titles) {
                                   (names.contains(heading.unit) || !try_unit(heading.unit)));
     const bool is_ratio = heading.has_slash_unit && !title.contains(" ") && is_name(heading.unit) &&
                           heading.unit.size() == 1 && std::ranges::contains(titles, heading.name);
-    if (is_of_column || is_ratio) heading = {title, {}, title};
+    const bool is_complex_part =
+        is_attached && " re im "sv.contains(word) && std::ranges::contains(titles, title + "_err");
+    if (is_of_column || is_ratio || is_complex_part) heading = {title, {}, title};
   }
   return headings;
 }

@@ -46,17 +46,55 @@ bool differs_by_row(const Statement& statement, const std::vector<Statement>& st
   for (const Term& term : statement.expression) {
     bool differs = false;
     for (std::size_t i = 0; i < term.operands(); ++i, stack.pop_back()) differs |= stack.back();
-    if (term.op == Op::input && is_name(term.text) && known.try_emplace(term.text).second) {
-      const auto defining = std::ranges::find(statements, term.text, &Statement::name);
-      known[term.text] = defining == statements.end()
-                             ? !may_be_constant(term.text)
-                             : differs_by_row(*defining, statements, known);
+    const std::string_view name = term.name();
+    if (term.is_reference() && is_name(name) && known.try_emplace(name).second) {
+      const auto defining = std::ranges::find(statements, name, &Statement::name);
+      known[name] = defining == statements.end() ? !may_be_constant(name)
+                                                 : differs_by_row(*defining, statements, known);
     }
-    stack.push_back(term.op == Op::input
-                        ? known[term.text]
-                        : differs && !is_over_rows(term.reduction, term.arguments));
+    stack.push_back((term.is_reference() && known[name]) ||
+                    (differs && !is_over_rows(term.reduction, term.arguments)));
   }
   return !stack.empty() && stack.back();
+}
+
+std::set<std::string> shared_errors_in(const Source& table) {
+  constexpr std::string_view infix = "_shared_";
+  std::set<std::string> names;
+  for (const Heading& column : table.headings()) {
+    if (const std::size_t at = column.name.find(infix); at != std::string::npos)
+      names.insert(column.name.substr(at + infix.size()));
+  }
+  return names;
+}
+
+/// A label travels with a table only if the job that wrote it was given its correlation.
+void settle_labels(std::vector<Statement>& statements, const std::set<std::string>& carried,
+                   std::vector<Note>& notes) {
+  std::vector<Statement> idle;
+  for (const Statement& given : statements) {
+    if (given.kind != Statement::Kind::label) continue;
+    const std::string label = usual_label(given.correlation.a);
+    const auto has_label = [&](const Statement& input) {
+      return std::ranges::contains(input.quantity.uncertainties, label, &Uncertainty::label);
+    };
+    const auto is_typed = [&](const Statement& input) {
+      return has_label(input) && !input.has_columns();
+    };
+    if (carried.contains(label)) {
+      if (std::ranges::none_of(statements, has_label)) idle.push_back(given);
+    } else if (!carried.empty() && given.correlation.r.value > 0 &&
+               std::ranges::any_of(statements, is_typed)) {
+      notes.push_back(
+          {NoteCode::shared_error,
+           fmt::format("corr({}) doesn't reach the errors in the _shared_ columns; if one of those "
+                       "had that label, give it to the job that wrote them too",
+                       label),
+           Severity::warning});
+    }
+  }
+  for (const Statement& given : idle)
+    std::erase_if(statements, [&](const Statement& s) { return is_same_pair(s, given); });
 }
 
 }  // namespace
@@ -91,11 +129,7 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
       notes.push_back({NoteCode::column_read, std::move(phrase)});
   };
   std::ranges::for_each(statements, bind);
-  const auto is_shared_part = [](const Heading& column) {
-    return column.name.contains("_shared_");
-  };
-  if (statements.size() > typed && !reduces &&
-      std::ranges::none_of(table.headings(), is_shared_part))
+  if (statements.size() > typed && !reduces && shared_errors_in(table).empty())
     require_uncertainty(statements, statements[typed].name, table);
   for (Statement& correlation : column_correlations(statements, table, used))
     bind(statements.emplace_back(std::move(correlation)));
@@ -103,8 +137,10 @@ Problem row_problem(Source& table, std::vector<Statement> statements, std::vecto
   std::vector<Statement> pairs;
   std::ranges::copy_if(statements, std::back_inserter(pairs),
                        [](const Statement& s) { return s.kind == Statement::Kind::correlation; });
+  const LabelsInRows labels{reduces, reduces, shared_errors_in(table)};
+  settle_labels(statements, labels.carried, notes);
   BoundJob job = bind_job(std::move(statements));
-  job.joins_rows = reduces;
+  job.rows = labels;
   Problem problem;
   try {
     problem = make_problem(std::move(job));
@@ -123,8 +159,8 @@ bool is_reduction(const std::vector<Statement>& statements) {
   std::map<std::string_view, bool> known;
   return std::ranges::any_of(statements, has_row_reduction) &&
          std::ranges::none_of(statements, [&](const Statement& s) {
-           return s.kind != Statement::Kind::input && !s.name.starts_with('_') &&
-                  differs_by_row(s, statements, known);
+           return s.kind != Statement::Kind::input && s.kind != Statement::Kind::function &&
+                  !s.name.starts_with('_') && differs_by_row(s, statements, known);
          });
 }
 

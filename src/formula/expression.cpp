@@ -10,6 +10,9 @@
 #include <string>
 #include <unordered_map>
 
+#include <fmt/format.h>
+#include <algorithm>
+#include <limits>
 #include "base/text.hpp"
 #include "formula/tokens.hpp"
 
@@ -97,6 +100,7 @@ class OutlineParser : mu::ParserBase {
 struct Extent {
   std::size_t first;
   std::size_t last;
+  std::size_t first_term;
 };
 
 Extent with_parentheses(Extent extent, const std::vector<Token>& tokens) {
@@ -104,41 +108,94 @@ Extent with_parentheses(Extent extent, const std::vector<Token>& tokens) {
          tokens[extent.first - 1].kind == Token::Kind::open &&
          tokens[extent.last + 1].kind == Token::Kind::close &&
          (extent.first < 2 || tokens[extent.first - 2].kind != Token::Kind::function)) {
-    extent = {extent.first - 1, extent.last + 1};
+    --extent.first;
+    ++extent.last;
   }
   return extent;
 }
 
-Expression match(const std::vector<Step>& steps, const std::vector<Token>& tokens) {
+/// `inf` and `-inf` are numbers where they are a limit.
+void read_infinity(Expression& limit) {
+  const bool is_negative = limit.size() == 2 && limit[1].op == Op::negate;
+  if (limit.size() != (is_negative ? 2 : 1) || (limit[0].text != "inf" && limit[0].text != "∞"))
+    return;
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  limit = {{Op::constant, {is_negative ? -infinity : infinity}, limit[is_negative ? 1 : 0].text}};
+}
+
+/// Put the arguments that end the expression, (formula…, variable, low, high), in their order.
+void arrange_routine(Expression& expression, std::span<const Extent> arguments, Term call,
+                     std::string_view text) {
+  const auto terms = [&](std::size_t first, std::size_t end) {
+    const auto at = [&](std::size_t i) {
+      return i == arguments.size()
+                 ? expression.end()
+                 : expression.begin() + static_cast<std::ptrdiff_t>(arguments[i].first_term);
+    };
+    return Expression(at(first), at(end));
+  };
+  const std::size_t sides = arguments.size() - 3;
+  Expression formula = terms(0, sides);
+  const Expression variable = terms(sides, sides + 1);
+  const std::string_view name = variable.at(variable.size() - 1).text;
+  if (variable.size() > 1 || variable[0].op != Op::input || !is_name(name))
+    throw Error({text, name}, "the name of the variable must stand here");
+  if (!bind_variable(formula, name) && call.construct == Construct::solve)
+    throw Error({text, name}, fmt::format("the equation has no {}", name));
+  if (sides == 2)
+    formula.push_back({.op = Op::subtract, .text = call.text, .construct = Construct::equation});
+
+  Expression arranged;
+  for (const std::size_t i : {sides + 1, sides + 2}) {
+    Expression limit = terms(i, i + 1);
+    read_infinity(limit);
+    if (call.construct == Construct::solve && !is_finite(limit[0].value.value))
+      throw Error({text, limit[0].text}, "a root is looked for between finite limits");
+    arranged.append_range(limit);
+  }
+  arranged.push_back({.op = Op::variable, .text = name, .construct = Construct::binding});
+  arranged.append_range(formula);
+  call.arguments = 4;
+  arranged.push_back(call);
+  expression.resize(arguments[0].first_term);
+  expression.append_range(arranged);
+}
+
+Expression match(const std::vector<Step>& steps, const std::vector<Token>& tokens,
+                 std::string_view text) {
   Expression expression;
   expression.reserve(steps.size());
   std::vector<Extent> stack;
   std::size_t next = 0;
-  for (auto [op, operands] : steps) {
+  for (const auto [op, operands] : steps) {
     Extent extent{};
     if (op == Op::input) {
       while (tokens[next].kind > Token::Kind::quantity) ++next;
       const Token& token = tokens[next];
-      expression.push_back(
-          {token.kind == Token::Kind::number ? Op::constant : op, token.value, token.text});
-      extent = {next, next};
+      extent = {next, next, expression.size()};
+      expression.push_back({.op = token.kind == Token::Kind::number ? Op::constant : op,
+                            .value = token.value,
+                            .text = token.text,
+                            .construct = token.construct});
       ++next;
     } else {
-      extent = {stack[stack.size() - operands].first, stack.back().last};
-      stack.resize(stack.size() - operands);
+      const std::span<const Extent> arguments = std::span(stack).last(operands);
+      extent = {arguments[0].first, arguments.back().last, arguments[0].first_term};
+      Term term{.op = op, .arguments = operands};
       if (op == Op::negate) --extent.first;
-      Reduction reduction = Reduction::none;
       if (op == first_function) {
-        extent = {extent.first - 2, extent.last + 1};
-        op = tokens[extent.first].op;
-        reduction = tokens[extent.first].reduction;
+        const Token& function = tokens[extent.first -= 2];
+        ++extent.last;
+        std::tie(term.op, term.reduction, term.construct) =
+            std::tie(function.op, function.reduction, function.construct);
       }
-      const Term term{op,
-                      {},
-                      spanning(tokens[extent.first].text, tokens[extent.last].text),
-                      reduction,
-                      operands};
-      expression.insert(expression.end(), is_variadic(op) ? operands - 1 : 1, term);
+      term.text = spanning(tokens[extent.first].text, tokens[extent.last].text);
+      if (is_routine(term.construct)) {
+        arrange_routine(expression, arguments, term, text);
+      } else {
+        expression.insert(expression.end(), is_variadic(term.op) ? operands - 1 : 1, term);
+      }
+      stack.resize(stack.size() - operands);
     }
     stack.push_back(with_parentheses(extent, tokens));
   }
@@ -147,13 +204,23 @@ Expression match(const std::vector<Step>& steps, const std::vector<Token>& token
 
 }  // namespace
 
+bool bind_variable(std::span<Term> terms, std::string_view name) {
+  bool is_used = false;
+  for (Term& term : terms) {
+    if (term.op != Op::input || term.text != name) continue;
+    term.op = Op::variable;
+    is_used = true;
+  }
+  return is_used;
+}
+
 Expression parse_expression(Spot formula) {
   const std::vector<Token> tokens = tokenize(formula);
   std::string outline;
   for (const Token& token : tokens) outline += token.spelling;
   try {
     thread_local OutlineParser parser;
-    return match(parser.steps(outline), tokens);
+    return match(parser.steps(outline), tokens, formula.text);
   } catch (const mu::ParserError&) {
     throw Error(formula, "this formula can't be read", "add parentheses to make its order plain");
   }

@@ -123,8 +123,12 @@ void refuse_character(Spot rest) {
   if (character == "°" && before.size() > 1 && before.ends_with('/') &&
       is_digit(before[before.size() - 2]))
     fixes = {replacing({rest.text, before.substr(before.size() - 1)}, " 1/")};
+  const std::string equation = fmt::format(
+      "to find an unknown x, write solve({}, x, LOW, HIGH); to compare, write ==; a definition is "
+      "name=formula",
+      count_of(before, '(') != count_of(before, ')') ? "LEFT=RIGHT" : trim(rest.text));
   const char* advice = !fixes.empty()     ? ""
-                       : character == "=" ? "to compare, write ==; a definition is name=formula"
+                       : character == "=" ? equation.c_str()
                        : character == "@" ? "give the column a name first, as in x=@1±@2"
                        : character == "°" ? "only a number or an input can have a unit, as in t=30°"
                        : "&|"sv.contains(character) ? "write && for and, and || for or"
@@ -135,6 +139,8 @@ void refuse_character(Spot rest) {
 
 void refuse_function(Spot name) {
   const std::string cause = fmt::format("there is no function '{}'", name.part);
+  if (name.part == "compare")
+    throw Error(name, "compare(…) is a whole statement", "as in compare(g,9.81)");
   if (name.part == "cov") throw Error(name, cause, "give a correlation, as in corr(x,y)=0.5");
   const std::string folded = fold_case(name.part);
   if (folded == "log")
@@ -144,8 +150,10 @@ void refuse_function(Spot name) {
   for (auto i = static_cast<std::size_t>(first_function); i < functions_end; ++i)
     names.emplace_back(operations[i].name);
   names.insert(names.end(), reduction_names.begin() + 1, reduction_names.end());
+  names.insert(names.end(), {"solve", "integral", "conj", "compare"});
   const std::string near = folded == "avg" || folded == "average" || folded == "mittelwert" ? "mean"
                            : find_function(folded) != Op::constant                          ? folded
+                           : folded.starts_with("integr") || folded == "int" ? "integral"
                            : folded == "wurzel" || folded == "root" ? "sqrt"
                                                                     : nearest(name.part, names);
   if (!near.empty()) throw refusal(name, cause, {guessing(name, near)});

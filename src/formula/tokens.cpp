@@ -88,6 +88,8 @@ class Tokenizer {
     std::string_view comparison;  ///< the last one, unless logic has come since
     std::vector<std::string_view> questions;
     Reduction reduction = Reduction::none;
+    Construct construct = Construct::none;
+    bool has_equation = false;
   };
 
   [[noreturn]] void fail(std::string_view part, const std::string& cause,
@@ -106,9 +108,11 @@ class Tokenizer {
     return tokens_.emplace_back(Token{kind, last_, spelling});
   }
 
-  /// Bytes in an argument of a reduction that is a quantity and no more, as in wmean(10±1,12±2).
+  /// Bytes in an argument of a reduction or a construct that is a quantity and no more, as in
+  /// wmean(10±1,12±2).
   [[nodiscard]] std::size_t argument_length() const {
-    if (levels_.back().reduction == Reduction::none ||
+    if ((levels_.back().reduction == Reduction::none &&
+         levels_.back().construct == Construct::none) ||
         (tokens_.back().kind != Kind::open && tokens_.back().kind != Kind::comma))
       return 0;
     std::size_t length = 0;
@@ -128,6 +132,8 @@ class Tokenizer {
       take(Kind::quantity, length, "v");
     } else if (const std::size_t digits = number_length(rest_)) {
       read_number_with_any_unit(digits);
+    } else if (rest_.starts_with("∞")) {
+      take(Kind::name, character_length(rest_), "v");
     } else if (rest_.starts_with("√(")) {
       read_call(character_length(rest_));
     } else if (const std::size_t letters = name_length(rest_)) {
@@ -153,6 +159,13 @@ class Tokenizer {
   void read_number_with_any_unit(std::size_t digits) {
     const auto value = read_number(rest_.substr(0, digits));
     if (!value) fail(rest_.substr(0, digits), "this number is beyond the range of a double");
+    if (const std::string_view after = rest_.substr(digits);
+        after.starts_with('j') && name_length(after) == 1) {
+      const Real real = Real::of(rest_.substr(0, digits), *value);
+      take(Kind::number, digits + 1, "v").value = real;
+      tokens_.back().construct = Construct::imaginary;
+      return;
+    }
     const bool is_signed = !tokens_.empty() && tokens_.back().kind == Kind::sign;
     const std::size_t before = tokens_.size() - (is_signed ? 1 : 0);
     const bool is_exponent = before > 0 && tokens_[before - 1].spelling == "^";
@@ -186,7 +199,18 @@ class Tokenizer {
       return;
     }
     const Op op = find_function(name);
-    if (op == Op::constant) refuse_function({text_, name});
+    if (op == Op::constant) {
+      const auto* found = std::ranges::find(construct_names, name);
+      Token& token = take(Kind::function, letters, "f");
+      token.op = Op::routine;
+      const Construct construct = token.construct =
+          found == construct_names.end() ? Construct::call
+                                         : static_cast<Construct>(found - construct_names.begin());
+      rest_ = trim(rest_);
+      open(Op::routine);
+      levels_.back().construct = construct;
+      return;
+    }
     take(Kind::function, letters, "f").op = op;
     rest_ = trim(rest_);
     const std::size_t length = quantity_length(rest_);
@@ -210,6 +234,12 @@ class Tokenizer {
   void read_operator() {
     if (rest_[0] == ')') return close();
     if (rest_[0] == ',') return comma();
+    if (Level& level = levels_.back(); rest_[0] == '=' && level.construct == Construct::solve &&
+                                       level.arguments == 1 &&
+                                       !std::exchange(level.has_equation, true)) {
+      take(Kind::comma, rest_.starts_with("==") ? 2 : 1, ",");
+      return end_argument();
+    }
     for (const auto& [written, spelling] : infixes) {
       if (rest_[0] == written[0] && rest_.starts_with(written))
         return infix(written.size(), spelling);
@@ -281,7 +311,20 @@ class Tokenizer {
     if (level.reduction == Reduction::trapz && level.arguments != 2)
       fail(spanning(level.open, last_), "trapz takes two arguments",
            "write trapz(f,t) for the integral of f over t");
-    if (level.function == Op::constant || level.reduction != Reduction::none) return;
+    if (is_routine(level.construct) && level.arguments != 4) {
+      const bool is_root = level.construct == Construct::solve;
+      fail(spanning(level.open, last_),
+           fmt::format("{}, its variable, and two limits",
+                       is_root ? "solve takes an equation" : "integral takes a formula"),
+           is_root ? "as in solve(x^3+x=a, x, 0, 10)" : "as in integral(exp(-x/a), x, 0, inf)");
+    }
+    if (level.construct >= Construct::re && level.construct <= Construct::conj &&
+        level.arguments != 1)
+      fail(spanning(level.open, last_), "this takes one argument",
+           "a complex value is written a+1j*b");
+    if (level.function == Op::constant || level.function == Op::routine ||
+        level.reduction != Reduction::none)
+      return;
     const Operation& function = about(level.function);
     const bool variadic = is_variadic(level.function);
     if (variadic ? level.arguments >= 2 : level.arguments == function.operands) return;
@@ -313,6 +356,11 @@ Op find_function(std::string_view name) {
     if (name == other) return op;
   }
   return Op::constant;
+}
+
+bool is_built_in(std::string_view name) {
+  return find_function(name) != Op::constant || std::ranges::contains(reduction_names, name) ||
+         std::ranges::contains(construct_names, name);
 }
 
 std::size_t literal_length(std::string_view text) {

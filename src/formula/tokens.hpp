@@ -7,6 +7,7 @@
 
 #include "base/quad.hpp"
 #include "errprop/error.hpp"
+#include "formula/construct.hpp"
 #include "formula/reduction.hpp"
 #include "simd/operations.hpp"
 
@@ -30,6 +31,7 @@ struct Token {
   Real value;
   Op op = Op::constant;  ///< of a function
   Reduction reduction = Reduction::none;
+  Construct construct = Construct::none;
 };
 
 /// The tokens of the formula in `formula.part`. What isn't well formed is refused here, where the
@@ -38,6 +40,9 @@ std::vector<Token> tokenize(Spot formula);
 
 /// The function of this name, or `Op::constant`.
 Op find_function(std::string_view name);
+
+/// Whether the language has a function of this name, of any kind.
+bool is_built_in(std::string_view name);
 
 /// min, max and hypot take any number of operands.
 constexpr bool is_variadic(Op op) { return op == Op::min || op == Op::max || op == Op::hypot; }

@@ -7,10 +7,13 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/fix.hpp"
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
+#include "formula/slips.hpp"
 #include "language/constants.hpp"
 #include "language/names.hpp"
+#include "language/scopes.hpp"
 
 namespace errprop {
 namespace {
@@ -80,14 +83,16 @@ class Binder {
       }
     }
     refuse_units_like_names(
-        statement, [&](std::string_view name) { return is_defined(name); },
+        statement,
+        [&](std::string_view name) { return is_defined(name) || binds(statement, name); },
         [&](std::string_view name) {
           return is_used(name) || !by_name_.contains(name) || outer_ != nullptr;
         });
     look_up_terms(definition);
+    refuse_hidden_uses(definition);
 
     definition.is_constant =
-        statement.kind == Kind::formula &&
+        (statement.kind == Kind::formula || statement.kind == Kind::function) &&
         std::ranges::count(statement.expression, Reduction::none, &Term::reduction) ==
             std::ssize(statement.expression);
     for (const Defined& operand : definition.operands) {
@@ -103,13 +108,44 @@ class Binder {
 
   void look_up_terms(Definition& definition) {
     const Statement& statement = definition.statement;
+    for (const Term& term :
+         statement.terms()) {  // first, since a misspelt one leaves its variable undefined
+      if (term.construct == Construct::call) (void)function_of(statement, term);
+    }
     for (const Term& term : statement.terms()) {
+      if (term.construct == Construct::imaginary && (is_defined("j") || binds(statement, "j")) &&
+          term.text != "1j")
+        throw Error(
+            statement.spot(term.text),
+            fmt::format("{} could be imaginary, or a product with j", term.text),
+            fmt::format("write {0}*j, or {0}*1j", term.text.substr(0, term.text.size() - 1)));
+      if (term.construct == Construct::call)
+        definition.operands.push_back(function_of(statement, term));
       if (term.op != Op::input) continue;
       const bool is_variable = statement.kind == Kind::input && term.text == statement.name;
       definition.operands.push_back(is_variable          ? nullptr
                                     : is_name(term.text) ? look_up(statement, term.text)
                                                          : nameless_input(definition, term.text));
+      if (!is_variable && definition.operands.back()->statement.kind == Kind::function)
+        throw Error(statement.spot(term.text), fmt::format("{} is a function", term.text),
+                    fmt::format("give it its arguments, as in {}(x)", term.text));
     }
+  }
+
+  Defined function_of(const Statement& user, const Term& call) {
+    const std::string_view name = call.name();
+    const auto local = by_name_.find(name);
+    const Defined known = local != by_name_.end() ? definitions_[local->second]
+                          : outer_ != nullptr     ? outer_->find(name)
+                                                  : nullptr;
+    const bool has_failed = !known && outer_ != nullptr && outer_->has_failed(name);
+    if (!has_failed && (!known || known->statement.kind != Kind::function))
+      refuse_function(user.spot(name));
+    Defined function = look_up(user, name);
+    if (const std::size_t count = function->statement.parameters.size(); count != call.arguments)
+      throw Error(user.spot(call.text), fmt::format("{} takes {} argument{}, not {}", name, count,
+                                                    count == 1 ? "" : "s", call.arguments));
+    return function;
   }
 
   static void check_depth(std::size_t depth, const Statement& statement) {
@@ -139,6 +175,10 @@ class Binder {
     }
     if (const auto value = default_constant(user, name)) return number_definition(*value);
     if (Defined constant = find_constant(name)) return constant;
+    if (name == "j")
+      throw refusal(user.spot(name), "'j' is not defined",
+                    {replacing(user.spot(name), "1j", "for √−1")},
+                    "for an input, give it a value, as in j=1±0.1");
     refuse_undefined(user, name);
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/fix.hpp"
 #include "base/text.hpp"
 #include "errprop/limits.hpp"
 #include "language/binder.hpp"
@@ -18,8 +19,9 @@ bool is_hidden(const Defined& definition) { return definition->statement.name.st
 
 /// n=1/3, or c=const.c.
 bool is_named_constant(const Defined& definition) {
-  return definition->is_constant || (definition->statement.kind == Kind::formula &&
-                                     !definition->statement.to && is_value(definition->statement));
+  const Statement& statement = definition->statement;
+  return statement.kind == Kind::formula &&
+         (definition->is_constant || (!statement.to && is_value(statement)));
 }
 
 void add_label(LabelCorrelations& labels, const Statement& given) {
@@ -67,6 +69,7 @@ BoundJob sorted_into_job(const std::vector<Defined>& definitions) {
           job.results.push_back(definition);
         }
         break;
+      case Kind::function: break;
       case Kind::label: add_label(job.labels, definition->statement); break;
       default: job.relations.push_back(definition);
     }
@@ -86,6 +89,13 @@ BoundJob bind_job(std::vector<Statement> statements) {
   std::ranges::copy_if(definitions, std::back_inserter(job.results), [](const Defined& definition) {
     return is_named_constant(definition) && !is_hidden(definition);
   });
+  for (const Defined& definition : job.results.empty() ? definitions : std::vector<Defined>()) {
+    const Statement& function = definition->statement;
+    if (function.kind != Kind::function) continue;
+    const Spot head = function.spot(spanning(function.name, function.body.substr(0, 0)));
+    throw refusal(head, fmt::format("{} is a function, and nothing calls it", function.name),
+                  {replacing(head, fmt::format("{}=", function.name), "for a result")});
+  }
   if (job.results.empty()) job.results = job.inputs;
   if (job.results.empty())
     throw Error("there is nothing to calculate",
@@ -121,6 +131,7 @@ BoundJob Scope::read_line(std::vector<Statement> statements) {
     std::erase_if(statements,
                   [&](const Statement& s) { return is_value(s) && pinned_.contains(s.name); });
   renew_relations(statements);
+  renew_functions(statements);
   if (asks) add_pinned_relations(statements);
   const std::vector<Defined> definitions = bind_names(std::move(statements), this, order_);
   order_ += definitions.size();
@@ -165,11 +176,13 @@ void Scope::share_results(const std::vector<Defined>& definitions, BoundJob& job
 
   for (const Defined& definition : definitions) {
     const Statement& statement = definition->statement;
-    if (statement.kind != Kind::formula || statement.name.empty()) continue;
+    if ((statement.kind != Kind::formula && statement.kind != Kind::function) ||
+        statement.name.empty())
+      continue;
     Definition kept = *definition;
     kept.relations = own;
     kept.depth = std::max(kept.depth, depth);
-    if (!is_hidden(definition) && !is_named_constant(definition))
+    if (statement.kind == Kind::formula && !is_hidden(definition) && !is_named_constant(definition))
       kept.reported_under = correlations_within(definition, job);
     share(std::make_shared<const Definition>(std::move(kept)));
   }
@@ -209,6 +222,27 @@ void Scope::renew_relations(std::vector<Statement>& statements) const {
           !(is_input(shared.correlation.a) && is_input(shared.correlation.b)))
         continue;
       if (std::ranges::none_of(statements, repeats)) statements.push_back(shared);
+    }
+  }
+}
+
+/// A function is written out where it is called, so its names mean what they do on that line.
+void Scope::renew_functions(std::vector<Statement>& statements) {
+  const auto is_known = [&](const Term& term) {
+    const std::string_view name = term.name();
+    return !term.is_reference() || !is_name(name) || may_be_constant(name) || find(name) ||
+           has_failed(name) || defining(statements, name) != nullptr;
+  };
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    if (!std::ranges::contains(statements[i].terms(), Construct::call, &Term::construct)) continue;
+    for (const Term& term : Expression(statements[i].terms())) {
+      const Defined called = term.construct == Construct::call ? find(term.name()) : nullptr;
+      if (!called || called->statement.kind != Kind::function ||
+          defining(statements, term.name()) != nullptr ||
+          !std::ranges::all_of(called->statement.expression, is_known))
+        continue;
+      unused_.erase(std::string(term.name()));
+      statements.push_back(called->statement);
     }
   }
 }

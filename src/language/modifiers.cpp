@@ -7,6 +7,7 @@
 
 #include "base/fix.hpp"
 #include "formula/graph.hpp"
+#include "formula/slips.hpp"
 #include "formula/tokens.hpp"
 #include "language/numeral.hpp"
 
@@ -151,7 +152,8 @@ Number constant_number(Spot number) {
   std::vector<Bounded> stack;
   for (const Term& term : parse_expression(number)) {
     if ((term.op == Op::input && term.text != "pi" && term.text != "π") ||
-        term.reduction != Reduction::none) {
+        term.reduction != Reduction::none || term.construct != Construct::none) {
+      if (term.construct == Construct::call) refuse_function({number.text, term.name()});
       throw Error({number.text, term.text},
                   fmt::format("a number must stand here, not '{}'", term.text));
     }

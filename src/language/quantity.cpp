@@ -272,6 +272,11 @@ class QuantityParser {
                    "write its number");
     if (!unit_ || !unit_->text.starts_with("count")) refuse_digits(formula, value_);
     const Expression terms = parse_expression(formula);
+    const auto construct = std::ranges::find_if(
+        terms, [](const Term& term) { return term.construct != Construct::none; });
+    if (construct != terms.end())
+      cursor_.fail(construct->text, "this can't stand in an uncertainty",
+                   "give it a name first, as in _u=f(2) x=10±(_u)");
     quantity_.computed.push_back(
         {quantity_.uncertainties.size(), quantity_.terms.size(), terms.size()});
     quantity_.terms.insert(quantity_.terms.end(), terms.begin(), terms.end());

@@ -18,8 +18,8 @@ std::vector<std::string_view> names_in(const Statement& relation) {
   if (relation.kind == Kind::correlation) return {relation.correlation.a, relation.correlation.b};
   std::vector<std::string_view> names;
   for (const Term& term : relation.expression) {
-    if (term.op == Op::input && !std::ranges::contains(names, term.text))
-      names.push_back(term.text);
+    if (term.is_reference() && !std::ranges::contains(names, term.name()))
+      names.push_back(term.name());
   }
   return names;
 }

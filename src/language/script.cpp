@@ -97,7 +97,8 @@ BoundJob Script::read(std::string_view line) {
       unreported_.reset();
     for (const std::string& text : texts) {
       const std::string_view name = defined_name(text);
-      if (unreported_ && !name.empty() && name[0] != '_' &&
+      if (unreported_ && !name.empty() && name[0] != '_' && scope_.find(name) &&
+          scope_.find(name)->statement.kind != Kind::function &&
           std::ranges::find(*unreported_, name) == unreported_->end()) {
         unreported_->emplace_back(name);
       }
@@ -123,7 +124,8 @@ std::vector<std::string> undefined_names(const std::vector<std::string>& lines,
     }
     const bool asks = std::ranges::any_of(statements, is_question);
     for (const Statement& s : statements) {
-      if (s.kind == Kind::formula || (s.kind == Kind::input && !asks)) shared.emplace(s.name);
+      if (s.kind == Kind::formula || s.kind == Kind::function || (s.kind == Kind::input && !asks))
+        shared.emplace(s.name);
     }
   };
   for (const std::string& line : lines) {

@@ -84,6 +84,35 @@ Expression read_comparison(Cursor cursor, Statement& statement) {
   return difference;
 }
 
+/// Takes `(a,b)=`. Nullopt where that isn't next.
+std::optional<std::vector<std::string_view>> take_parameters(Cursor& cursor) {
+  Cursor ahead = cursor;
+  std::vector<std::string_view> names;
+  for (std::string_view sign = "("; ahead.take(sign); sign = ",") {
+    if (names.emplace_back(ahead.take(name_length(ahead.rest))).empty()) return std::nullopt;
+  }
+  if (names.empty() || !ahead.take(")") || ahead.take("==") || !ahead.take("="))
+    return std::nullopt;
+  cursor = ahead;
+  return names;
+}
+
+void read_function(Statement& statement) {
+  statement.kind = Kind::function;
+  const Spot head = statement.spot(spanning(statement.name, statement.parameters.back()));
+  // u(x)=0.1, most likely
+  const bool is_value = parse_quantity(statement.spot(statement.body)).has_value();
+  if (!is_value) statement.expression = parse_expression(statement.spot(statement.body));
+  for (const std::string_view parameter : statement.parameters) {
+    if (bind_variable(statement.expression, parameter)) continue;
+    throw Error(head,
+                fmt::format("the function {} doesn't use its argument {}, or has it twice",
+                            statement.name, parameter),
+                is_value ? "an input is written as in x=10±0.1cm"
+                         : "a result in a unit is written as in E=m*c^2 to eV");
+  }
+}
+
 void read_formula(Statement& statement) {
   const std::size_t to = statement.body.rfind(" to ");
   if (to != std::string_view::npos && starts_unit(trim(statement.body.substr(to + 4)), true)) {
@@ -116,7 +145,10 @@ std::string_view defined_name(std::string_view text) {
   const std::string_view after = trim(text.substr(name.size()));
   const bool defines =
       (after.starts_with('=') && !after.starts_with("==")) || after.starts_with('~');
-  return defines ? name : std::string_view{};
+  if (defines || !after.starts_with('(')) return defines ? name : std::string_view{};
+  Cursor cursor{text, after};
+  const bool is_taken = name == "corr" || name == "cov" || name == "prob" || name == "given";
+  return take_parameters(cursor) && !is_taken && !is_built_in(name) ? name : std::string_view{};
 }
 
 Statement parse_statement(std::string text) {
@@ -129,7 +161,8 @@ Statement parse_statement(std::string text) {
   statement.name = defined_name(cursor.rest);
   cursor.take(statement.name.size());
   const bool is_start = !statement.name.empty() && cursor.take("~");
-  if (!statement.name.empty() && !is_start) cursor.take("=");
+  if (!statement.name.empty() && !is_start && !cursor.take("="))
+    statement.parameters = take_parameters(cursor).value();
   statement.body = cursor.rest;
   if (!statement.name.empty() && cursor.at_end()) {
     cursor.fail(cursor.text, fmt::format("'{}' is given no value", statement.name),
@@ -139,7 +172,9 @@ Statement parse_statement(std::string text) {
   Cursor call = cursor;
   std::string_view keyword = call.take(name_length(call.rest));
   if (!call.take("(")) keyword = {};
-  if (is_start) {
+  if (!statement.parameters.empty()) {
+    read_function(statement);
+  } else if (is_start) {
     statement.kind = Kind::start;
     statement.quantity = parse_quantity(statement.spot(statement.body)).value_or(WrittenQuantity{});
     if (statement.quantity.spot.part.empty())
@@ -198,7 +233,7 @@ Statement correlation_statement(std::string_view a, std::string_view b, double r
 
 bool is_value(const Statement& statement) {
   const auto is_number = [&](const Term& term) {
-    if (term.reduction != Reduction::none) return false;
+    if (term.reduction != Reduction::none || term.construct == Construct::call) return false;
     return term.op != Op::input || term.text == "pi" || term.text == "π" ||
            (statement.expression.size() == 1 && term.text.starts_with(constant_prefix));
   };
@@ -216,7 +251,8 @@ bool is_same_pair(const Statement& a, const Statement& b) {
 std::vector<std::string> free_names(const std::vector<Statement>& statements) {
   std::set<std::string_view> seen;
   for (const Statement& statement : statements) {
-    if (statement.kind == Kind::input || statement.kind == Kind::formula)
+    if (statement.kind == Kind::input || statement.kind == Kind::formula ||
+        statement.kind == Kind::function)
       seen.insert(statement.name);
   }
   std::vector<std::string> names;

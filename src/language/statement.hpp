@@ -21,6 +21,7 @@ struct Statement {
     condition,
     probability,
     start,  // a fit parameter's starting value, `a~5`
+    function,
     label,  // the correlation of all errors with the label `correlation.a`
   };
   struct Correlation {
@@ -35,6 +36,7 @@ struct Statement {
   std::string_view name;  ///< the one that it defines, if any
   std::string_view body;  ///< the formula or the quantity
   Expression expression;
+  std::vector<std::string_view> parameters;  ///< of a function
   std::optional<Unit> to;
   WrittenQuantity quantity;  ///< of an input or a start
   Correlation correlation;
@@ -75,7 +77,7 @@ bool is_value(const Statement& statement);
 /// Whether both are correlations of the same two inputs, or of the same label.
 bool is_same_pair(const Statement& a, const Statement& b);
 
-/// The name before the `=` that starts a definition; empty where there is none.
+/// The name before the `=`, or the `(x)=`, that starts a definition; empty where there is none.
 std::string_view defined_name(std::string_view text);
 
 /// The names that the statements use and don't define, in order of appearance, pi included.
