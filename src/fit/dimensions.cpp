@@ -36,6 +36,14 @@ Powers powers_of(const Unit& unit) {
   return powers;
 }
 
+Powers without_numbers(Powers powers) {
+  std::erase_if(powers, [](const auto& entry) {
+    return !entry.first.starts_with('?') &&
+           try_unit(entry.first).value_or(Unit{}).dimension.is_number();
+  });
+  return powers;
+}
+
 std::string text_of(const Powers& powers) {
   std::vector<Power> known;
   for (const auto& [symbol, power] : powers) {
@@ -72,6 +80,9 @@ class Inference {
                 "work it out first, and give it as an input");
   }
   static Units number(double /*value*/) { return {}; }
+  static Units of_variable(const Units& limits, const Step& /*step*/) { return {limits.powers}; }
+  static Units of_differential(const Units& range) { return {without_numbers(range.powers)}; }
+  static std::string name_of_unit(const Units& /*units*/) { return {}; }
   void equate(const Step& /*step*/, const Value& a, const Value& b) {
     add_equation(a.units.powers, b.units.powers);
   }
@@ -94,10 +105,7 @@ class Inference {
   void add_equation(const Powers& a, const Powers& b, bool keeps_angles = true) {
     Powers difference = resolved(combined(a, b, -1));
     // An angle in degrees is a number already: in cos(k*t), k needs no unit to make it one.
-    std::erase_if(difference, [&](const auto& entry) {
-      return !keeps_angles && !entry.first.starts_with('?') &&
-             try_unit(entry.first).value_or(Unit{}).dimension.is_number();
-    });
+    if (!keeps_angles) difference = without_numbers(std::move(difference));
     for (const std::string& name : unknowns_) {
       const auto pivot = difference.find("?" + name);
       if (pivot == difference.end()) continue;

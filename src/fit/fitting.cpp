@@ -79,7 +79,7 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits, bool has_second_t
   }
   for (auto statement = plan.rest.begin(); statement != plan.rest.end();) {
     const auto term = std::ranges::find_if(statement->terms(), [&](const Term& t) {
-      return t.op == Op::input && lost.contains(std::string(t.text));
+      return t.is_reference() && lost.contains(std::string(t.name()));
     });
     const std::string name(statement->name);
     const bool is_helper = std::ranges::any_of(
@@ -88,16 +88,16 @@ void drop_helpers(FitPlan& plan, const std::vector<Fit>& fits, bool has_second_t
     // The second table may have a column of the same name.
     if (term == statement->terms().end() ||
         (has_second_table && !is_helper &&
-         std::ranges::contains(plan.data, term->text, &Statement::name))) {
+         std::ranges::contains(plan.data, term->name(), &Statement::name))) {
       ++statement;
       continue;
     }
-    const std::string why = lost[std::string(term->text)];
+    const std::string why = lost[std::string(term->name())];
     if (!is_helper) {
-      throw Error(statement->spot(term->text), fmt::format("'{}' {}", term->text, why),
+      throw Error(statement->spot(term->text), fmt::format("'{}' {}", term->name(), why),
                   "write the formula in the parameters of the model that is used");
     }
-    lost[name] = fmt::format("uses '{}', which {}", term->text, why);
+    lost[name] = fmt::format("uses '{}', which {}", term->name(), why);
     plan.rest.erase(statement);
     statement = plan.rest.begin();
   }
@@ -143,6 +143,10 @@ Report propagate_rest(FitPlan& plan, std::vector<Fit>& fits, const std::vector<F
   Options with_budgets = options;  // for `warn_of_valley`
   with_budgets.details = true;
   if (!job.asks_nothing()) return propagate(make_problem(std::move(job)), with_budgets);
+  if (options.steps || options.target)
+    throw Error(fmt::format("{} is for a formula of the fitted parameters, and there is none",
+                            options.steps ? "--steps" : "--target"),
+                "add one, as in x0=-a/b");
   for (const Statement& statement : plan.rest) {
     if (statement.kind == Kind::condition)
       throw Error(statement.spot(*statement.text), "a condition doesn't constrain a fit",

@@ -67,18 +67,19 @@ Guesser::Meeting Guesser::meeting_of(std::size_t parameter) const {
   std::optional<NodeId> met;
   std::vector<bool> has_meeting(graph.size());
   Meeting meeting{parameter, 0, Op::input};
+  const std::vector<NodeId> parts = parts_of(graph, model_->compiled.results[0].node);
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const auto& [op, operands, constant, spot] = graph[id];
+    const Op op = graph[id].op;
+    const auto& operands = graph[id].operands;
     if (op == Op::input) {
       has_data[id] =
           std::ranges::contains(model_->variables, operands[0], &FitModel::Variable::input);
       has_parameter[id] = operands[0] == model_->parameters[parameter].input;
     }
-    const auto any = [&, &op = op, &operands = operands](const std::vector<bool>& flags) {
-      return std::ranges::any_of(std::span(operands).first(is_leaf(op) ? 0 : about(op).operands),
-                                 [&](NodeId operand) { return flags[operand]; });
+    const auto any = [&](const std::vector<bool>& flags) {
+      return std::ranges::any_of(graph[id].uses(), [&](NodeId operand) { return flags[operand]; });
     };
-    if (is_leaf(op)) continue;
+    if (!std::ranges::binary_search(parts, id, std::greater())) continue;
     has_data[id] = any(has_data);
     has_parameter[id] = any(has_parameter);
     has_meeting[id] = any(has_meeting);

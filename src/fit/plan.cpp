@@ -234,8 +234,10 @@ class Planner {
     for (std::size_t i = 0; i < job.size(); ++i) {
       const Statement user = job[i];
       for (const Term& term : user.terms()) {
-        if (term.op != Op::input || (user.kind == Kind::input && term.text == user.name)) continue;
-        const std::string name(term.text);
+        if (!term.is_reference() || (user.kind == Kind::input && term.text == user.name)) continue;
+        const std::string name(term.name());
+        if (term.construct == Construct::call && !definitions_.contains(name))
+          continue;  // the binder says so
         if (!is_name(name)) {
           require_exact(user.spot(term.text));
           continue;
@@ -271,7 +273,14 @@ class Planner {
 
   void give_units(std::vector<Statement>& job, const Unit& response) {
     const auto has_own_unit = [](const Statement& s) {
-      return !is_constant_of_nature(s.name) && !s.quantity.unit.dimension.is_number();
+      const auto has_unit = [&](const Term& term) {
+        const auto literal = term.op == Op::input && !is_name(term.text)
+                                 ? parse_quantity(s.spot(term.text))
+                                 : std::nullopt;
+        return literal && !literal->unit.dimension.is_number();
+      };
+      return !is_constant_of_nature(s.name) && (!s.quantity.unit.dimension.is_number() ||
+                                                std::ranges::any_of(s.expression, has_unit));
     };
     for (Statement& s : job) {
       if (is_constant_of_nature(s.name) && response.dimension.is_number() &&
@@ -321,6 +330,9 @@ class Planner {
       throw;
     }
 
+    if (fit.compiled.results.size() > 1)
+      throw Error(model.spot(model.body), "a model must be real",
+                  "fit its abs(…), arg(…), re(…) or im(…)");
     for (const std::string& name : mentioned_) {
       const auto& inputs = fit.compiled.inputs;
       const auto found = std::ranges::find(inputs, name, &NamedQuantity::name);

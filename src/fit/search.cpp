@@ -18,6 +18,8 @@ constexpr std::size_t most_guesses_a_round = 4000;
 constexpr std::size_t rows_to_judge = 1024;
 constexpr std::size_t rows_to_judge_sine = 256;
 constexpr std::size_t rows_to_approach = 4096;
+/// For both, where each row takes a root or an integral.
+constexpr std::size_t costly_rows = 48;
 /// Two misfits within this share are those of one minimum, or of its mirror image.
 constexpr double same_share = 1e-7;
 constexpr double same_shape = 1e-4;
@@ -183,10 +185,13 @@ std::vector<Point> search_minima(const Residuals& residuals, const Point& start)
       guessed.push_back(i);
   }
   if (guessed.empty()) return {};
-  const EasierFit easier(residuals, rows_to_approach);
+  const bool is_costly = !model.program().calls.empty();
+  const EasierFit easier(residuals, is_costly ? costly_rows : rows_to_approach);
   Guesser guesser(model, easier.data, guessed, residuals.count());
   const std::vector<Series> judged =
-      some_rows(residuals, guesser.has_frequency() ? rows_to_judge_sine : rows_to_judge);
+      some_rows(residuals, is_costly                 ? costly_rows
+                           : guesser.has_frequency() ? rows_to_judge_sine
+                                                     : rows_to_judge);
   Projection projection(model, judged, linear);
   const std::size_t guesses =
       std::min(most_guesses_a_round,

@@ -30,7 +30,7 @@ std::set<std::string_view> names_in_models(const std::vector<Statement>& stateme
       if (!is_model(statement, statements) && !names.contains(statement.name)) continue;
       names.insert(statement.name);
       for (const Term& term : statement.expression) {
-        if (term.op == Op::input) names.insert(term.text);
+        if (term.is_reference()) names.insert(term.name());
       }
     }
   }

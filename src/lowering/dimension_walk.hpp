@@ -4,9 +4,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include <fmt/format.h>
+#include <algorithm>
 #include <memory_resource>
+#include <ranges>
+#include "errprop/limits.hpp"
 #include "formula/graph.hpp"
+#include "implicit/routine.hpp"
 #include "language/definition.hpp"
+#include "lowering/complex.hpp"
 
 namespace errprop {
 
@@ -16,6 +22,9 @@ struct Walked {
   NodeId node;
   Units units;
   std::string_view text;
+  std::optional<NodeId> imaginary;  ///< of a complex value, whose real part is `node`
+
+  [[nodiscard]] bool is_complex() const { return imaginary.has_value(); }
 };
 
 /// One operation of a formula.
@@ -33,6 +42,9 @@ struct WalkStep {
 ///
 ///     input(definition)                 the node and units of an input
 ///     number(value)                     the units of a number in a formula
+///     of_variable(units, step)          those of a variable, from those of its limits
+///     of_differential(units)            those that an integral gains from its range
+///     name_of_unit(units)               the unit in which the graph has a value
 ///     equate(step, a, b)                two operands must be alike
 ///     require_number(step, a)           an operand must be a pure number
 ///     require_number_as_base(step)      likewise, since its exponent isn't exact
@@ -46,6 +58,7 @@ class DimensionWalk {
  public:
   using Units = Rules::Units;
   using Value = Walked<Units>;
+  using Bound = std::pair<std::string_view, Value>;
 
   DimensionWalk(Graph& graph, Rules& rules) : graph_(&graph), rules_(&rules) {}
 
@@ -61,15 +74,19 @@ class DimensionWalk {
   }
 
   /// The formula of a definition, or its log density.
-  Value walk_terms(const Definition& definition) {
+  Value walk_terms(const Definition& definition, std::vector<Bound> bound = {}) {
     const std::size_t bottom = stack_.size();
     auto name = definition.operands.begin();
     for (const Term& term : definition.statement.terms()) {
-      Value value = term.op == Op::input ? walk(*name++)
-                    : term.op == Op::constant
-                        ? Value{graph_->constant(term.value), rules_->number(term.value.value)}
-                        : apply(term, definition.statement.spot(term.text));
+      const Spot spot = definition.statement.spot(term.text);
+      Value value = term.op == Op::input                ? walk(*name++)
+                    : term.op == Op::constant           ? number(term)
+                    : term.construct == Construct::call ? called(**name++, spot)
+                    : term.op == Op::variable           ? variable(term, spot, bound)
+                                                        : apply(term, spot);
+      if (is_routine(term.construct)) bound.pop_back();
       value.text = term.text;
+      stack_.resize(stack_.size() - term.operands());
       stack_.push_back(std::move(value));
     }
     Value result = std::move(stack_.back());
@@ -78,6 +95,7 @@ class DimensionWalk {
   }
 
   Value apply(const WalkStep<Units>& step) {
+    if (std::ranges::any_of(step.operands, &Value::is_complex)) return apply_to_complex(step);
     Units units = rules_->completed(step, units_after(step));
     std::array<NodeId, 3> nodes{};
     for (std::size_t i = 0; i < step.operands.size(); ++i) nodes[i] = step.operands[i].node;
@@ -87,13 +105,128 @@ class DimensionWalk {
  private:
   using Step = WalkStep<Units>;
 
-  /// Takes its operands off the stack.
+  Value number(const Term& term) {
+    Value value{graph_->constant(term.value),
+                rules_->number(is_finite(term.value.value) ? term.value.value : 0)};
+    if (term.construct == Construct::imaginary)
+      value.imaginary = std::exchange(value.node, graph_->constant({0}));
+    return value;
+  }
+
+  /// Its operands are at the top of the stack.
   Value apply(const Term& term, Spot spot) {
     const Step step{term.op, spot, std::span(stack_).last(term.operands())};
-    Value value =
-        term.reduction == Reduction::none ? apply(step) : rules_->reduce(term.reduction, step);
-    stack_.resize(stack_.size() - term.operands());
-    return value;
+    if (is_routine(term.construct)) return routine(term.construct, step);
+    if (term.op == Op::routine) return part_of(term.construct, step.operands[0], spot);
+    if (term.reduction == Reduction::none) return apply(step);
+    for (const Value& operand : step.operands) {
+      if (operand.is_complex() && term.reduction > Reduction::mean) refuse_complex(step, operand);
+      if (depth_ > 0 && has_variable(*graph_, operand.node))
+        throw Error(spot, fmt::format("{} can't take the variable of a root or an integral",
+                                      name_of(term.reduction)));
+    }
+    if (std::ranges::none_of(step.operands, &Value::is_complex))
+      return rules_->reduce(term.reduction, step);
+    const auto reduced = [&](Construct part) {
+      std::vector<Value> terms;
+      terms.reserve(step.operands.size());
+      for (const Value& z : step.operands) terms.emplace_back(part_of(part, z, spot)).text = z.text;
+      return rules_->reduce(term.reduction, {step.op, spot, terms});
+    };
+    Value whole = reduced(Construct::re);
+    whole.imaginary = reduced(Construct::im).node;
+    return whole;
+  }
+
+  Complex parts(const Value& z) {
+    return {z.node, z.is_complex() ? *z.imaginary : graph_->constant({0})};
+  }
+
+  Value apply_to_complex(const Step& step) {
+    if (!takes_complex(step.op))
+      refuse_complex(step, *std::ranges::find_if(step.operands, &Value::is_complex));
+    // To the rules, the factor 2j is the factor 2.
+    std::vector operands(step.operands.begin(), step.operands.end());
+    for (Value& z : operands) {
+      if (graph_->constant_value(z.node) == 0.0) z.node = z.imaginary.value_or(z.node);
+    }
+    if (step.op == Op::exp)
+      (void)rules_->completed({Op::cos, step.spot, operands}, {});  // whose phase is an angle
+    Units units = rules_->completed({step.op, step.spot, operands}, units_after(step));
+    const auto [re, im] = apply_complex(*graph_, step.op, parts(step.operands.front()),
+                                        parts(step.operands.back()), step.spot);
+    return {re, std::move(units), step.spot.part,
+            step.op == Op::abs ? std::nullopt : std::optional(im)};
+  }
+
+  Value part_of(Construct part, const Value& z, Spot spot) {
+    const auto [re, im] = parts(z);
+    if (part == Construct::arg)
+      return apply({Op::atan2, spot,
+                    std::array{Value{without_signed_zero(*graph_, im), z.units, z.text},
+                               Value{re, z.units, z.text}}});
+    if (part != Construct::conj) return {part == Construct::re ? re : im, z.units};
+    return z.is_complex() ? Value{re, z.units, {}, graph_->apply(Op::negate, {im}, spot)} : z;
+  }
+
+  [[noreturn]] static void refuse_complex(const Step& step, const Value& operand) {
+    throw Error({step.spot.text, operand.text},
+                "this is complex, where only a real value can stand",
+                "take its re, im, abs or arg");
+  }
+
+  /// A function is walked anew at each call, with its arguments' nodes and units.
+  Value called(const Definition& function, Spot spot) {
+    const Statement& statement = function.statement;
+    if ((called_terms_ += statement.expression.size()) > limits::called_terms)
+      throw Error(spot, fmt::format("the job's functions expand to too many terms: the limit is {}",
+                                    limits::called_terms));
+    return walk_terms(
+        function,
+        std::views::zip(statement.parameters, std::span(stack_).last(statement.parameters.size())) |
+            std::ranges::to<std::vector<Bound>>());
+  }
+
+  /// A binding follows its two limits.
+  Value variable(const Term& term, Spot spot, std::vector<Bound>& bound) {
+    if (term.construct != Construct::binding)
+      return std::ranges::find(bound | std::views::reverse, term.text, &Bound::first)->second;
+    if (++depth_ > limits::nested_routines)
+      throw Error(spot, fmt::format("roots and integrals are nested too deeply: the limit is {}",
+                                    limits::nested_routines));
+    const std::span<Value> ends = std::span(stack_).last(2);
+    const Step step{Op::min, spot, ends};
+    for (const auto& [end, other] :
+         {std::pair(&ends[0], &ends[1]), std::pair(&ends[1], &ends[0])}) {
+      if (end->is_complex()) refuse_complex(step, *end);
+      if (!is_finite(graph_->constant_value(end->node).value_or(0))) end->units = other->units;
+    }
+    const Units units = rules_->of_variable(rules_->completed(step, units_after(step)), step);
+    return bound.emplace_back(term.text, Value{graph_->variable(), units}).second;
+  }
+
+  Value routine(Construct construct, const Step& step) {
+    --depth_;
+    const Value& variable = step.operands[2];
+    const Value& formula = step.operands[3];
+    const auto node_of = [&](NodeId part) {
+      return add_call(
+          *graph_,
+          {construct == Construct::solve ? Routine::Kind::solve : Routine::Kind::integral,
+           std::string(variable.text), rules_->name_of_unit(variable.units)},
+          part, variable.node, {step.operands[0].node, step.operands[1].node}, step.spot);
+    };
+    if (construct == Construct::solve) {
+      if (formula.is_complex()) refuse_complex(step, formula);
+      return {node_of(formula.node), variable.units};
+    }
+    Value width = apply(
+        {Op::subtract, step.spot, std::array{variable, Value{graph_->variable(), variable.units}}});
+    width.units = rules_->of_differential(width.units);
+    return {node_of(formula.node),
+            apply({Op::multiply, step.spot, std::array{formula, width}}).units,
+            {},
+            formula.imaginary.transform(node_of)};
   }
 
   Units units_after(const Step& step) {
@@ -114,7 +247,7 @@ class DimensionWalk {
       case DimensionRule::cube_root: return rules_->product(step, {}, a.units, 1.0 / 3);
       case DimensionRule::power:
         rules_->require_number(step, last);
-        if (const auto exponent = graph_->constant_value(last.node))
+        if (const auto exponent = graph_->constant_value(last.node); exponent && !last.is_complex())
           return rules_->product(step, {}, a.units, *exponent);
         rules_->require_number_as_base(step);
     }
@@ -123,7 +256,7 @@ class DimensionWalk {
 
   Units common(const Step& step, const Value& a, const Value& b) {
     const auto is_zero_of = [&](const Value& zero, const Value& other) {
-      return graph_->constant_value(zero.node) == 0.0 &&
+      return graph_->constant_value(zero.node) == 0.0 && !zero.is_complex() &&
              rules_->takes_zero(zero.units, other.units);
     };
     if (is_zero_of(b, a)) return a.units;
@@ -135,6 +268,8 @@ class DimensionWalk {
   Graph* graph_;
   Rules* rules_;
   std::vector<Value> stack_;
+  std::size_t depth_ = 0;  ///< of the roots and integrals that are being walked
+  std::size_t called_terms_ = 0;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<const Definition*, Value> done_{&arena_};
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include "base/fix.hpp"
+#include "base/number.hpp"
 #include "language/constants.hpp"
 #include "lowering/angles.hpp"
 #include "lowering/conversions.hpp"
@@ -106,6 +107,36 @@ Lowered Lowering::input(const Defined& definition) {
 
 SiUnits Lowering::number(double value) {
   return {.angle = angle_of(value), .bare = bare_number(value)};
+}
+
+Lowered Lowering::real(Lowered value, const Definition& definition) {
+  if (!value.is_complex()) return value;
+  throw Error(definition.statement.spot(definition.statement.body),
+              "this is complex, where only a real value can stand");
+}
+
+/// A long range is no sign of degrees, unless it ends at a round angle such as 90 or 360.
+SiUnits Lowering::of_variable(Units limits, const Step& step) {
+  constexpr double round_angle = 15;
+  Bare bare = step.operands[1].units.bare;
+  if (bare.literal.part.empty()) bare.literal = {step.spot.text, step.operands[1].text};
+  const double end = bare.input != nullptr ? bare.input->statement.quantity.value.value
+                                           : read_number(bare.literal.part).value_or(0);
+  limits.bare = bare.may_be_degrees && end > 2 * round_angle && std::fmod(end, round_angle) == 0
+                    ? bare
+                    : Bare{};
+  limits.factor = {};
+  if (limits.typed == nullptr) limits.angle = {.is_unknown = true};
+  return limits;
+}
+
+/// An angle is a number of radians there.
+SiUnits Lowering::of_differential(const Units& range) {
+  return range.dimension.is_number() ? Units{} : range;
+}
+
+std::string Lowering::name_of_unit(const Units& units) {
+  return units.typed == nullptr ? "" : name_of(units);
 }
 
 void Lowering::equate(const Step& step, const Lowered& a, const Lowered& b) {
@@ -252,7 +283,7 @@ void Lowering::check_formula(const Definition& formula, Lowered& value) {
 
 Lowering::Reported Lowering::lower_result(const Defined& definition) {
   const Statement& statement = definition->statement;
-  const Lowered value = lower(definition);
+  const Lowered value = walk_.walk(definition);
   const Spot spot = statement.spot(statement.body);
   refuse_second_conversion(statement, value.units);
   require_radians_at_shaft(spot, value.units);
@@ -260,18 +291,22 @@ Lowering::Reported Lowering::lower_result(const Defined& definition) {
     throw Error(spot, "powers in dBm don't add",
                 "add them in mW, as in 10*log10(10^(a/10)+10^(b/10)) to dBm");
   if (!statement.to) {
-    if (value.units.typed == nullptr && value.units.angle.power == 0) return {value.node};
+    if (value.units.typed == nullptr && value.units.angle.power == 0)
+      return {.node = value.node, .imaginary = value.imaginary};
     require_plain_meaning(statement, value);
-    return {value.node, name_of(value.units), other_unit(value.units)};
+    return {value.node, name_of(value.units), other_unit(value.units), value.imaginary};
   }
   const Unit& unit = *statement.to;
-  NodeId node = value.node;
-  if (unit.factor != 1)
-    node = graph_->apply(Op::divide, {node, graph_->constant({unit.factor, unit.precise_factor})},
-                         spot);
+  const auto converted = [&](NodeId part) {
+    return unit.factor == 1
+               ? part
+               : graph_->apply(Op::divide,
+                               {part, graph_->constant({unit.factor, unit.precise_factor})}, spot);
+  };
+  NodeId node = converted(value.node);
   if (unit.offset != 0 && value.units.temperature.kind != Temperature::Kind::difference)
     node = graph_->apply(Op::subtract, {node, graph_->constant({unit.offset})}, spot);
-  return {node, unit.text};
+  return {node, unit.text, {}, value.imaginary.transform(converted)};
 }
 
 }  // namespace errprop

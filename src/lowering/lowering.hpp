@@ -21,9 +21,12 @@ class Lowering {
   Lowering& operator=(const Lowering&) = delete;
   ~Lowering() = default;
 
-  Lowered lower(const Defined& definition) { return walk_.walk(definition); }
+  /// These are real.
+  Lowered lower(const Defined& definition) { return real(walk_.walk(definition), *definition); }
   /// The formula of a definition, or its log density.
-  Lowered lower_terms(const Definition& definition) { return walk_.walk_terms(definition); }
+  Lowered lower_terms(const Definition& definition) {
+    return real(walk_.walk_terms(definition), definition);
+  }
   Lowered apply(const LoweringStep& step) { return walk_.apply(step); }
 
   /// Gives the node of a reduction of some terms. Unset where none may stand.
@@ -33,6 +36,7 @@ class Lowering {
     NodeId node;
     std::string unit;
     std::optional<OtherUnit> typed_unit;
+    std::optional<NodeId> imaginary;
   };
   /// A result, in the unit after its `to`, or else in coherent SI.
   Reported lower_result(const Defined& definition);
@@ -43,7 +47,11 @@ class Lowering {
   using Step = LoweringStep;
 
   Lowered input(const Defined& definition);
+  static Lowered real(Lowered value, const Definition& definition);
   static Units number(double value);
+  static Units of_variable(Units limits, const Step& step);
+  static Units of_differential(const Units& range);
+  static std::string name_of_unit(const Units& units);
   static void equate(const Step& step, const Lowered& a, const Lowered& b);
   static void require_number(const Step& step, const Lowered& operand);
   static void require_number_as_base(const Step& step);

@@ -125,20 +125,36 @@ void list_correlations(Reach& reach, Problem& problem) {
   }
 }
 
-Problem::Output output_of(const Defined& definition, Lowering& lowering) {
+/// A complex result is two outputs.
+void add_outputs(std::vector<Problem::Output>& outputs, const Defined& definition,
+                 Lowering& lowering) {
   const Statement& statement = definition->statement;
-  const std::string_view formula = statement.kind == Kind::input ? statement.name : statement.body;
-  auto [node, unit, typed_unit] = lowering.lower_result(definition);
+  const std::string formula(statement.kind == Kind::input ? statement.name : statement.body);
+  const auto [node, unit, typed_unit, imaginary] = lowering.lower_result(definition);
   const std::string name = !statement.name.empty()               ? std::string(statement.name)
                            : statement.kind == Kind::probability ? fmt::format("prob({})", formula)
-                                                                 : std::string(formula);
-  return {.name = name,
-          .formula = std::string(formula),
-          .unit = std::move(unit),
-          .node = node,
-          .typed_unit = std::move(typed_unit),
-          .comparison = statement.comparison,
-          .working = std::bind_front(working_of, std::cref(*definition))};
+                                                                 : formula;
+  const auto add = [&](NodeId value, Construct part) {
+    const auto of = [&](const std::string& text) {
+      return part == Construct::none
+                 ? text
+                 : fmt::format("{}({})", construct_names[std::to_underlying(part)], text);
+    };
+    outputs.push_back({.name = of(name),
+                       .formula = of(formula),
+                       .unit = unit,
+                       .node = value,
+                       .typed_unit = typed_unit,
+                       .comparison = statement.comparison,
+                       .working = [result = definition.get(), part](bool with_derivatives) {
+                         return working_of(*result, with_derivatives, part);
+                       }});
+  };
+  if (imaginary && statement.comparison)
+    throw Error(statement.spot(statement.body), "only real values can be compared",
+                "compare their re and im");
+  add(node, imaginary ? Construct::re : Construct::none);
+  if (imaginary) add(*imaginary, Construct::im);
 }
 
 /// A job of constants alone has units, unless a number in it may be a measured value.
@@ -156,7 +172,8 @@ bool has_units(const Problem& problem, const Reach& reach) {
     for (std::size_t i = 0;
          !has_plain_numbers && !statement.text->empty() && i < statement.expression.size(); ++i) {
       const double number = statement.expression[i].value.value;
-      has_plain_numbers = number > largest_coefficient || 2 * number != std::round(2 * number);
+      has_plain_numbers = std::isfinite(number) &&
+                          (number > largest_coefficient || 2 * number != std::round(2 * number));
     }
   }
   return !has_plain_numbers;
@@ -226,9 +243,9 @@ Problem make_problem(BoundJob bound) {
     return is_new ? known->second = add_reduction(problem, kind, terms, spot) : known->second;
   };
   problem.has_natural_log = std::ranges::any_of(reach.definitions, has_natural_log);
-  for (const Defined& result : job.results) problem.results.push_back(output_of(result, lowering));
+  for (const Defined& result : job.results) add_outputs(problem.results, result, lowering);
   for (const Defined& probability : job.probabilities)
-    problem.probabilities.push_back(output_of(probability, lowering));
+    add_outputs(problem.probabilities, probability, lowering);
   for (const Definition* definition : reach.definitions) {
     if (definition->statement.kind != Kind::condition) continue;
     const NodeId node = lowering.lower_terms(*definition).node;
@@ -239,7 +256,7 @@ Problem make_problem(BoundJob bound) {
   for (auto* outputs : {&problem.results, &problem.probabilities}) {
     for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
   }
-  return with_labelled_errors(std::move(problem), job.labels, job.joins_rows);
+  return with_labelled_errors(std::move(problem), job.labels, job.rows);
 }
 
 }  // namespace errprop

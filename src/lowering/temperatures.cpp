@@ -71,8 +71,10 @@ bool is_coefficient(const Dimension& factor) {
   const std::vector<Fix> difference = t.readings == 1 ? as_difference(t) : std::vector<Fix>{};
   const std::string zero = "0" + unit_of(t).text;
   const std::vector<Fix> above_zero =
-      has_coefficient ? rewritten(part, t, "({}-" + zero + ")", "for the degrees above " + zero)
-                      : std::vector<Fix>{};
+      // One term that counts from the zero suggests that the others do, as in a polynomial.
+      has_coefficient || part.text.contains("-" + zero + ")")
+          ? rewritten(part, t, "({}-" + zero + ")", "for the degrees above " + zero)
+          : std::vector<Fix>{};
   throw refusal(part,
                 fmt::format("'{}' is in degrees, which here could be a reading or a difference",
                             is_one_reading(t) ? part.part : t.input->statement.name),
