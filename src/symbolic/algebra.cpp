@@ -77,7 +77,15 @@ bool Ratio::is_whole() const { return below == 1 && errprop::is_whole(above); }
 Ratio operator+(Ratio a, Ratio b) {
   return reduced(a.above * b.below + b.above * a.below, a.below * b.below);
 }
-Ratio operator*(Ratio a, Ratio b) { return reduced(a.above * b.above, a.below * b.below); }
+Ratio operator*(Ratio a, Ratio b) {
+  const Ratio product{a.above * b.above, a.below * b.below};
+  const bool is_lost = product.above == 0 ? a.above != 0 && b.above != 0
+                                          : !std::isfinite(product.above + product.below);
+  if (is_lost && std::isfinite(a.above + b.above))
+    throw Error("the numbers in this formula are too large or too small to be written as one",
+                "give them names");
+  return reduced(product.above, product.below);
+}
 
 Expr number(Ratio value) { return made({Kind::number, value}); }
 Expr symbol(std::string_view name) { return made({Kind::symbol, {1}, std::string(name)}); }
@@ -138,6 +146,9 @@ Expr power(const Expr& base, const Expr& exponent) {
     if (base->kind == Kind::number && std::abs(n) <= largest_worked_power && above != 0)
       return number(n > 0 ? reduced(std::pow(above, n), std::pow(below, n))
                           : reduced(std::pow(below, -n), std::pow(above, -n)));
+    if (base->name == imaginary_unit && n != -1)
+      return number(std::fmod(std::floor(n / 2), 2) == 0 ? 1 : -1) *
+             power(base, number(std::abs(std::fmod(n, 2))));
     if (base->kind == Kind::power) return power(base->parts[0], base->parts[1] * exponent);
     if (base->kind == Kind::product) {
       std::vector factors{power(number(base->number), exponent)};
@@ -170,6 +181,19 @@ std::vector<Expr> factors_of(const Expr& e) {
 std::pair<Expr, Ratio> as_power(const Expr& factor) {
   if (factor->kind != Kind::power || factor->parts[1]->kind != Kind::number) return {factor, {1}};
   return {factor->parts[0], factor->parts[1]->number};
+}
+
+Expr substituted(const Expr& e, const Expr& from, const Expr& to) {
+  if (e->hash == from->hash) return to;
+  std::vector<Expr> parts = e->parts;
+  for (Expr& part : parts) part = substituted(part, from, to);
+  return with_parts(e, std::move(parts));
+}
+
+bool is_complex(const Expr& e) {
+  const bool is_real = e->kind == Kind::call &&
+                       (e->name == "re" || e->name == "im" || e->name == "abs" || e->name == "arg");
+  return e->name == imaginary_unit || (!is_real && std::ranges::any_of(e->parts, is_complex));
 }
 
 bool mentions(const Expr& e, std::string_view name) {

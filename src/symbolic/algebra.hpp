@@ -12,7 +12,7 @@
 
 namespace errprop {
 
-/// A fraction of whole numbers, or a decimal over 1.
+/// A quotient of two numbers as they were typed, in its lowest terms where both are whole.
 struct Ratio {
   double above = 0;
   double below = 1;
@@ -67,6 +67,14 @@ std::vector<Expr> factors_of(const Expr& e);
 
 /// A factor as a power with a number for its exponent, which may be 1.
 std::pair<Expr, Ratio> as_power(const Expr& factor);
+
+/// With `to` wherever `from` stands.
+Expr substituted(const Expr& e, const Expr& from, const Expr& to);
+
+/// The name of the symbol for √−1.
+inline constexpr std::string_view imaginary_unit = "1j";
+
+bool is_complex(const Expr& e);
 
 bool mentions(const Expr& e, std::string_view name);
 

@@ -1,6 +1,8 @@
 #include "symbolic/derive.hpp"
 #include <algorithm>
+#include <array>
 #include <map>
+#include "base/text.hpp"
 #include "symbolic/simplify.hpp"
 
 namespace errprop {
@@ -47,6 +49,17 @@ const std::map<std::string_view, Expr (*)(X)>& slopes() {
   return table;
 }
 
+/// re, im or conj, with real factors taken out of it.
+Expr part_of(std::string_view part, X e) {
+  std::vector real{number(e->number)};
+  std::vector<Expr> rest;
+  for (X factor : factors_of(e)) (is_complex(factor) ? rest : real).push_back(factor);
+  const Expr inside = product(rest);
+  if (part != "conj" && (rest.empty() || inside->name == imaginary_unit))
+    return rest.empty() == (part == "re") ? product(real) : number(0);
+  return rest.empty() ? e : product(real) * call(part, {inside});
+}
+
 class Deriver {
  public:
   explicit Deriver(std::string_view name) : name_(name) {}
@@ -87,9 +100,52 @@ class Deriver {
     return in_base + e * call("ln", {base}) * (*this)(exponent);
   }
 
+  /// By the implicit function theorem.
+  Expr of_root(X e) {
+    X equation = e->parts[0];
+    X variable = e->parts[1];
+    const Expr zero = equation->name == "=" ? equation->parts[0] - equation->parts[1] : equation;
+    const std::optional<Expr> slope = derivative(zero, variable->name);
+    has_formula &= slope && !(*slope)->is(0);
+    return has_formula ? substituted(simplified(-(*this)(zero) / slope.value()), variable, e)
+                       : number(0);
+  }
+
+  /// By Leibniz's rule, which has no term for a step that moves.
+  Expr of_integral(X e) {
+    X formula = e->parts[0];
+    X variable = e->parts[1];
+    has_formula &= !has_moving_step(formula);
+    std::vector<Expr> terms;
+    if (const Expr inside = simplified((*this)(formula)); !inside->is(0)) {
+      const Expr sign = number(inside->is_negative() ? -1 : 1);
+      terms.push_back(sign * call("integral", {sign * inside, variable, e->parts[2], e->parts[3]}));
+    }
+    for (const auto& [limit, side] : {std::pair(e->parts[3], 1), std::pair(e->parts[2], -1)}) {
+      if (mentions(limit, name_))
+        terms.push_back(number(side) * substituted(formula, variable, limit) * (*this)(limit));
+    }
+    return sum(terms);
+  }
+
+  [[nodiscard]] bool has_moving_step(X e) const {
+    const bool is_step =
+        (e->kind == Kind::infix && e->name != "?" && e->name != "=") ||
+        (e->kind == Kind::call &&
+         std::ranges::contains(std::array{"floor"sv, "ceil"sv, "round"sv, "sign"sv}, e->name));
+    return is_step ? mentions(e, name_)
+                   : std::ranges::any_of(e->parts, [&](X part) { return has_moving_step(part); });
+  }
+
   Expr of_call(X e) {
     X a = e->parts.front();
     X b = e->parts.back();
+    if (e->name == "solve") return of_root(e);
+    if (e->name == "integral") return of_integral(e);
+    if (e->name == "re" || e->name == "im" || e->name == "conj")
+      return part_of(e->name, (*this)(a));
+    if (e->name == "arg") return part_of("im", (*this)(a) / a);
+    if (e->name == "abs" && is_complex(a)) return e * part_of("re", (*this)(a) / a);
     if (const auto slope = slopes().find(e->name); slope != slopes().end())
       return slope->second(a) * (*this)(a);
     if (e->name == "hypot") return (a * (*this)(a) + b * (*this)(b)) / e;

@@ -8,6 +8,7 @@
 #include "base/number.hpp"
 #include "base/tex.hpp"
 #include "base/text.hpp"
+#include "formula/tokens.hpp"
 #include "units/unit.hpp"
 
 namespace errprop {
@@ -16,7 +17,7 @@ namespace {
 using Kind = Tree::Kind;
 
 /// Characters that fit across an article's page, with room for what stands beside them.
-constexpr std::size_t widest_piece = 44;
+constexpr std::size_t widest_piece = 52;
 
 bool is_wide(const Notation& piece) { return display_width(piece.text) > widest_piece; }
 
@@ -29,20 +30,27 @@ Bond bond_of(const Expr& e) {
       return e->is_negative()                                                        ? Bond::sum
              : e->number.below != 1 || fmt::to_string(e->number.above).contains('e') ? Bond::product
                                                                                      : Bond::atom;
-    case Kind::symbol: return is_name(e->name) || e->name[0] == '(' ? Bond::atom : Bond::sum;
+    case Kind::symbol:
+      return is_name(e->name) || e->name == imaginary_unit || e->name[0] == '(' ? Bond::atom
+                                                                                : Bond::sum;
     case Kind::sum: return Bond::sum;
     case Kind::product: return e->is_negative() ? Bond::sum : Bond::product;
     case Kind::power: return as_power(e).second.above < 0 ? Bond::product : Bond::power;
     case Kind::infix: return Bond::choice;
+    case Kind::call: return e->name == "integral" ? Bond::product : Bond::atom;
     default: return Bond::atom;
   }
 }
 
-Notation held(const Expr& e, Bond least) {
-  return bond_of(e) < least ? bracketed(notation_of(e)) : notation_of(e);
+Notation held(const Expr& e, const Notation& bare, Bond least) {
+  return bond_of(e) < least ? bracketed(bare) : bare;
 }
+Notation held(const Expr& e, Bond least) { return held(e, notation_of(e), least); }
 
-Notation of_number(double x) { return notation_of_figure(fmt::format("{:.15g}", x)); }
+Notation of_number(double x) {
+  return std::isinf(x) ? Notation{"inf", "∞", "\\infty"}
+                       : notation_of_figure(fmt::format("{:.15g}", x));
+}
 
 Notation of_sum(std::vector<Expr> terms) {
   const auto positive = std::ranges::find(terms, false, &Tree::is_negative);
@@ -70,9 +78,11 @@ std::pair<Notation, std::string> row_of(double coefficient, std::vector<Expr> fa
   std::ranges::stable_sort(factors, {}, rank_of);
   const bool has_number = coefficient != 1 || factors.empty();
   Notation row = has_number ? of_number(coefficient) : Notation{};
+  Notation alone;
   bool follows_number = has_number && !row.plain.contains('e');
   for (const Expr& factor : factors) {
-    const Notation next = held(factor, Bond::power);
+    alone = notation_of(factor);
+    const Notation next = held(factor, alone, Bond::power);
     const bool is_digits = is_digit(next.latex[0]);
     const bool joins = follows_number && !is_digit(next.text[0]);
     if (!row.plain.empty()) {
@@ -84,7 +94,7 @@ std::pair<Notation, std::string> row_of(double coefficient, std::vector<Expr> fa
     row = std::move(row) + next;
     follows_number = rank_of(factor) == 0;
   }
-  return {row, !has_number && factors.size() == 1 ? notation_of(factors[0]).latex : row.latex};
+  return {row, !has_number && factors.size() == 1 ? alone.latex : row.latex};
 }
 
 Notation of_product(const Expr& e) {
@@ -121,16 +131,17 @@ Notation of_power(const Expr& base, const Expr& exponent) {
     return root;
   }
   const Notation low = held(base, Bond::atom);
-  const Notation high = held(exponent, Bond::atom);
+  const Notation bare = notation_of(exponent);
+  const Notation high = held(exponent, bare, Bond::atom);
   Notation whole = low + verbatim("^") + high;
   if (std::ranges::all_of(high.plain, is_digit)) whole.text = low.text + raised(high.plain);
   const bool is_trigonometric = base->name == "sin" || base->name == "cos" || base->name == "tan";
   if (base->kind == Kind::call && is_trigonometric && std::ranges::all_of(high.plain, is_digit)) {
-    const Notation angle = bracketed(notation_of(base->parts[0]));
-    return {whole.plain, base->name + raised(high.plain) + angle.text,
-            fmt::format("\\{}^{{{}}}{}", base->name, high.plain, angle.latex)};
+    whole.text = base->name + raised(high.plain) + low.text.substr(base->name.size());
+    whole.latex = fmt::format("\\{}^{{{}}}{}", base->name, high.plain,
+                              low.latex.substr(low.latex.find("}}") + 2));
+    return whole;
   }
-  const Notation bare = notation_of(exponent);
   if (is_wide(bare)) {
     whole.latex = fmt::format("{} \\uparrow {}", low.latex, high.latex);
   } else {
@@ -141,16 +152,26 @@ Notation of_power(const Expr& base, const Expr& exponent) {
 }
 
 Notation of_call(const Expr& e) {
+  const auto parts = e->parts | std::views::transform(notation_of) | std::ranges::to<std::vector>();
   Notation arguments;
-  for (const Expr& argument : e->parts) {
+  for (const Notation& argument : parts) {
     if (!arguments.plain.empty()) arguments = arguments + Notation{",", ", ", ",\\allowbreak "};
-    arguments = std::move(arguments) + notation_of(argument);
+    arguments = std::move(arguments) + argument;
   }
   const std::string name =
       e->name == "log10" || e->name == "log2" ? fmt::format("\\log_{{{}}}", e->name.substr(3))
-      : e->name.size() == 1                   ? e->name
-                            : fmt::format("\\mathop{{\\mathrm{{{}}}}}", tex_text(e->name));
+      : !is_built_in(e->name) ? tex_name(e->name)
+                              : fmt::format("\\mathop{{\\mathrm{{{}}}}}", tex_text(e->name));
   Notation whole = Notation{e->name, e->name, name} + bracketed(arguments);
+  if (e->name == "kelvin") {
+    const Notation reading = held(e->parts[0], parts[0], Bond::atom);
+    return {whole.plain, reading.text, reading.latex};
+  }
+  if (e->name == "integral") {
+    whole.latex =
+        fmt::format("\\int_{{{}}}^{{{}}} {}\\,\\mathrm{{d}}{}", parts[2].latex, parts[3].latex,
+                    held(e->parts[0], parts[0], Bond::product).latex, parts[1].latex);
+  }
   if (e->name == "abs" && !is_wide(arguments))
     whole = {whole.plain, fmt::format("|{}|", arguments.text),
              fmt::format("\\left|{}\\right|", arguments.latex)};
@@ -180,15 +201,24 @@ Notation operator+(Notation a, const Notation& b) {
 }
 
 Notation bracketed(const Notation& inside) {
-  const bool is_tall = inside.latex.contains("\\frac") && !is_wide(inside);
-  return Notation{"(", "(", is_tall ? "\\left(" : "("} + inside +
-         Notation{")", ")", is_tall ? "\\right)" : ")"};
+  const bool is_tall = inside.latex.contains("\\frac");
+  return Notation{"(", "(",
+                  !is_tall          ? "("
+                  : is_wide(inside) ? "\\Biggl("
+                                    : "\\left("} +
+         inside +
+         Notation{")", ")",
+                  !is_tall          ? ")"
+                  : is_wide(inside) ? "\\Biggr)"
+                                    : "\\right)"};
 }
 
 Notation root_of(const Notation& inside) {
   return {fmt::format("sqrt({})", inside.plain), fmt::format("√({})", inside.text),
-          is_wide(inside) ? fmt::format("\\Bigl[{}\\Bigr]^{{1/2}}", inside.latex)
-                          : fmt::format("\\sqrt{{{}}}", inside.latex)};
+          is_wide(inside)
+              ? fmt::format("\\{0}l[{1}\\{0}r]^{{1/2}}",
+                            inside.latex.contains("\\frac") ? "Bigg" : "big", inside.latex)
+              : fmt::format("\\sqrt{{{}}}", inside.latex)};
 }
 
 Notation quotient_of(const Notation& above, const Notation& below) {
@@ -213,6 +243,7 @@ Notation notation_of(const Expr& e) {
 Notation notation_of_factor(const Expr& e) { return held(e, Bond::product); }
 
 Notation notation_of_name(std::string_view name) {
+  if (name == imaginary_unit) return {std::string(name), "j", "\\mathrm{j}"};
   const std::size_t digits = number_length(name);
   if (const std::string_view unit = trim(name.substr(digits)); digits != 0 && try_unit(unit)) {
     Notation literal = notation_of_figure(name.substr(0, digits), unit);

@@ -15,18 +15,25 @@ using Kind = Tree::Kind;
 
 class Writer {
  public:
-  explicit Writer(const Definition& result) : model_(result) {}
+  Writer(const Definition& result, bool with_derivatives, Construct part)
+      : model_(result, with_derivatives),
+        with_derivatives_(with_derivatives),
+        part_(construct_names[std::to_underlying(part)]) {}
 
-  Working run(bool with_derivatives) {
-    const SymbolicModel::Formula& top = model_.formulas[0];
-    working_.name = notation_of_name(top.name);
+  Working run() {
+    SymbolicModel::Formula& top = model_.formulas[0];
+    working_.name = notation_of(part_.empty() ? symbol(top.name) : call(part_, {symbol(top.name)}));
     for (const SymbolicModel::Formula& formula : model_.formulas) {
-      Notation right = notation_of(formula.expr);
+      Notation right = notation_of(formula.shown);
       right.plain = formula.typed;
-      working_.model.push_back({notation_of_name(formula.name), std::move(right)});
+      working_.model.push_back({formula.parameters.empty()
+                                    ? notation_of_name(formula.name)
+                                    : notation_of(call(formula.name, formula.parameters)),
+                                std::move(right)});
     }
     for (const SymbolicModel::Input& input : model_.inputs) working_.inputs.push_back(input.name);
-    if (!with_derivatives) return std::move(working_);
+    if (!with_derivatives_) return std::move(working_);
+    if (!part_.empty()) top.expr = call(part_, {top.expr});
 
     const auto varying = std::ranges::count(model_.inputs, false, &SymbolicModel::Input::is_exact);
     if (std::cmp_greater(varying + model_.formulas.size(), limits::working_names))
@@ -45,6 +52,16 @@ class Writer {
     return slope;
   }
 
+  /// A root that has a name goes by that.
+  [[nodiscard]] Slope partial(std::size_t index, const std::string& name) const {
+    const SymbolicModel::Formula& formula = model_.formulas[index];
+    const bool is_named_root = formula.expr->name == "solve" && (index > 0 || model_.has_name);
+    return readable(derivative(formula.expr, name).transform([&](const Expr& slope) {
+      return is_named_root ? simplified(substituted(slope, formula.expr, symbol(formula.name)))
+                           : slope;
+    }));
+  }
+
   /// The formulas that stand by name in the one at `user`, and move with an input.
   std::vector<std::size_t> ways_to(const std::string& input, std::size_t user) {
     std::vector<std::size_t> ways = model_.formulas[user].uses;
@@ -59,10 +76,10 @@ class Writer {
   Slope total(std::size_t index, const std::string& input) {
     if (const auto known = totals_.find({index, input}); known != totals_.end())
       return known->second;
-    const Expr& formula = model_.formulas[index].expr;
-    Slope slope = readable(derivative(formula, input));
+
+    Slope slope = partial(index, input);
     for (const std::size_t way : ways_to(input, index)) {
-      const Slope outer = readable(derivative(formula, model_.formulas[way].name));
+      const Slope outer = partial(index, model_.formulas[way].name);
       const Slope inner = total(way, input);
       slope = slope && outer && inner ? Slope(simplified(*slope + *outer * *inner)) : std::nullopt;
     }
@@ -108,10 +125,10 @@ class Writer {
       found.formula = notation_of(*slope);
       found.factor = notation_of_factor((*slope)->is_negative() ? -*slope : *slope);
     }
-    const Slope direct = derivative(top, input);
+    const Slope direct = partial(0, input);
     for (const std::size_t way : direct ? ways_to(input, 0) : std::vector<std::size_t>()) {
       const std::string& name = model_.formulas[way].name;
-      Notation term = link(working_.name, name, derivative(top, name));
+      Notation term = link(working_.name, name, partial(0, name));
       term = term + Notation{"*", " · ", " \\cdot "} +
              link(notation_of_name(name), input, total(way, input));
       if (!found.chain && direct && !(*direct)->is(0)) found.chain = notation_of(*direct);
@@ -121,6 +138,8 @@ class Writer {
   }
 
   SymbolicModel model_;
+  bool with_derivatives_;
+  std::string_view part_;
   Working working_;
   std::map<std::pair<std::size_t, std::string>, Slope> totals_;
   std::map<std::pair<std::string, std::string>, std::optional<double>> exponents_;
@@ -128,8 +147,8 @@ class Writer {
 
 }  // namespace
 
-Working working_of(const Definition& result, bool with_derivatives) {
-  return Writer(result).run(with_derivatives);
+Working working_of(const Definition& result, bool with_derivatives, Construct part) {
+  return Writer(result, with_derivatives, part).run();
 }
 
 }  // namespace errprop

@@ -113,5 +113,24 @@ TEST(Steps, NamesAreSetAsSymbols) {
   EXPECT_THAT(model.right.latex, HasSubstr("\\frac{\\theta_{1}\\,\\Delta T}{x_{2}}"));
 }
 
+TEST(Steps, PassThroughRootsIntegralsAndComplexValues) {
+  EXPECT_EQ(derivative_of({"t=solve(a*t^3+t=b,t,0,9)"}, "b"), "1/(3*a*t^2+1)");
+  for (const char* formula :
+       {"solve(x*t^3+t=y,t,0,9)", "2*solve(exp(t)=y/x,t,0,9)", "integral(f(t),t,x,y^2)",
+        "integral(x*y,x,0,x)", "abs(_Z)", "arg(1/_Z)", "im(_Z^2)*re(conj(_Z))", "f(f(y))"})
+    expect_slopes({fmt::format("z={}", formula), "f(t)=exp(-x*t)", "_Z=x+2j*x*y"},
+                  {"x=0.7±0.001", "y=1.9±0.001"});
+}
+
+TEST(Steps, ADeeplyNestedModelIsWrittenOut) {
+  std::string formula = "x";
+  for (int i = 0; i < 60; ++i)
+    formula =
+        fmt::format(i % 2 == 0 ? fmt::runtime("1+1/({})") : fmt::runtime("2^sin({})^2"), formula);
+  const Result result =
+      result_of("z=x+" + formula + " x=1±0.1", {.method = Method::linear, .budget = true});
+  EXPECT_EQ(std::ranges::count(result.working->model[0].right.text, 's'), 30);
+}
+
 }  // namespace
 }  // namespace errprop::test
