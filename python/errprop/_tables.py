@@ -79,8 +79,8 @@ class Column:
             ) from None
         if np.ma.isMaskedArray(cells):
             numbers = np.where(np.ma.getmaskarray(cells), np.nan, numbers)
-        self._numbers[count] = numbers
-        return numbers
+        # Another thread may be reading the array that it made.
+        return self._numbers.setdefault(count, numbers)
 
     def texts(self, count: int) -> list[str]:
         cells = self._first(count)
