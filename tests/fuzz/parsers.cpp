@@ -22,7 +22,10 @@ std::string file_holding(std::string_view text) {
 
 void render(const Report& report) {
   for (std::size_t i = 0; i < format_names().size(); ++i)
-    (void)Printer{static_cast<Format>(i), {.budget = true, .histogram = true}}.print(report);
+    (void)Printer{
+        static_cast<Format>(i),
+        {.budget = true, .histogram = true, .steps = true, .expanded = true, .rounds_up = true}}
+        .print(report);
 }
 
 void run_lines(std::string_view text, const Options& options, bool answers) {
@@ -43,10 +46,15 @@ void exercise(const std::string& bytes) {
   const std::string_view text = std::string_view(bytes).substr(1);
   const std::string_view job = text.substr(0, text.find('\n'));
   const std::string_view table = text.substr(std::min(job.size() + 1, text.size()));
-  const Options options{.method = bytes[0] == 'l' ? Method::linear : Method::automatic,
-                        .density = true,
-                        .samples = 1024,
-                        .threads = 1};
+  const bool has_working = bytes[0] == 'w';
+  const Options options{
+      .method = bytes[0] == 'l' || has_working ? Method::linear : Method::automatic,
+      .budget = has_working,
+      .steps = has_working,
+      .target = has_working ? std::optional(Target{0.01, true}) : std::nullopt,
+      .density = true,
+      .samples = 1024,
+      .threads = 1};
 
   try {
     if (bytes[0] == 'u') {
@@ -58,7 +66,7 @@ void exercise(const std::string& bytes) {
     } else if (bytes[0] == 'f') {
       render(Job(statements_of_line(job, {}), options).fit(TableFile{file_holding(table)}));
     } else {
-      run_lines(text, options, bytes[0] == 'b');
+      run_lines(text, options, bytes[0] == 'b' || has_working);
     }
   } catch (const Error& error) {
     (void)Printer{}.print(error);
