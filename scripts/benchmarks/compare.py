@@ -12,7 +12,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import arrays
+import implicit
 import jobs
+import working
 
 BUILD = Path(sys.argv[1])
 ERRPROP = str(BUILD / "errprop")
@@ -342,6 +344,27 @@ def library() -> None:
     speed("call from text, all methods", call("typed", "auto"), "NumPy, 65,536 draws", theirs, 10)
 
 
+def steps() -> None:
+    ours, theirs = working.operations(lambda f: output([ERRPROP, f, "--steps", "--json"]))
+    job = f"operations in the derivatives of {len(working.FORMULAS)} lab formulas"
+    row(job, str(ours), "SymPy, simplified", str(theirs), f"{ours / theirs:.2f}× as many", "≤ 1.2×")
+    commands = [[ERRPROP, f, "--steps", "--format", "latex"] for f in working.FORMULAS]
+    scripts = [[sys.executable, working.__file__, f] for f in working.FORMULAS]
+    mine, sympy = (statistics.mean(seconds(c, 0.1) for c in some) for some in [commands, scripts])
+    speed("--steps for one of them", mine, "SymPy script", sympy, 100)
+
+
+def equations() -> None:
+    base = seconds([ERRPROP, *jobs.RATIO.split()])
+    rivals = {"colebrook": "SciPy's Newton", "distance": "NumPy, fixed Gauss nodes"}
+    for name, text in implicit.JOBS.items():
+        command = [ERRPROP, *text.split()]
+        theirs = float(output([sys.executable, implicit.__file__, name, str(10**7)]))
+        ours = max(seconds([*command, "-n", "1e7", "--sampler", s]) for s in ["sobol", "random"])
+        speed(f"1e7 draws: {name}", ours, f"{rivals[name]}, in process", theirs, 10)
+        cost("the same as a one-liner", seconds(command, 0.6), "x/y", base, 5)
+
+
 def python() -> None:
     arrays.compare_all(speed)
 
@@ -360,6 +383,8 @@ def main() -> None:
             tables,
             sums,
             fits,
+            steps,
+            equations,
             library,
             python,
             growth,
