@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(errprop VERSION 0.1.0 LANGUAGES CXX
+project(errprop VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Propagate uncertainties by three methods, and say which to quote")
 
 option(ERRPROP_TESTS "Build the tests" OFF)
