@@ -12,8 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import arrays
-import implicit
 import jobs
+import routines
 import working
 
 BUILD = Path(sys.argv[1])
@@ -357,9 +357,9 @@ def steps() -> None:
 def equations() -> None:
     base = seconds([ERRPROP, *jobs.RATIO.split()])
     rivals = {"colebrook": "SciPy's Newton", "distance": "NumPy, fixed Gauss nodes"}
-    for name, text in implicit.JOBS.items():
+    for name, text in routines.JOBS.items():
         command = [ERRPROP, *text.split()]
-        theirs = float(output([sys.executable, implicit.__file__, name, str(10**7)]))
+        theirs = float(output([sys.executable, routines.__file__, name, str(10**7)]))
         ours = max(seconds([*command, "-n", "1e7", "--sampler", s]) for s in ["sobol", "random"])
         speed(f"1e7 draws: {name}", ours, f"{rivals[name]}, in process", theirs, 10)
         cost("the same as a one-liner", seconds(command, 0.6), "x/y", base, 5)

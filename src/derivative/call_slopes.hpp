@@ -13,8 +13,8 @@ class CallSlopes {
   /// `errors` may be null.
   void evaluate(Arguments<double> arguments, std::size_t n, double* values, double* errors);
 
-  /// In one argument, at the points that were last evaluated. A slope is NaN where the step doesn't
-  /// suit it.
+  /// In one argument, at the points that were last evaluated. A slope is NaN where no step
+  /// suits it.
   void difference(Arguments<double> arguments, std::size_t argument, std::size_t n,
                   const double* values);
 
@@ -24,6 +24,9 @@ class CallSlopes {
   }
 
  private:
+  bool try_step(Arguments<double> arguments, std::size_t argument, std::size_t n,
+                const double* values, double share);
+
   std::unique_ptr<Runner<double>> runner_;
   simd::Rows slopes_;
   simd::Rows stencil_;  ///< four values, and the moved argument

@@ -1,4 +1,4 @@
-"""A root and an integral by SciPy and NumPy. `implicit.py NAME DRAWS` prints its seconds."""
+"""A root and an integral by SciPy and NumPy. `routines.py NAME DRAWS` prints its seconds."""
 
 import sys
 from typing import Any
