@@ -104,6 +104,8 @@ std::optional<Derivatives> PointDifferentiator::by_chain_rule(NodeId output, boo
   const double motion = *differentiator_.at(output, Field::motion);
   if (!is_in_range(value) || !are_in_range_ || std::isnan(motion)) return std::nullopt;
   differentiator_.differentiate(output);
+  const auto is_call = [&](NodeId id) { return differentiator_.graph()[id].op == Op::routine; };
+  if (std::ranges::any_of(differentiator_.reached(), is_call)) return std::nullopt;
   Derivatives found{value, true, std::vector<double>(x_.size()), std::vector<double>(x_.size())};
   differentiator_.scaled_slopes(found.slopes.data(), found.errors.data());
   if (!are_finite(found.slopes) || !are_finite(found.errors)) return std::nullopt;

@@ -143,6 +143,10 @@ TEST(Solve, FindsARootBesideTheEdgeOfItsDomain) {
       1, 1e-5);
 }
 
+TEST(Solve, MayStayPutWhileItsInputsMove) {
+  EXPECT_NEAR(result_of("c*solve(t^3=8*(c>1),t,0,9) c=2±0.1").linear.value().u, 0.2, 1e-9);
+}
+
 TEST(Solve, DrawsKeepToTheStatedBranch) {
   // Below a = 1 the root −√a is in range too.
   const MonteCarlo drawn = result_of("solve(x^2=a,x,-1,9) a=4±2").monte_carlo.value();
