@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include <ranges>
 #include "errprop/limits.hpp"
 #include "implicit/routine.hpp"
 
@@ -73,10 +74,10 @@ Program compile(const Graph& graph, std::size_t inputs, const std::vector<NodeId
       instruction.operands[0] = static_cast<Register>(program.calls.size());
       program.calls.push_back(*node.call);
     }
-    Register* operands =
-        node.call ? program.calls.back().arguments.data() : instruction.operands.data();
-    for (const NodeId operand : node.uses()) {
-      *operands++ = home[operand];
+    const std::span<Register> operands =
+        node.call ? std::span<Register>(program.calls.back().arguments) : instruction.operands;
+    for (const auto [i, operand] : std::views::enumerate(node.uses())) {
+      operands[i] = home[operand];
       if (last_use[operand] == id && home[operand] >= program.leaves) {
         free.push_back(home[operand]);
         last_use[operand] = unused;

@@ -286,7 +286,7 @@ auto PanelSampler<T>::feature_near(std::size_t i, std::size_t j, std::size_t k) 
     return std::nullopt;
   for (std::size_t a = first; a < end; ++a) {
     const T share = at(a) / (at(a) - at(a + 1));
-    if (share > 0 && share < 1)
+    if (share * (1 - share) > 0)
       return Feature{place_of(a, k) + share * (place_of(a + 1, k) - place_of(a, k)), true};
   }
   if (kinds_[i] == Part::growing_factor && (is_end || !is_finite(highest - lowest)))

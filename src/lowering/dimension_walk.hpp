@@ -178,7 +178,8 @@ class DimensionWalk {
   /// A function is walked anew at each call, with its arguments' nodes and units.
   Value called(const Definition& function, Spot spot) {
     const Statement& statement = function.statement;
-    if ((called_terms_ += statement.expression.size()) > limits::called_terms)
+    called_terms_ += statement.expression.size();
+    if (called_terms_ > limits::called_terms)
       throw Error(spot, fmt::format("the job's functions expand to too many terms: the limit is {}",
                                     limits::called_terms));
     return walk_terms(

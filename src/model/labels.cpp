@@ -90,7 +90,7 @@ class Splitter {
   Uncertainty take(std::size_t input, const std::string& label, double kept) {
     Quantity rest = *problem_.inputs[input].quantity;
     const auto found = std::ranges::find(rest.uncertainties, label, &Uncertainty::label);
-    const Uncertainty taken = *found;
+    Uncertainty taken = *found;
     found->factor *= kept;
     if (kept == 0) rest.uncertainties.erase(found);
     problem_.inputs[input].quantity = std::make_shared<const Quantity>(std::move(rest));
@@ -152,7 +152,7 @@ class Splitter {
 }  // namespace
 
 std::string usual_label(std::string_view typed) {
-  const std::string folded = fold_case(typed);
+  std::string folded = fold_case(typed);
   if (folded == "sys" || folded == "syst") return "syst";
   if (folded == "stat") return folded;
   std::string label(typed);

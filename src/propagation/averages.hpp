@@ -25,7 +25,7 @@ void tidy_inputs(Report& report, const std::set<std::string>& merged = {});
 
 /// Change a result, and its copy with more digits if it has one.
 template <typename Change>
-void change_result(Result& result, Change change) {
+void change_result(Result& result, const Change& change) {
   change(result);
   if (!result.centred) return;
   Result centred = *result.centred;

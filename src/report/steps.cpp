@@ -13,7 +13,13 @@
 namespace errprop {
 namespace {
 
-const Notation times{"*", " · ", " \\cdot "};
+/// The factors, with a dot between each two.
+Notation product_of(const std::vector<Notation>& factors) {
+  Notation whole = factors[0];
+  for (const Notation& factor : factors | std::views::drop(1))
+    whole = std::move(whole) + Notation{"*", " · ", " \\cdot "} + factor;
+  return whole;
+}
 
 Notation squared(const Notation& x) { return bracketed(x) + Notation{"^2", "²", "^{2}"}; }
 
@@ -21,8 +27,10 @@ Notation u_of(const Notation& name) { return verbatim("u(") + name + verbatim(")
 
 Notation root_of_sum(const std::vector<Notation>& terms) {
   Notation sum;
-  for (const Notation& term : terms)
-    sum = sum.text.empty() ? term : std::move(sum) + verbatim(" + ") + term;
+  for (const Notation& term : terms) {
+    const Notation sign = verbatim(sum.text.empty() ? "" : " + ");
+    sum = std::move(sum) + sign + term;
+  }
   Notation root = root_of(sum);
   root.text = fmt::format("√[{}]", sum.text);
   return root;
@@ -223,19 +231,19 @@ class StepWriter {
     for (const Term& term : terms_) {
       const Notation& factor = term.derivative->factor;
       formulas.push_back(factor.plain == "1" ? error_of(term) + Notation{"^2", "²", "^{2}"}
-                                             : squared(factor + times + error_of(term)));
-      figures.push_back(squared(figure(std::abs(term.slope), 2) + times + brief(term.u)));
+                                             : squared(product_of({factor, error_of(term)})));
+      figures.push_back(squared(product_of({figure(std::abs(term.slope), 2), brief(term.u)})));
     }
     for_each_pair([&](const Term& a, const Term& b, double r) {
       const auto slope_of = [&](const Term& term) {
         return notation_of_partial(working_.name, term.derivative->input);
       };
-      formulas.push_back(verbatim("2") + times + slope_of(a) + times + slope_of(b) + times +
-                         verbatim("r(") + a.symbol + verbatim(",") + b.symbol + verbatim(")") +
-                         times + error_of(a) + times + error_of(b));
-      figures.push_back(verbatim("2") + times + signed_figure(a.slope) + times +
-                        signed_figure(b.slope) + times + (r < 0 ? bracketed(brief(r)) : brief(r)) +
-                        times + brief(a.u) + times + brief(b.u));
+      const Notation pair = verbatim("r(") + a.symbol + verbatim(",") + b.symbol + verbatim(")");
+      formulas.push_back(
+          product_of({verbatim("2"), slope_of(a), slope_of(b), pair, error_of(a), error_of(b)}));
+      figures.push_back(
+          product_of({verbatim("2"), signed_figure(a.slope), signed_figure(b.slope),
+                      r < 0 ? bracketed(brief(r)) : brief(r), brief(a.u), brief(b.u)}));
     });
     Paragraph lines{{{u_of(working_.name), root_of_sum(formulas)}}};
     if (terms_[0].input == nullptr) return lines;
@@ -250,8 +258,8 @@ class StepWriter {
   [[nodiscard]] Paragraph expansion() const {
     if (!is_expanded_ || !report_.has_values || result_.best.method != Method::linear) return {};
     const Expanded expanded = expanded_of(result_, report_.coverage_factor);
-    return {{{verbatim("U"), verbatim("k") + times + u_of(working_.name),
-              brief(expanded.k) + times + figure(result_.best.u, 1, result_.unit),
+    return {{{verbatim("U"), product_of({verbatim("k"), u_of(working_.name)}),
+              product_of({brief(expanded.k), figure(result_.best.u, 1, result_.unit)}),
               figure(expanded.U, 0, result_.unit)}}};
   }
 

@@ -85,12 +85,11 @@ std::pair<Notation, std::string> row_of(double coefficient, std::vector<Expr> fa
     const Notation next = held(factor, alone, Bond::power);
     const bool is_digits = is_digit(next.latex[0]);
     const bool joins = follows_number && !is_digit(next.text[0]);
-    if (!row.plain.empty()) {
-      row = std::move(row) + Notation{"*", joins ? "" : "·",
-                                      is_digits || is_wide(row) ? " \\cdot "
-                                      : joins                   ? " "
-                                                                : "\\,"};
-    }
+    const Notation sign{"*", joins ? "" : "·",
+                        is_digits || is_wide(row) ? " \\cdot "
+                        : joins                   ? " "
+                                                  : "\\,"};
+    if (!row.plain.empty()) row = std::move(row) + sign;
     row = std::move(row) + next;
     follows_number = rank_of(factor) == 0;
   }
@@ -169,7 +168,7 @@ Notation of_call(const Expr& e) {
   }
   if (e->name == "integral") {
     whole.latex =
-        fmt::format("\\int_{{{}}}^{{{}}} {}\\,\\mathrm{{d}}{}", parts[2].latex, parts[3].latex,
+        fmt::format(R"(\int_{{{}}}^{{{}}} {}\,\mathrm{{d}}{})", parts[2].latex, parts[3].latex,
                     held(e->parts[0], parts[0], Bond::product).latex, parts[1].latex);
   }
   if (e->name == "abs" && !is_wide(arguments))

@@ -114,8 +114,8 @@ Expr SymbolicModel::called(const Definition& function, const std::vector<Expr>& 
   const Statement& statement = function.statement;
   const std::size_t index = formula_of(function, std::string(statement.name));
   if (!writes_out) return call(formulas[index].name, arguments);
-  if ((called_terms_ += statement.expression.size()) > limits::formula_tokens)
-    refuse_long_working();
+  called_terms_ += statement.expression.size();
+  if (called_terms_ > limits::formula_tokens) refuse_long_working();
   return translated(
       function, std::views::zip(statement.parameters, arguments) | std::ranges::to<Bound>(), true);
 }
