@@ -160,7 +160,10 @@ Error RootSolver<T>::fault(Arguments<T> arguments, Spot spot) {
   if (roots.empty() && !search_.leaps.empty())
     return failure(
         fmt::format("the equation has no root {}: at {} = {} it only has a pole or a jump", range,
-                    routine.variable, text_of(search_.leaps[0])),
+                    routine.variable,
+                    text_of(size_of(search_.leaps[0]) < std::numeric_limits<double>::min()
+                                ? 0
+                                : search_.leaps[0])),
         "give other limits");
   if (roots.empty()) return failure("the equation has no root " + range, "give wider limits");
   std::vector<std::string> places;

@@ -133,6 +133,7 @@ TEST(Solve, ListsTheRootsThatItFinds) {
   EXPECT_THAT(refusal("solve(sin(x)=k/2,x,0,100)"), HasSubstr("32 roots"));
   EXPECT_THAT(refusal("solve(x^2=-k,x,-5,5)"), HasSubstr("no root"));
   EXPECT_THAT(refusal("solve(1/(x-k)=0,x,0,3)"), HasSubstr("a pole or a jump"));
+  EXPECT_THAT(refusal("solve(k/x=0,x,-1,2)"), HasSubstr("at x = 0 it only has a pole"));
   EXPECT_THAT(refusal("solve(tan(x)=-k/100,x,1,2)"), HasSubstr("a pole or a jump"));
   EXPECT_THAT(refusal("solve(floor(x)=k/2,x,0,3)"), HasSubstr("a pole or a jump"));
 }
