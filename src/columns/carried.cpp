@@ -39,6 +39,17 @@ struct Carrier {
   }
 };
 
+/// Independent errors whose u rest on one estimate.
+struct OneEstimate {
+  std::shared_ptr<const CorrelatedBlock> block;
+  std::size_t used = 0;
+
+  void add(Quantity& member) {
+    if (used < block->factor.size())
+      std::tie(member.block, member.row_in_block) = std::pair(block, used++);
+  }
+};
+
 class CarriedReader {
  public:
   CarriedReader(const Problem& problem, Source& table, const std::vector<Statement>& pairs,
@@ -179,6 +190,32 @@ class CarriedReader {
                             {add_column(problem_, number_of(carrier, part.column)), source})});
   }
 
+  /// Separate estimates would give the total more dof than each part has. Where it has the same,
+  /// all rest on one, as new readings do on the scatter of their fit.
+  [[nodiscard]] std::optional<double> dof_of_one_estimate(const Carrier& carrier) const {
+    const auto dof_in = [&](std::optional<std::size_t> column) {
+      return column ? table_.samples()[*column].largest : 0;
+    };
+    const double own = dof_in(column_named(table_, carrier.name + "_own_dof"));
+    const bool is_one = own > 0 && dof_in(column_named(table_, carrier.name + "_dof")) == own &&
+                        std::ranges::all_of(carrier.shared, [&](const Contribution& part) {
+                          return dof_in(part.dof) == own;
+                        });
+    return is_one && !find_correlated(given_)[carrier.input] ? std::optional(own) : std::nullopt;
+  }
+
+  /// Its own error then counts as one term in the dof, with those of the other rows and the shared
+  /// ones.
+  void join_estimate(const Carrier& carrier, Quantity& own) {
+    const std::string& first = carrier.shared.at(0).source;
+    if (!estimates_.contains(first)) {
+      const auto estimate = std::make_shared<OneEstimate>(
+          independent_block(carrier.shared.size() + carriers_.size()));
+      for (const Contribution& part : carrier.shared) estimates_.emplace(part.source, estimate);
+    }
+    estimates_.at(first)->add(own);
+  }
+
   /// Its value, with what is left of its total uncertainty.
   NodeId own_part(const Carrier& carrier) {
     if (carrier.shared.empty() && !carrier.is_traced) return graph_.input(carrier.input);
@@ -206,6 +243,10 @@ class CarriedReader {
       total->minus ? total->scaled_to.emplace(number_of(carrier, *carrier.own))
                    : total->plus = number_of(carrier, *carrier.own);
       total->dof = dof_in(column_named(table_, carrier.name + "_own_dof"));
+      if (const auto dof = dof_of_one_estimate(carrier)) {
+        total->dof.value().value = *dof;
+        join_estimate(carrier, quantity);
+      }
     }
     const Number value = quantity.value;
     problem_.inputs[carrier.input].quantity = std::make_shared<const Quantity>(std::move(quantity));
@@ -309,11 +350,10 @@ class CarriedReader {
           "name");
     }
     Quantity source{.uncertainties = {{.plus = {1}, .dof = dof_in(part.dof)}}, .is_common = true};
-    if (part.dof && !members.empty()) {
-      auto& [block, used] = families_[members];
-      if (!block) block = independent_block(members.size());
-      if (used < members.size())
-        std::tie(source.block, source.row_in_block) = std::pair(block, used++);
+    if (estimates_.contains(part.source)) {
+      estimates_.at(part.source)->add(source);
+    } else if (part.dof && !members.empty()) {
+      families_.try_emplace(members, independent_block(members.size())).first->second.add(source);
     }
     return known->second = add_input(problem_, part.source, std::move(source));
   }
@@ -364,9 +404,9 @@ class CarriedReader {
   Problem problem_;
   Graph& graph_ = problem_.graph;
   std::map<std::string, NodeId> shared_;
-  std::map<std::vector<std::string>, std::pair<std::shared_ptr<const CorrelatedBlock>, std::size_t>>
-      families_;
-  std::map<std::string, std::pair<std::size_t, NodeId>> own_;  ///< each with its input
+  std::map<std::vector<std::string>, OneEstimate> families_;       ///< by the members of an axis
+  std::map<std::string, std::shared_ptr<OneEstimate>> estimates_;  ///< by shared error
+  std::map<std::string, std::pair<std::size_t, NodeId>> own_;      ///< each with its input
 };
 
 }  // namespace
