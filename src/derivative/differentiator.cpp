@@ -99,6 +99,7 @@ void Differentiator::run_call(NodeId id, std::size_t n) {
 void Differentiator::load(auto n, NodeId id) {
   const Node& node = (*graph_)[id];
   if (node.op == Op::constant) return fill(n, id, value, node.constant.real.value);
+  if (node.op == Op::variable) return fill(n, id, value, rough);  // outside its routine
   if (node.op == Op::anchor)
     return (void)std::copy_n(at(node.operands[0], value), n, field(id, value));
   std::copy_n(points_.values + node.operands[0] * points_.stride, n, field(id, value));
