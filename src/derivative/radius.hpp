@@ -25,6 +25,7 @@ namespace errprop {
     case Op::sinh:
     case Op::cosh:
     case Op::tanh:
+    case Op::quick_exp:
     case Op::quick_sin:
     case Op::quick_cos: return 1;
     case Op::sqrt:
@@ -36,6 +37,7 @@ namespace errprop {
     case Op::abs:
     case Op::sign:
     case Op::select:
+    case Op::quick_log10:
     case Op::quick_log: return size;
     case Op::divide: return of_b || a == 0 ? std::abs(b) : size;
     case Op::pow:

@@ -109,7 +109,9 @@ double cost_of(const Program& program) {
 
 Program with_fast_functions(Program program) {
   if (program.is_extended) return program;
-  constexpr std::array<std::pair<Op, Op>, 6> stand_ins{{{Op::ln, Op::quick_log},
+  constexpr std::array<std::pair<Op, Op>, 8> stand_ins{{{Op::ln, Op::quick_log},
+                                                        {Op::log10, Op::quick_log10},
+                                                        {Op::exp, Op::quick_exp},
                                                         {Op::log, Op::quick_log},
                                                         {Op::pow, Op::quick_pow},
                                                         {Op::sin, Op::quick_sin},

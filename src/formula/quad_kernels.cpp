@@ -16,7 +16,9 @@ Quad unless_nan(Quad a, Quad b, Quad value) {
 Quad square_root(Quad a) { return quad::sqrt(a); }
 Quad log_twice(Quad a) { return quad::log(2 * size_of(a)); }
 Quad half_exp(Quad a) { return quad::exp(size_of(a)) / 2; }
-Quad power_by_logarithm(Quad a, Quad b, Quad /*log_a*/) { return quad::pow(a, b); }
+Quad quick_log(Quad a) { return quad::log(a); }
+Quad quick_exp(Quad a) { return quad::exp(a); }
+Quad quick_pow(Quad a, Quad b, Quad /*log_a*/) { return quad::pow(a, b); }
 
 /// The library's functions are right to a few units in the last place.
 constexpr double function_roundings = 4;

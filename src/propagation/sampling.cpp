@@ -43,7 +43,7 @@ constexpr int more_bits_if_coarse = 4;
 constexpr std::size_t most_refined = 16;
 constexpr std::uint64_t long_run = 1 << 20;
 
-/// The fast functions are off by some units in the last place, which this many in u hide.
+/// The fast functions are off by up to some hundred roundings, which this many in u hide.
 constexpr double roundings_to_hide = 1e9;
 /// No number of draws could check a linear interval as wide as this, such as that of -k 6.
 constexpr double widest_checked = 1 - 1e-5;

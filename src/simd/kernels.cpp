@@ -3,7 +3,9 @@
 
 #include "simd/kernels.hpp"
 
+#include "simd/quick.hpp"
 #include "simd/sampling.hpp"
+#include "simd/shuffles.hpp"
 #include "simd/vector.hpp"
 
 namespace errprop::simd {
@@ -74,9 +76,15 @@ void interpolate(double* __restrict x, const Cubics& cubics) {
     store(x + i, position - __builtin_convertvector(cell, Doubles));
     store(cells + i, cell * 4);
   }
-  for (std::size_t i = 0; i < block; ++i) {
-    const double* c = table.coefficients + cells[i];
-    x[i] = c[0] + x[i] * (c[1] + x[i] * (c[2] + x[i] * c[3]));
+  // Coefficients are fetched two at a time and then sorted, which beats gathering each.
+  for (std::size_t i = 0; i < block; i += width) {
+    const Doubles t = load(x + i);
+    const auto straight = [&](std::size_t term) {
+      const Doubles even = gather_pairs(table.coefficients + term, cells + i);
+      const Doubles odd = gather_pairs(table.coefficients + term, cells + i + 1);
+      return interleave<0>(even, odd) + t * interleave<1>(even, odd);
+    };
+    store(x + i, straight(0) + t * t * straight(2));
   }
 }
 

@@ -69,13 +69,15 @@
   X(lgamma, 1, number,      curved,  SLEEF(lgamma, u10)(a))                               \
   X(kelvin, 1, alike,       linear,  a)
 
-// Stand-ins that are off by a few more units in the last place; see `with_fast_functions`.
+// Stand-ins that lose up to three digits; see `with_fast_functions`.
 #define ERRPROP_QUICK_FUNCTIONS(X)                                                        \
-  X(quick_log, 1, number, curved, SLEEF(log, u35)(a))                                     \
-  X(quick_pow, 3, power,  curved, power_by_logarithm(a, b, c))                            \
-  X(quick_sin, 1, number, curved, SLEEF(sin, u35)(a))                                     \
-  X(quick_cos, 1, number, curved, SLEEF(cos, u35)(a))                                     \
-  X(quick_tan, 1, number, curved, SLEEF(tan, u35)(a))
+  X(quick_log,   1, number, curved, quick_log(a))                                         \
+  X(quick_log10, 1, number, curved, quick_log(a) * 0.434294481903251827651)               \
+  X(quick_exp,   1, number, curved, quick_exp(a))                                         \
+  X(quick_pow,   3, power,  curved, quick_pow(a, b, c))                                   \
+  X(quick_sin,   1, number, curved, SLEEF(sin, u35)(a))                                   \
+  X(quick_cos,   1, number, curved, SLEEF(cos, u35)(a))                                   \
+  X(quick_tan,   1, number, curved, SLEEF(tan, u35)(a))
 // clang-format on
 
 #define ERRPROP_OPERATIONS(X) ERRPROP_OPERATORS(X) ERRPROP_FUNCTIONS(X) ERRPROP_QUICK_FUNCTIONS(X)

@@ -1,61 +1,72 @@
 #pragma once
 
 // The kernels that turn a position in a sequence into standard normal variates.
-// Only kernels.cpp includes this. The loops are plain, for the compiler to vectorise.
+// Only kernels.cpp includes this.
 
 #include "simd/kernels.hpp"
+#include "simd/normal_table.hpp"
+#include "simd/shuffles.hpp"
 #include "simd/vector.hpp"
 
 namespace errprop::simd {
 
-/// Replace each x by a polynomial's value there.
-template <std::size_t terms>
-static inline void horner(float* x, const float (&coefficients)[terms]) {
-  constexpr std::size_t at_once = 4;  // independent chains, to keep the multipliers busy
-  for (std::size_t i = 0; i < block; i += at_once * float_width) {
-    Floats sums[at_once];
-    for (Floats& sum : sums) sum = coefficients[0] - Floats{};
-#pragma GCC unroll 32
-    for (std::size_t term = 1; term < terms; ++term) {
-      for (std::size_t j = 0; j < at_once; ++j)
-        sums[j] = sums[j] * load<Floats>(x + i + j * float_width) + coefficients[term];
-    }
-    for (std::size_t j = 0; j < at_once; ++j) store(x + i + j * float_width, sums[j]);
+/// `coefficients(term)` gives those of each lane. Its two halves don't wait for each other.
+template <typename Real, typename Coefficients>
+static inline Real polynomial(Real t, Coefficients coefficients) {
+  const Real square = t * t;
+  Real odd = coefficients(0);
+  Real even = coefficients(1);
+#pragma GCC unroll 4
+  for (std::size_t term = 2; term < normal_terms; term += 2) {
+    odd = odd * square + coefficients(term);
+    even = even * square + coefficients(term + 1);
   }
+  return odd * t + even;
 }
 
-/// The normal quantile at (k + ½) / 2³², in single precision: its error, about 1e-7 of the variate,
-/// is far below that of any run. scripts/fit-normal-quantile derives the polynomials.
+/// The normal quantile at (k + ½) / 2³², in single precision: its error, a few times 1e-7, is far
+/// below that of any run.
 static inline void to_normals(float* __restrict z, const std::uint32_t* __restrict k) {
-  static constexpr float log1p_ratio[] = {8.533313083e-02F,  -1.426925821e-01F, 1.497740128e-01F,
-                                          -1.657799290e-01F, 1.995593336e-01F,  -2.500135219e-01F,
-                                          3.333419329e-01F,  -4.999999638e-01F, 9.999999741e-01F};
-  static constexpr float quantile_ratio[] = {
-      2.974839076e-06F,  -1.004153199e-05F, -2.618778926e-05F, 1.290059038e-04F,  2.201266604e-05F,
-      -6.637571034e-04F, 6.753345212e-04F,  1.322383154e-03F,  -3.806920710e-03F, 2.550287143e-03F,
-      5.785406341e-03F,  -1.922345012e-02F, 2.747124459e-02F,  -1.590234663e-02F, -3.241458097e-02F,
-      1.588758067e+00F,  3.506927279e+00F};
-  // The logarithm is written out, since a call for each vector would take as long as all the rest.
-  constexpr std::int32_t root_half = 0x3F3504F3;
-  alignas(64) float fraction[block];
-  alignas(64) float exponent[block];
+  constexpr int float_fraction_bits = 23;
+  constexpr std::int32_t float_one = 0x3F800000;
+  constexpr float below_two = 0x1.fffffep0F;
+  alignas(64) std::int32_t octave[block];
   alignas(64) float t[block];
-  for (std::size_t i = 0; i < block; ++i) {
-    const auto centred = static_cast<std::int32_t>(k[i] ^ 0x80000000U);
-    const auto from_end =
-        static_cast<std::int32_t>(k[i] ^ static_cast<std::uint32_t>(~centred >> 31));
-    const float tails = (static_cast<float>(from_end) + 0.5F) * 0x1p-31F;
-    z[i] = (static_cast<float>(centred) + 0.5F) * 0x1p-31F;
-    const auto w = __builtin_bit_cast(std::int32_t, tails * (2 - tails)) - root_half;
-    exponent[i] = static_cast<float>(w >> 23);
-    t[i] = fraction[i] = __builtin_bit_cast(float, (w & 0x7FFFFF) + root_half) - 1;
+  for (std::size_t i = 0; i < block; i += float_width) {
+    const auto word = load<Ints>(k + i);
+    // Twice the share in the tails, so that the last bits of its exponent are the octave.
+    const Floats twice = __builtin_convertvector(word ^ (word >> 31), Floats) * 0x1p-30F + 0x1p-31F;
+    const auto parts = reinterpret_cast<Ints>(twice < below_two ? twice : below_two);
+    store(octave + i, (parts >> float_fraction_bits) & (octaves - 1));
+    store(t + i,
+          reinterpret_cast<Floats>((parts & ((1 << float_fraction_bits) - 1)) | float_one) - 1.5F);
   }
-  horner(t, log1p_ratio);
-  for (std::size_t i = 0; i < block; ++i) {
-    t[i] = __builtin_sqrtf(2 - exponent[i] * static_cast<float>(log_two) - fraction[i] * t[i]) - 3;
+  const auto find_one = [&](std::size_t i) {
+    const float size =
+        polynomial(t[i], [&](std::size_t term) { return normal_table[term][octave[i]]; });
+    z[i] =
+        __builtin_bit_cast(float, __builtin_bit_cast(std::uint32_t, size) ^ (~k[i] & 0x80000000U));
+  };
+#ifdef __AVX2__
+  // A vector holds the coefficients of the central octaves, and so of nearly all variates.
+  constexpr std::int32_t central = octaves - float_width;
+  alignas(8) LaneBits in_tail[block / float_width];
+  for (std::size_t i = 0; i < block; i += float_width) {
+    const auto places = load<Ints>(octave + i);
+    const Floats size = polynomial(load<Floats>(t + i), [&](std::size_t term) {
+      return pick(load<Floats>(normal_table[term] + central), places);
+    });
+    store(z + i, reinterpret_cast<Ints>(size) ^ (~load<Ints>(k + i) & INT32_MIN));
+    in_tail[i / float_width] = negative_lanes(places - central);
   }
-  horner(t, quantile_ratio);
-  for (std::size_t i = 0; i < block; ++i) z[i] *= t[i];
+  for (std::size_t first = 0; first < block; first += 64) {
+    for (auto rest = load<std::uint64_t>(in_tail + first / float_width); rest != 0;
+         rest &= rest - 1)
+      find_one(first + __builtin_ctzll(rest));
+  }
+#else
+  for (std::size_t i = 0; i < block; ++i) find_one(i);
+#endif
 }
 
 static inline std::uint32_t swap_bits(std::uint32_t k, unsigned by, std::uint32_t mask) {

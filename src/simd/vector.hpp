@@ -1,6 +1,6 @@
 #pragma once
 
-// Vectors of the instruction set that this file is compiled for. Only kernels.cpp includes it.
+// Vectors of the instruction set that this file is compiled for. Only the kernels include it.
 //
 // Everything has internal linkage, and no standard template is used: the linker would keep one
 // copy of a shared inline function, perhaps one that this processor can't run.
@@ -33,6 +33,7 @@ using Doubles [[gnu::vector_size(VECTOR_BYTES)]] = double;
 #endif
 using Longs [[gnu::vector_size(VECTOR_BYTES)]] = std::int64_t;
 using Floats [[gnu::vector_size(VECTOR_BYTES)]] = float;
+using Ints [[gnu::vector_size(VECTOR_BYTES)]] = std::int32_t;
 using HalfInts [[gnu::vector_size(VECTOR_BYTES / 2)]] = std::int32_t;
 
 constexpr std::size_t width = VECTOR_BYTES / sizeof(double);
@@ -78,15 +79,6 @@ static inline Doubles log_twice(Doubles a) { return SLEEF(log, u10)(magnitude(a)
 static inline Doubles half_exp(Doubles a) {
   const Doubles root = SLEEF(exp, u10)(magnitude(a) / 2);
   return root / 2 * root;
-}
-
-/// Several times as quick as pow, and less precise by the size of its logarithm.
-static inline Doubles power_by_logarithm(Doubles a, Doubles b, Doubles log_a) {
-  const Doubles power = SLEEF(exp, u10)(b * log_a);
-  const Longs failed = ~(power <= __DBL_MAX__);
-  std::int64_t any = 0;
-  for (std::size_t i = 0; i < width; ++i) any |= failed[i];
-  return any == 0 ? power : failed ? unless_nan(a, b, SLEEF(pow, u10)(a, b)) : power;
 }
 
 static inline double sum_of(Doubles a) {

@@ -3,6 +3,7 @@
 #include <boost/math/special_functions/erf.hpp>
 #include <numeric>
 
+#include "simd/normal_table.hpp"
 #include "support/jobs.hpp"
 
 namespace errprop::test {
@@ -64,6 +65,8 @@ const std::map<Op, Reference>& references() {
                                              BINARY(equal, a == b),
                                              BINARY(not_equal, a != b),
                                              BINARY(quick_log, std::log(a)),
+                                             BINARY(quick_log10, std::log10(a)),
+                                             BINARY(quick_exp, std::exp(a)),
                                              BINARY(quick_pow, std::pow(a, b)),
                                              BINARY(quick_sin, std::sin(a)),
                                              BINARY(quick_cos, std::cos(a)),
@@ -88,7 +91,7 @@ std::vector<double> operands() {
 
 bool agree(Op op, double got, double wanted) {
   if (!std::isfinite(wanted)) return std::isnan(wanted) ? std::isnan(got) : got == wanted;
-  const double tolerance = op == Op::quick_pow ? 1e-12 : 2e-15;
+  const double tolerance = op == Op::quick_pow ? 2e-11 : op >= Op::quick_log ? 1e-13 : 2e-15;
   return std::abs(got - wanted) <=
          tolerance * std::abs(wanted) + (op == Op::lgamma ? 1e-15 : 1e-307);
 }
@@ -134,10 +137,38 @@ TEST(Kernels, NormalsAreTheQuantilesOfTheirRandomBits) {
         const auto bits =
             static_cast<std::uint32_t>(simd::splitmix(7, (index * block + i) / 2) >> (i % 2 * 32));
         const double exact = std::sqrt(2.0) * boost::math::erf_inv((bits + 0.5) / 0x1p31 - 1);
-        worst = std::max(worst, std::abs(z[i] / exact - 1));
+        worst = std::max(worst, std::abs(z[i] - exact) / std::max(std::abs(exact), 1.0));
       }
     }
-    EXPECT_LT(worst, 6e-7) << set->name;
+    EXPECT_LT(worst, 3e-7) << set->name;
+  }
+}
+
+/// Random bits seldom reach the far ones.
+TEST(Kernels, TheNormalTableHoldsInEveryOctave) {
+  for (int octave = 0; std::cmp_less(octave, simd::octaves); ++octave) {
+    for (const double t : {-0.5, -0.3, 0.0, 0.2, 0.5}) {
+      double z = 0;
+      for (const auto& term : simd::normal_table) z = z * t + term[octave];
+      const double exact = std::sqrt(2.0) * boost::math::erfc_inv(std::ldexp(1.5 + t, octave - 32));
+      EXPECT_NEAR(z, exact, 2e-7 * std::max(exact, 1.0)) << octave << ' ' << t;
+    }
+  }
+}
+
+TEST(Kernels, EachCellHasItsOwnCubic) {
+  std::array<double, 4 * 9> coefficients{};
+  std::ranges::iota(coefficients, 1);
+  for (const simd::Kernels* set : instruction_sets()) {
+    std::array<double, block> x{};
+    for (std::size_t i = 0; i < block; ++i) x[i] = static_cast<double>(i * 37 % block) / 32;
+    const std::array<double, block> z = x;
+    set->interpolate(x.data(), {coefficients.data(), 0, 1, 8});
+    for (std::size_t i = 0; i < block; ++i) {
+      const double c = 4 * std::floor(z[i]);
+      const double t = z[i] - std::floor(z[i]);
+      EXPECT_EQ(x[i], c + 1 + t * (c + 2 + t * (c + 3 + t * (c + 4)))) << set->name;
+    }
   }
 }
 
