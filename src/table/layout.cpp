@@ -226,6 +226,7 @@ class Reading {
   }
 
   static bool read_units(const Line& line, std::vector<Heading>& columns, bool is_under_names) {
+    if (line.numbers > 0 || line.cells.size() != columns.size()) return false;
     const bool has_bare_units = std::ranges::any_of(line.cells, [](const std::string& cell) {
       return name_length(cell) != 0 && try_unit(cell);
     });
@@ -250,8 +251,7 @@ class Reading {
         line.texts > 1 &&
         std::set(line.cells.begin(), line.cells.end()).size() == line.cells.size() &&
         line.texts == line.width && is_under_names;
-    if (line.numbers > 0 || units.size() != columns.size() ||
-        (!are_words && (2 * static_cast<std::size_t>(known) <= line.texts || known == 0)))
+    if (!are_words && (2 * static_cast<std::size_t>(known) <= line.texts || known == 0))
       return false;
     for (std::size_t i = 0; i < units.size(); ++i) {
       if (columns[i].unit.empty()) columns[i].unit = units[i];
