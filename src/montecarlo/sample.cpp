@@ -64,10 +64,11 @@ Sample::Sample(std::span<const Tally> replicates, const Bins& bins)
     const std::int32_t stop =
         std::min(end, tally.first + static_cast<std::int32_t>(tally.counts.size()));
     for (std::int32_t bin = std::max(first_, tally.first); bin < stop; ++bin) {
-      below_[bin - first_ + 1] += static_cast<std::int32_t>(tally.counts[bin - tally.first]);
+      below_[bin - first_ + 1] += tally.counts[bin - tally.first];
     }
   }
   std::partial_sum(below_.begin(), below_.end(), below_.begin());
+  tail_index_ = find_tail_index();
 }
 
 /// The standard error of a sum over the replicates, given how far each is from its expected part.
@@ -104,16 +105,16 @@ Interval Sample::body() const {
   return {value_at(one_sigma_tail * valid_), value_at((1 - one_sigma_tail) * valid_)};
 }
 
-bool Sample::moments_settle() const { return tail_index() <= heavy_index; }
+bool Sample::moments_settle() const { return tail_index_ <= heavy_index; }
 
 bool Sample::are_tails_clear() const {
-  return std::abs(tail_index() - heavy_index) > clear_of_heavy;
+  return std::abs(tail_index_ - heavy_index) > clear_of_heavy;
 }
 
-double Sample::tail_index() const {
+double Sample::find_tail_index() const {
   if (!std::isfinite(variance_)) return infinity;
   const double median = value_at(valid_ / 2);
-  if (body().low == body().high) return 0;  // there is nothing else to quote
+  if (const auto [low, high] = body(); low == high) return 0;  // there is nothing else to quote
   const double farthest = std::max(most_ - median, median - least_) * bins_->binning.inverse_scale;
   if (farthest * farthest >
       std::max(largest_share * valid_, unremarkable_sds * unremarkable_sds) * variance_)
@@ -127,12 +128,11 @@ double Sample::tail_index() const {
     const auto distance = [&](double draws_beyond) {
       return std::abs(value_at(upper ? valid_ - draws_beyond : draws_beyond) - median);
     };
-    const double index = std::log(distance(tail / thinning) / distance(tail)) / std::log(thinning);
-    const bool is_lump =
-        !(distance(tail / thinning / thinning) > least_climb * distance(tail / thinning));
-    const bool matters =
-        tail <= most_in_tail * valid_ &&
-        distance(tail / thinning) * bins_->binning.inverse_scale > tail_sds * std::sqrt(variance_);
+    const double farther = distance(tail / thinning);
+    const double index = std::log(farther / distance(tail)) / std::log(thinning);
+    const bool is_lump = !(distance(tail / thinning / thinning) > least_climb * farther);
+    const bool matters = tail <= most_in_tail * valid_ &&
+                         farther * bins_->binning.inverse_scale > tail_sds * std::sqrt(variance_);
     if (matters && index > 0)
       heaviest = std::max(heaviest, is_lump ? std::min(index, heavy_index) : index);
   }
@@ -140,9 +140,12 @@ double Sample::tail_index() const {
 }
 
 std::size_t Sample::bin_at(double rank) const {
-  return static_cast<std::size_t>(std::lower_bound(below_.begin() + 1, below_.end() - 1, rank) -
-                                  below_.begin()) -
-         1;
+  // A bisection without branches, which no processor could foresee.
+
+  std::size_t bin = 0;
+  for (std::size_t left = below_.size() - 1; left > 1; left -= left / 2)
+    bin += below(bin + left / 2) < rank ? left / 2 : 0;
+  return bin;
 }
 
 Interval Sample::edges(std::size_t bin) const {
@@ -158,14 +161,14 @@ double Sample::value_at(double rank) const {
   if (rank <= 0 || rank >= valid_) return rank <= 0 ? least_ : most_;
   const std::size_t bin = bin_at(rank);
   const auto [low, high] = edges(bin);
-  return low + (high - low) * (rank - below_[bin]) / count_in(bin);
+  return low + (high - low) * (rank - below(bin)) / count_in(bin);
 }
 
 double Sample::rank_of(double x) const {
   if (x <= least_ || x >= most_) return x <= least_ ? 0 : valid_;
   const auto bin = static_cast<std::size_t>(bins_->index(x) - first_);
   const auto [low, high] = edges(bin);
-  return below_[bin] + count_in(bin) * (x >= high ? 1 : x <= low ? 0 : (x - low) / (high - low));
+  return below(bin) + count_in(bin) * (x >= high ? 1 : x <= low ? 0 : (x - low) / (high - low));
 }
 
 Figure Sample::quantile(double p) const {
@@ -174,7 +177,7 @@ Figure Sample::quantile(double p) const {
   if (std::min(rank, valid_ - rank) < fewest_beyond) return {};
   if (replicates_.size() < 2) return {value_at(rank)};
   const std::size_t bin = bin_at(rank);
-  const double inside = (rank - below_[bin]) / count_in(bin);
+  const double inside = (rank - below(bin)) / count_in(bin);
   const double in_rank = error_of_total([&](const Tally& tally, double n) {
     const std::ptrdiff_t size = std::ssize(tally.counts);
     const std::ptrdiff_t at = first_ + static_cast<std::ptrdiff_t>(bin) - tally.first;

@@ -53,9 +53,10 @@ class Sample {
  private:
   /// The central 68%.
   [[nodiscard]] Interval body() const;
-  [[nodiscard]] double tail_index() const;
+  [[nodiscard]] double find_tail_index() const;
   [[nodiscard]] std::size_t bin_at(double rank) const;
-  [[nodiscard]] double count_in(std::size_t bin) const { return below_[bin + 1] - below_[bin]; }
+  [[nodiscard]] double below(std::size_t bin) const { return static_cast<double>(below_[bin]); }
+  [[nodiscard]] double count_in(std::size_t bin) const { return below(bin + 1) - below(bin); }
   [[nodiscard]] Interval edges(std::size_t bin) const;
   [[nodiscard]] double value_at(double rank) const;
   [[nodiscard]] double rank_of(double x) const;
@@ -71,7 +72,8 @@ class Sample {
   double least_ = infinity;
   double most_ = -infinity;
   std::int32_t first_ = 0;
-  std::vector<double> below_;  ///< the draws below each bin, and then all of them
+  double tail_index_ = 0;
+  std::vector<std::int64_t> below_;  ///< the draws below each bin, and then all of them
 };
 
 }  // namespace errprop

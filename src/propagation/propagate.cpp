@@ -72,14 +72,11 @@ void inherit_warnings(std::vector<Warning>& warnings, const Model& model,
   }
 }
 
-/// What the screen sees of each result, unless the draws have shown that all are linear.
+/// What the screen sees of each result.
 std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
-                                const std::vector<Taylor>& expansions, const Sampling& sampling) {
+                                const std::vector<Taylor>& expansions) {
   std::vector<Nonlinearity> probed(expansions.size());
-  const auto holds = [](const Sampling::Outcome& outcome) {
-    return outcome.verdict.method == Method::linear;
-  };
-  if (std::ranges::count_if(sampling.results, holds) == std::ssize(expansions)) return probed;
+
   std::vector<const Tangent*> tangents;
   std::vector<double> resolutions;
   std::vector<double> ends;
@@ -198,11 +195,12 @@ class Propagation {
     const bool is_extended = model_.graph.is_extended;
     if (is_extended) require_digits(model_, joint_, expansions_, options_);
     if (is_extended && is_plainly_linear_row()) options_.method = Method::linear;
-    if (!options_.samples_wanted()) probed_ = probe(model_, joint_, expansions_, sampling_);
+    if (!options_.samples_wanted()) probed_ = probe(model_, joint_, expansions_);
     find_branches();
     if (options_.samples_wanted()) {
       sampling_ = sample_job(model_, joint_, expansions_, branches_, options_, detail_);
-      probed_ = probe(model_, joint_, expansions_, sampling_);
+      probed_ = draws_tell_all() ? std::vector<Nonlinearity>(expansions_.size())
+                                 : probe(model_, joint_, expansions_);
     }
     if (!is_extended && has_blurred_draws()) return std::nullopt;
     Report report = assemble();
@@ -217,6 +215,20 @@ class Propagation {
   /// The linear method alone needs none, unless to explain a warning.
   [[nodiscard]] bool wants_curvature() const {
     return options_.details || options_.method != Method::linear || model_.graph.is_extended;
+  }
+
+  /// Probes only tell why the linear method fails, and where all inputs are normal, it can only be
+  /// for the curvature.
+  [[nodiscard]] bool draws_tell_all() const {
+    const auto holds = [](const Sampling::Outcome& outcome) {
+      return outcome.verdict.method == Method::linear;
+    };
+    const auto is_normal = [](const Input& input) { return departure(input) == 0; };
+    return std::ranges::all_of(sampling_.results, holds) ||
+           (detail_ == Detail::row && model_.conditions.empty() &&
+            std::ranges::all_of(joint_.inputs, is_normal) &&
+            std::ranges::none_of(branches_,
+                                 [](const auto& found) { return found.rare.has_value(); }));
   }
 
   /// Draws in quadruple precision are slow, and a table may need it in every row.
