@@ -19,9 +19,6 @@ constexpr double tolerable_error = 1e-3;
 /// from it.
 constexpr double slow_approach = 4;
 
-/// Beside a value below this, a slope or a curvature might underflow unseen.
-constexpr double smallest_value = 1e-100;
-
 /// A bound on the relative error of one term of a Hessian.
 constexpr double term_error = 1e-10;
 
@@ -61,10 +58,6 @@ double change_of(const Partials& partials) {
 }
 
 }  // namespace
-
-bool is_in_range(double value) {
-  return value == 0 || (std::abs(value) >= smallest_value && std::isfinite(value));
-}
 
 PointDifferentiator::PointDifferentiator(const Graph& graph, std::span<const NodeId> outputs,
                                          const std::vector<double>& x,

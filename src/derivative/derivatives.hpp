@@ -55,6 +55,10 @@ class PointDifferentiator {
 };
 
 /// Whether the chain rule keeps all the digits of a formula with this value.
-bool is_in_range(double value);
+inline bool is_in_range(double value) {
+  // Beside a value below this, a slope or a curvature might underflow unseen.
+  constexpr double smallest_value = 1e-100;
+  return value == 0 || (std::abs(value) >= smallest_value && std::isfinite(value));
+}
 
 }  // namespace errprop

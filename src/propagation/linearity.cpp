@@ -113,7 +113,6 @@ ERRPROP_VECTORISED void Screen::run(const StatedInputs& stated,
     for (std::size_t result = 0; result < results_; ++result) {
       std::fill(sums(result, along), sums(result, unit), 0.0);
       const double* u = tangents[result]->u.data();
-      std::copy_n(u, size, sums(result, linear_u));
       double* __restrict per_unit = sums(result, unit);
       for (std::size_t k = 0; k < size; ++k) per_unit[k] = 1 / (u[k] > 0 ? u[k] : 1);
     }
@@ -128,6 +127,7 @@ ERRPROP_VECTORISED void Screen::run(const StatedInputs& stated,
     probe_axes(size);
     probe_gradients(size);
     probe_diagonals(size);
+    for (std::size_t result = 0; result < results_; ++result) conclude(size, result);
   });
 }
 
@@ -343,20 +343,27 @@ void Screen::probe_diagonals(auto size) {
   evaluate(size, diagonal_probes_, place, use);
 }
 
-Nonlinearity Screen::of(std::size_t result, std::size_t point) const {
-  const auto sum = [&](Sum which) { return sums_[result * sum_count + which][point]; };
-  // Where one input alone moves, the probes along the gradient have seen all that there is.
-  const bool has_several = scratch_[moving][point] > 1;
-  const auto across = [&](Sum which) { return has_several ? sum(which) : 0; };
-  const double off = sum(along) + std::abs(across(mean) - across(mean_along)) + across(cubic);
-  const double largest = std::max({off, across(mixed), across(steepest)});
-  const double u = sum(linear_u);
-  const bool may_hide_peak = scratch_[swing][point] != 0;
-  const double miss = may_hide_peak || !(largest < infinity) || (u == 0 && largest > 0)
-                          ? infinity
-                          : off + widening * (across(variance) + across(mixed) * across(mixed));
-  const double size = u > 0 ? u : 1;
-  return {miss, z95 * largest * size, sum(spread) * size, sum(invalid) != 0};
+void Screen::conclude(auto size, std::size_t result) {
+  std::array<double*, sum_count> sum{};
+  for (std::size_t i = 0; i < sum_count; ++i) sum[i] = sums(result, static_cast<Sum>(i));
+  const double* us = tangents_[result]->u.data();
+  const double* movers = scratch_[moving];
+  const double* may_hide_peak = scratch_[swing];
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0, end = size; k < end; ++k) {
+    // Where one input alone moves, the probes along the gradient have seen all that there is.
+    const auto across = [has_several = movers[k] > 1](double x) { return has_several ? x : 0; };
+    const double off =
+        sum[along][k] + across(std::abs(sum[mean][k] - sum[mean_along][k]) + sum[cubic][k]);
+    const double mix = sum[mixed][k];
+    const double largest = std::max(off, across(std::max(mix, sum[steepest][k])));
+    const double found = off + widening * across(sum[variance][k] + mix * mix);
+    const double u = us[k];
+    const double most = u == 0 ? 0 : std::numeric_limits<double>::max();
+    sum[miss][k] = (largest <= most ? found : infinity) + (may_hide_peak[k] != 0 ? infinity : 0);
+    sum[bend][k] = z95 * largest * (u > 0 ? u : 1);
+    sum[spread][k] *= u > 0 ? u : 1;
+  }
 }
 
 }  // namespace errprop

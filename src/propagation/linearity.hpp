@@ -69,7 +69,10 @@ class Screen {
   void run(const StatedInputs& stated, std::span<const Tangent* const> tangents,
            std::span<const double> resolutions = {});
 
-  [[nodiscard]] Nonlinearity of(std::size_t result, std::size_t point) const;
+  [[nodiscard]] Nonlinearity of(std::size_t result, std::size_t point) const {
+    const auto sum = [&](Sum which) { return sums_[result * sum_count + which][point]; };
+    return {sum(miss), sum(bend), sum(spread), sum(invalid) != 0};
+  }
 
  private:
   /// For each result, in units of its u, an array over the points.
@@ -84,7 +87,8 @@ class Screen {
     spread,
     invalid,
     unit,
-    linear_u,
+    miss,
+    bend,
     sum_count
   };
 
@@ -111,6 +115,7 @@ class Screen {
   void probe_axes(auto size);
   void probe_gradients(auto size);
   void probe_diagonals(auto size);
+  void conclude(auto size, std::size_t result);
 
   double* sums(std::size_t result, Sum sum) { return sums_[result * sum_count + sum]; }
 

@@ -48,9 +48,16 @@ ERRPROP_VECTORISED void Tangent::combine(const StatedInputs& stated) {
   for (std::size_t at = 0; at < gradient.size(); at += width) {
     for (std::size_t k = 0; k < size; ++k) length[k] += gradient[at + k] * gradient[at + k];
   }
-  for (std::size_t k = 0; k < size; ++k) length[k] = std::sqrt(length[k]);
+  const auto is_safe = [](double x) {
+    return std::min(x - safe_lengths.low, safe_lengths.high - x) > 0;
+  };
+  std::size_t safe = 0;
   for (std::size_t k = 0; k < size; ++k) {
-    if (length[k] > safe_lengths.low && length[k] < safe_lengths.high) continue;
+    length[k] = std::sqrt(length[k]);
+    safe += is_safe(length[k]) ? 1 : 0;
+  }
+  for (std::size_t k = 0; safe < size && k < size; ++k) {
+    if (is_safe(length[k])) continue;
     length[k] = 0;
     for (std::size_t at = k; at < gradient.size(); at += width)
       length[k] = gradient[at] == 0 ? length[k] : std::hypot(length[k], gradient[at]);

@@ -108,6 +108,7 @@ class RowEngine::Output {
     errors_.resize(width);
     shape_.resize(width);
     is_precise_.resize(width);
+    is_plain_.resize(width);
   }
 
   void answer(const ColumnBlock& block, ResultColumn& column) {
@@ -117,9 +118,13 @@ class RowEngine::Output {
     for (std::size_t first = 0; first < block.size;) {
       const std::size_t size = inputs_.load(block, first);
       if (screen_) run_linear_method();
+      RowResult* rows = &column.rows[first];
       for (std::size_t k = 0; k < size; ++k) {
-        if (!screen_ || !answer_linearly(k, column.rows[first + k]))
+        if (screen_ && is_plain_[k] != 0) {
+          rows[k] = linear_result(k);
+        } else if (!screen_ || !answer_linearly(k, rows[k])) {
           answer_in_full(k, first + k, column);
+        }
       }
       first += size;
     }
@@ -147,6 +152,7 @@ class RowEngine::Output {
     std::fill_n(shape_.begin(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
     judge_precision(stated.size);
+    find_plain_rows(stated.size);
   }
 
   /// They have none in an exact input.
@@ -219,11 +225,32 @@ class RowEngine::Output {
     }
   }
 
-  /// False where the row needs more than that.
-  bool answer_linearly(std::size_t k, RowResult& row) const {
-    const double value = tangent_.value[k];
+  /// Most rows leave nothing to weigh, and are told apart on vectors.
+  ERRPROP_VECTORISED void find_plain_rows(std::size_t size) {
+    double* __restrict is_plain = is_plain_.data();
+    ERRPROP_INDEPENDENT
+    for (std::size_t k = 0; k < size; ++k) {
+      const Nonlinearity probed = screen_->of(0, k);
+
+      is_plain[k] = all_hold(is_precise_[k] != 0, is_in_range(tangent_.value[k]),
+                             probed.miss <= surely_linear, !probed.leaves_domain, shape_[k] == 0,
+                             inputs_.interval_end(k) <= z95)
+                        ? 1
+                        : 0;
+    }
+    for (std::size_t k = 0; branch_screen_ && k < size; ++k)
+      is_plain[k] = branch_screen_->may_branch(k) ? 0 : is_plain[k];
+  }
+
+  [[nodiscard]] RowResult linear_result(std::size_t k) const {
     const double u = tangent_.u[k];
-    if (is_precise_[k] == 0 || !is_in_range(value)) return false;
+    return {tangent_.value[k], u, u, u, Method::linear, true};
+  }
+
+  /// False where the row needs more than the linear method.
+  bool answer_linearly(std::size_t k, RowResult& row) const {
+    const double u = tangent_.u[k];
+    if (is_precise_[k] == 0 || !is_in_range(tangent_.value[k])) return false;
 
     const Nonlinearity probed = screen_->of(0, k);
     const double shape_miss = shape_[k] == 0 ? 0 : shape_[k] / (2 * u);
@@ -235,7 +262,7 @@ class RowEngine::Output {
     if (branch_screen_ && branch_screen_->may_branch(k) &&
         (options_.method != Method::linear || probed.is_plain()))
       return false;
-    row = {value, u, u, u, Method::linear, true};
+    row = linear_result(k);
     if (options_.method != Method::linear)
       return !probed.leaves_domain && probed.miss + shape_miss <= surely_linear;
     if (probed.is_plain() && shape_miss == 0) return true;
@@ -273,6 +300,7 @@ class RowEngine::Output {
   std::vector<double> errors_;  ///< of the slopes in each row
   std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out
   std::vector<double> is_precise_;
+  std::vector<double> is_plain_;
 };
 
 RowEngine::RowEngine(const RowJob& job, std::size_t most_rows)
