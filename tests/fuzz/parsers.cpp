@@ -39,34 +39,53 @@ void run_lines(std::string_view text, const Options& options, bool answers) {
   }
 }
 
+void ignore(std::string_view, std::size_t, double) {}
+
+void run_on_file(char mode, std::string_view line, const TableFile& file, const Options& options) {
+  const std::vector<std::string> words = statements_of_line(line, {});
+  const auto supplied = [&](const Sources& sources) {
+    render(Job(words, options, sources).evaluate());
+  };
+  switch (mode) {
+    case 't':
+    case 'l': return (void)Job(words, options).rows(file, {ignore});
+    case 'f': return render(Job(words, options).fit(file));
+    case 's': return render(Job(words, options).reduce(file));
+    case 'g':
+    case 'h': return (void)Job(words, options).groups(file, {{"g"}, mode == 'h'}, {ignore});
+    case 'k': return (void)Job(words, options, {.calibration = file}).rows(file, {ignore});
+    case 'r': return supplied({.readings = file});
+    case 'd': return supplied({.draws = file});
+    case 'c': return supplied({.covariance = file});
+    default: return supplied({.saved = {file.path}});
+  }
+}
+
 }  // namespace
 
 void exercise(const std::string& bytes) {
   if (bytes.empty()) return;
+  const char mode = bytes[0];
   const std::string_view text = std::string_view(bytes).substr(1);
   const std::string_view job = text.substr(0, text.find('\n'));
-  const std::string_view table = text.substr(std::min(job.size() + 1, text.size()));
-  const bool has_working = bytes[0] == 'w';
-  const Options options{
-      .method = bytes[0] == 'l' || has_working ? Method::linear : Method::automatic,
-      .budget = has_working,
-      .steps = has_working,
-      .target = has_working ? std::optional(Target{0.01, true}) : std::nullopt,
-      .density = true,
-      .samples = 1024,
-      .threads = 1};
+  const std::string_view file = text.substr(std::min(job.size() + 1, text.size()));
+  const bool has_working = mode == 'w';
+  const Options options{.method = mode == 'l' || has_working ? Method::linear : Method::automatic,
+                        .budget = has_working || mode == 'l',
+                        .steps = has_working,
+                        .target = has_working ? std::optional(Target{0.01, true}) : std::nullopt,
+                        .density = true,
+                        .samples = 1024,
+                        .threads = 1};
 
   try {
-    if (bytes[0] == 'u') {
+    if (mode == 'u') {
       const std::string typed = as_typed(text);
       (void)parse_unit({typed, typed});
-    } else if (bytes[0] == 't' || bytes[0] == 'l') {
-      Job({std::string(job)}, options)
-          .rows(TableFile{file_holding(table)}, {[](std::string_view, std::size_t, double) {}});
-    } else if (bytes[0] == 'f') {
-      render(Job(statements_of_line(job, {}), options).fit(TableFile{file_holding(table)}));
+    } else if ("tlfsghkrdcj"sv.contains(mode)) {
+      run_on_file(mode, job, {file_holding(file)}, options);
     } else {
-      run_lines(text, options, bytes[0] == 'b' || has_working);
+      run_lines(text, options, mode == 'b' || has_working);
     }
   } catch (const Error& error) {
     (void)Printer{}.print(error);
