@@ -49,7 +49,7 @@ class QuantityParser {
       }
     }
     settle_units();
-    refuse_unit_as_label();
+    refuse_unit_as_label(quantity_);
     return std::move(quantity_);
   }
 
@@ -303,16 +303,6 @@ class QuantityParser {
     return true;
   }
 
-  /// `9.8±0.1 (N)` is more likely a unit as a table's header has it.
-  void refuse_unit_as_label() const {
-    const std::vector<Uncertainty>& all = quantity_.uncertainties;
-    if (all.size() != 1 || !quantity_.unit.text.empty() || all[0].label.empty() ||
-        !try_unit(all[0].label))
-      return;
-    cursor_.fail(quantity_.spot.part, fmt::format("({}) could be a unit, or a label", all[0].label),
-                 "write a unit without parentheses; for a label, choose another word");
-  }
-
   void add(Uncertainty uncertainty) {
     quantity_.uncertainties.push_back(std::move(uncertainty));
     own_units_.emplace_back();
@@ -361,19 +351,13 @@ class QuantityParser {
       const Unit& own = *own_units_[i];
       Uncertainty& uncertainty = quantity_.uncertainties[i];
       if (is_relative(own) && is_relative(unit)) {
-        const double u = uncertainty.plus.value;
-        const double value = quantity_.value.value;
         const Spot spot{
             cursor_.text,
             value_ && !last_size_.empty()
                 ? spanning(value_->text,
                            last_size_.substr(0, last_size_.find(own.text) + own.text.size()))
                 : all};
-        throw refusal(
-            spot, "this uncertainty could be relative, or in percentage points",
-            {replacing(spot, fmt::format("({}±{}){}", value, u, unit.text), "for points"),
-             replacing(spot, fmt::format("{:.15g}±{}{}", value * unit.factor, u, own.text),
-                       "for a share of the value")});
+        refuse_share_or_points(spot, quantity_, uncertainty.plus.value, own);
       }
       if (!has_own && !is_relative(own) && own.text != unit.text) {
         cursor_.fail(all, "these uncertainties have different units, and the value has none",

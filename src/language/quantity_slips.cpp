@@ -99,4 +99,22 @@ void refuse_digits(Spot formula, const std::optional<Numeral>& value) {
   }
 }
 
+void refuse_share_or_points(Spot spot, const Quantity& quantity, double u, const Unit& own) {
+  const double value = quantity.value.value;
+  throw refusal(
+      spot, "this uncertainty could be relative, or in percentage points",
+      {replacing(spot, fmt::format("({}±{}){}", value, u, quantity.unit.text), "for points"),
+       replacing(spot, fmt::format("{:.15g}±{}{}", value * quantity.unit.factor, u, own.text),
+                 "for a share of the value")});
+}
+
+void refuse_unit_as_label(const Quantity& quantity) {
+  const std::vector<Uncertainty>& all = quantity.uncertainties;
+  if (all.size() != 1 || !quantity.unit.text.empty() || all[0].label.empty() ||
+      !try_unit(all[0].label))
+    return;
+  throw Error(quantity.spot, fmt::format("({}) could be a unit, or a label", all[0].label),
+              "write a unit without parentheses; for a label, choose another word");
+}
+
 }  // namespace errprop
