@@ -162,13 +162,7 @@ void PanelSampler<T>::find_unrest() {
     T* __restrict own = part_unrests_[i];
     ERRPROP_INDEPENDENT
     for (std::size_t k = 0; k < n; ++k) {
-      T lowest = parts[k];
-      T highest = lowest;
-#pragma GCC unroll 17
-      for (std::size_t j = 1; j < samples; ++j) {
-        lowest = std::min(lowest, parts[j * simd::block + k]);
-        highest = std::max(highest, parts[j * simd::block + k]);
-      }
+      const auto [lowest, highest] = range_of_samples<samples>(parts + k);
       own[k] = is_calm_between(lowest, highest, reach) ? 0 : 1;
       unrests[k] += own[k];
       gaps[k] += 0 * (highest - lowest);

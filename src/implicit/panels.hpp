@@ -16,6 +16,19 @@ namespace errprop {
 /// How far a part may move between nearby samples, on top of its own size.
 constexpr double reach_of(Routine::Part part) { return part == Routine::Part::exponent ? 4 : 0; }
 
+/// The lowest and highest of `count` samples of one point, which lie a block apart.
+template <std::size_t count, typename T>
+std::pair<T, T> range_of_samples(const T* first) {
+  T lowest = *first;
+  T highest = lowest;
+#pragma GCC unroll 17
+  for (std::size_t j = 1; j < count; ++j) {
+    lowest = std::min(lowest, first[j * simd::block]);
+    highest = std::max(highest, first[j * simd::block]);
+  }
+  return {lowest, highest};
+}
+
 /// Whether a part that keeps between these across a panel comes near zero nowhere in it.
 template <typename T>
 bool is_calm_between(T lowest, T highest, T reach) {

@@ -72,13 +72,7 @@ ERRPROP_VECTORISED void ShortRule<T>::run(Arguments<T> arguments, std::size_t n,
     const T* part = samples_[(i + 1) * count];
     ERRPROP_INDEPENDENT
     for (std::size_t k = 0; k < n; ++k) {
-      T lowest = part[k];
-      T highest = lowest;
-#pragma GCC unroll 9
-      for (std::size_t j = 1; j < count; ++j) {
-        lowest = std::min(lowest, part[j * simd::block + k]);
-        highest = std::max(highest, part[j * simd::block + k]);
-      }
+      const auto [lowest, highest] = range_of_samples<count>(part + k);
       roughness[k] = is_calm_between(lowest, highest, reach) ? roughness[k] : endless<T>;
     }
   }
