@@ -2,27 +2,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <ranges>
+#include "columns/contributions.hpp"
 #include "columns/spellings.hpp"
 #include "model/joint.hpp"
 #include "model/shared.hpp"
 
 namespace errprop {
 namespace {
-
-std::optional<std::size_t> column_named(const Source& table, const std::string& name) {
-  const auto found = std::ranges::find(table.headings(), name, &Heading::name);
-  return found == table.headings().end()
-             ? std::nullopt
-             : std::optional<std::size_t>(found - table.headings().begin());
-}
-
-/// By the order of its columns, which a catalogue's flux_flag doesn't share.
-bool is_written_by_errprop(const Source& table, std::size_t column) {
-  const std::string& z = table.headings()[column].name;
-  const std::size_t flag = column + (column_named(table, z + "_err_minus") == column + 2 ? 4 : 2);
-  return column_named(table, z + "_err") == column + 1 &&
-         column_named(table, z + "_flag") == flag && table.samples()[flag].numbers == 0;
-}
 
 /// An input whose value is a column that isn't exact.
 struct Carrier {
@@ -190,30 +176,43 @@ class CarriedReader {
                             {add_column(problem_, number_of(carrier, part.column)), source})});
   }
 
-  /// Separate estimates would give the total more dof than each part has. Where it has the same,
-  /// all rest on one, as new readings do on the scatter of their fit.
-  [[nodiscard]] std::optional<double> dof_of_one_estimate(const Carrier& carrier) const {
-    const auto dof_in = [&](std::optional<std::size_t> column) {
-      return column ? table_.samples()[*column].largest : 0;
-    };
-    const double own = dof_in(column_named(table_, carrier.name + "_own_dof"));
-    const bool is_one = own > 0 && dof_in(column_named(table_, carrier.name + "_dof")) == own &&
-                        std::ranges::all_of(carrier.shared, [&](const Contribution& part) {
-                          return dof_in(part.dof) == own;
-                        });
-    return is_one && !find_correlated(given_)[carrier.input] ? std::optional(own) : std::nullopt;
+  /// Its own error then counts as one term in the dof, with those of the other rows and the shared
+  /// ones that have these dof.
+  void join_estimate(const Carrier& carrier, double dof, Quantity& own) {
+    std::shared_ptr<OneEstimate> estimate;
+    for (const Contribution& part : carrier.shared) {
+      if (first_dof(table_, part.dof) != dof) continue;
+      if (!estimate)
+        estimate = std::make_shared<OneEstimate>(
+            independent_block(carrier.shared.size() + carriers_.size()));
+      estimate = estimates_.try_emplace(part.source, estimate).first->second;
+    }
+    estimate->add(own);
   }
 
-  /// Its own error then counts as one term in the dof, with those of the other rows and the shared
-  /// ones.
-  void join_estimate(const Carrier& carrier, Quantity& own) {
-    const std::string& first = carrier.shared.at(0).source;
-    if (!estimates_.contains(first)) {
-      const auto estimate = std::make_shared<OneEstimate>(
-          independent_block(carrier.shared.size() + carriers_.size()));
-      for (const Contribution& part : carrier.shared) estimates_.emplace(part.source, estimate);
-    }
-    estimates_.at(first)->add(own);
+  /// Where only a part of its own error rests on that estimate. If the rest is known well, the part
+  /// follows from Welch–Satterthwaite: part⁴/dof = own⁴/own_dof. Else this overstates the part.
+  NodeId split_own(const Carrier& carrier, double dof) {
+    Quantity scatter{.value = table_.number_in(carrier.own.value()),
+                     .uncertainties = {{.plus = {1}, .dof = Number{dof}}},
+                     .is_stand_in = true};
+    join_estimate(carrier, dof, scatter);
+    const std::size_t stand_in = problem_.inputs.size();
+    add_input(problem_, carrier.name + "_fit", std::move(scatter));
+    const NodeId one = graph_.constant({1});
+    const NodeId own_dof = add_column(
+        problem_, table_.number_in(column_named(table_, carrier.name + "_own_dof").value()));
+    const NodeId ratio = graph_.apply(Op::divide, {graph_.constant({dof}), own_dof});
+    const NodeId share = graph_.apply(Op::sqrt, {graph_.apply(Op::min, {ratio, one})});
+    const auto part = [&](NodeId variance, std::size_t input) {
+      return graph_.apply(Op::multiply,
+                          {graph_.apply(Op::sqrt, {variance}), standardised(problem_, input)});
+    };
+    const NodeId unit_error = graph_.apply(
+        Op::add,
+        {part(share, stand_in), part(graph_.apply(Op::subtract, {one, share}), carrier.input)});
+    return graph_.apply(Op::multiply,
+                        {add_column(problem_, number_of(carrier, *carrier.own)), unit_error});
   }
 
   /// Its value, with what is left of its total uncertainty.
@@ -236,16 +235,23 @@ class CarriedReader {
           fmt::format("{} has parts, so {} must be a standard uncertainty in the unit of {}",
                       carrier.name, table_.column_in(total->plus.slot).name, carrier.name),
           "convert it, and the parts too");
-    const bool lacks_own = total != all.end() && !carrier.own && !carrier.is_traced;
+    std::optional<NodeId> own;
+    if (total != all.end() && !carrier.own && !carrier.is_traced) own = rest_of_total(carrier);
     if (total != all.end() && carrier.is_traced) {
       all.erase(total);
     } else if (total != all.end() && carrier.own) {
       total->minus ? total->scaled_to.emplace(number_of(carrier, *carrier.own))
                    : total->plus = number_of(carrier, *carrier.own);
       total->dof = dof_in(column_named(table_, carrier.name + "_own_dof"));
-      if (const auto dof = dof_of_one_estimate(carrier)) {
-        total->dof.value().value = *dof;
-        join_estimate(carrier, quantity);
+      const auto dof = find_correlated(given_)[carrier.input]
+                           ? std::nullopt
+                           : dof_of_one_estimate(table_, carrier.name, carrier.shared);
+      if (dof && dof->is_whole) {
+        total->dof.value().value = dof->value;
+        join_estimate(carrier, dof->value, quantity);
+      } else if (dof) {
+        total->dof.reset();
+        own = split_own(carrier, dof->value);
       }
     }
     const Number value = quantity.value;
@@ -260,7 +266,12 @@ class CarriedReader {
                        carrier.name),
            Severity::warning});
     }
-    if (!lacks_own) return graph_.input(carrier.input);
+    return own ? graph_.apply(Op::add, {add_column(problem_, value), *own})
+               : graph_.input(carrier.input);
+  }
+
+  /// The own error, where no column gives it.
+  NodeId rest_of_total(const Carrier& carrier) {
     const auto square = [&](std::size_t column) {
       const NodeId node = add_column(problem_, number_of(carrier, column));
       return graph_.apply(Op::multiply, {node, node});
@@ -269,9 +280,8 @@ class CarriedReader {
         square(column_named(table_, carrier.name + "_err").value_or(carrier.column + 1));
     for (const Contribution& part : carrier.shared)
       variance = graph_.apply(Op::subtract, {variance, square(part.column)});
-    const NodeId own = graph_.apply(
+    return graph_.apply(
         Op::multiply, {graph_.apply(Op::sqrt, {variance}), standardised(problem_, carrier.input)});
-    return graph_.apply(Op::add, {add_column(problem_, value), own});
   }
 
   [[nodiscard]] std::string described(const Carrier& carrier) const {
@@ -285,32 +295,6 @@ class CarriedReader {
           fmt::format("shares the error of {} with the other rows", sources(carrier.shared)));
     if (carrier.is_traced) phrases.push_back("came from " + sources(carrier.from));
     return fmt::format("{} {}", name_of(carrier), listed(phrases));
-  }
-
-  /// That of typed inputs: the one itself, or an axis of the correlated ones.
-  NodeId typed_axis(std::size_t axis) {
-    std::vector<bool> is_shared(given_.inputs.size());
-    std::fill_n(is_shared.begin(), given_.shared_inputs, true);
-    Problem typed{.inputs = given_.inputs, .correlations = given_.correlations};
-    std::erase_if(typed.correlations,
-                  [](const Problem::Correlation& pair) { return pair.r.is_column(); });
-    for (const Cluster& cluster : find_clusters(typed, is_shared, {})) {
-      const std::size_t n = cluster.inputs.size();
-      std::vector<NodeId> axes;
-      for (std::size_t i = 0; i < n && std::ranges::contains(cluster.inputs, axis); ++i) {
-        NodeId rest = standardised(problem_, cluster.inputs[i]);
-        for (std::size_t j = 0; j < i; ++j)
-          rest = graph_.apply(
-              Op::subtract,
-              {rest, graph_.apply(Op::multiply,
-                                  {graph_.constant({cluster.factor[i * n + j]}), axes[j]})});
-        const double diagonal = cluster.factor[i * n + i];
-        axes.push_back(
-            graph_.apply(Op::multiply, {rest, graph_.constant({diagonal > 0 ? 1 / diagonal : 0})}));
-        if (cluster.inputs[i] == axis) return axes.back();
-      }
-    }
-    return standardised(problem_, axis);
   }
 
   NodeId shared_source(const Contribution& part) {
@@ -328,7 +312,7 @@ class CarriedReader {
       std::erase_if(problem_.unused_inputs, [&](const std::string& name) {
         return name == part.source || std::ranges::contains(members, name);
       });
-      return known->second = typed_axis(typed - axes.begin());
+      return known->second = typed_axis(given_, problem_, typed - axes.begin());
     }
     for (const auto& [name, quantity] : std::span(given_.inputs).first(given_.shared_inputs)) {
       const auto is_source = [&](const std::string& other) {
@@ -410,25 +394,6 @@ class CarriedReader {
 };
 
 }  // namespace
-
-std::vector<Contribution> contributions_to(const Source& table, std::size_t column,
-                                           std::string_view infix) {
-  const std::string prefix = fmt::format("{}{}", table.headings()[column].name, infix);
-  std::vector<Contribution> found;
-  for (std::size_t i = 0; i < table.headings().size(); ++i) {
-    const std::string& name = table.headings()[i].name;
-    if (!name.starts_with(prefix) || table.samples()[i].is_text()) continue;
-    const bool is_dof =
-        name.ends_with("_dof") && column_named(table, name.substr(0, name.size() - 4));
-    // v_from_fit with v_from_fit_err is a quantity of its own.
-    const bool is_quantity =
-        column_named(table, name + "_err") ||
-        (name.ends_with("_err") && column_named(table, name.substr(0, name.size() - 4)));
-    if (!is_dof && !is_quantity && (infix != "_from_" || is_written_by_errprop(table, column)))
-      found.push_back({name.substr(prefix.size()), i, column_named(table, name + "_dof")});
-  }
-  return found;
-}
 
 Problem with_carried_errors(const Problem& problem, Source& table,
                             const std::vector<Statement>& pairs, bool traces_all,

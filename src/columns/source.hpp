@@ -17,6 +17,7 @@ struct ColumnSample {
   std::size_t texts = 0;
   std::size_t quantities = 0;  ///< cells such as 10±1
   double largest = 0;          ///< in size
+  double first = undefined;    ///< of the numbers
 
   [[nodiscard]] bool is_text() const { return texts > numbers + quantities; }
 };

@@ -81,4 +81,30 @@ std::shared_ptr<const CorrelatedBlock> independent_block(std::size_t count) {
   return std::make_shared<const CorrelatedBlock>(std::move(factor));
 }
 
+NodeId typed_axis(const Problem& given, Problem& problem, std::size_t axis) {
+  Graph& graph = problem.graph;
+  std::vector<bool> is_shared(given.inputs.size());
+  std::fill_n(is_shared.begin(), given.shared_inputs, true);
+  Problem typed{.inputs = given.inputs, .correlations = given.correlations};
+  std::erase_if(typed.correlations,
+                [](const Problem::Correlation& pair) { return pair.r.is_column(); });
+  for (const Cluster& cluster : find_clusters(typed, is_shared, {})) {
+    const std::size_t n = cluster.inputs.size();
+    std::vector<NodeId> axes;
+    for (std::size_t i = 0; i < n && std::ranges::contains(cluster.inputs, axis); ++i) {
+      NodeId rest = standardised(problem, cluster.inputs[i]);
+      for (std::size_t j = 0; j < i; ++j)
+        rest = graph.apply(
+            Op::subtract,
+            {rest,
+             graph.apply(Op::multiply, {graph.constant({cluster.factor[i * n + j]}), axes[j]})});
+      const double diagonal = cluster.factor[i * n + i];
+      axes.push_back(
+          graph.apply(Op::multiply, {rest, graph.constant({diagonal > 0 ? 1 / diagonal : 0})}));
+      if (cluster.inputs[i] == axis) return axes.back();
+    }
+  }
+  return standardised(problem, axis);
+}
+
 }  // namespace errprop

@@ -30,7 +30,10 @@ void add_cell(ColumnSample& sample, std::string_view cell) {
   const auto [kind, value] = cell_number(cell);
   if (kind == CellNumber::Kind::missing) return;
   sample.largest = std::max(sample.largest, std::abs(value));
-  if (kind != CellNumber::Kind::text) return (void)++sample.numbers;
+  if (kind != CellNumber::Kind::text) {
+    if (sample.numbers++ == 0) sample.first = value;
+    return;
+  }
   const std::string text = cell_text(cell);
   if (text.ends_with('%') || text.starts_with('<') || text.starts_with('>')) {
     if (!text.contains("±")) return (void)++sample.numbers;
