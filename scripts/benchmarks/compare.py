@@ -165,6 +165,8 @@ def many_inputs() -> None:
 
 
 def draws() -> None:
+    has_avx512 = "avx512dq" in Path("/proc/cpuinfo").read_text()
+    goal = 30 if has_avx512 and "ERRPROP_SIMD" not in os.environ else 15
     for name, text in (jobs.DRAWS | jobs.GUM).items():
         job = text.split()
         numpy = float(output(rival("numpy_draws", 10**7, *job)))
@@ -173,7 +175,7 @@ def draws() -> None:
             for s in ["sobol", "random"]
         }
         slower = max(ours.values())
-        speed(f"1e7 draws: {name}", slower, "NumPy, in process", numpy, 10)
+        speed(f"1e7 draws: {name}", slower, "NumPy, in process", numpy, goal)
         if CONDA_PYTHON and name in jobs.DRAWS:
             numba = float(output(rival("numba_draws", 10**7, *job, python=CONDA_PYTHON)))
             speed("the same", slower, "Numba, compiled, in process", numba, 10)
@@ -202,7 +204,7 @@ def batches() -> None:
     short, long = ([ERRPROP, "-p", "-f", name] for name in ["varied", "long"])
     ours = seconds(short)
     speed(
-        "10,000 lines, all methods", ours, "NumPy loop", seconds(rival("numpy_lines", "varied")), 15
+        "10,000 lines, all methods", ours, "NumPy loop", seconds(rival("numpy_lines", "varied")), 25
     )
     linear = seconds([ERRPROP, "-p", "-f", "repeated", "--method", "linear"])
     speed(
@@ -226,7 +228,6 @@ def batches() -> None:
 def tables() -> None:
     for name, (names, formula, error) in jobs.TABLES.items():
         jobs.write_table(Path("rows.csv"), names, 10**6)
-        jobs.write_table(Path("few.csv"), names, 20_000)
         command = [ERRPROP, f"z={formula}", "--csv"]
         linear = seconds([*command, "rows.csv", "--method", "linear"])
         pandas = seconds(rival("pandas_table", "rows.csv", formula))
@@ -237,14 +238,11 @@ def tables() -> None:
             )
             speed("the same", linear, "Polars, error derived by hand", polars, 2)
         cost("the same, by default", seconds([*command, "rows.csv"]), "linear", linear, 3)
-        numpy = float(output(rival("numpy_table", "few.csv", formula, 4096)))
-        speed(
-            "20,000 rows of 4,096 draws",
-            seconds([*command, "few.csv", "--method", "mc"]),
-            "NumPy, in process",
-            numpy,
-            20,
-        )
+    jobs.write_catalogue(Path("stars.csv"), 20_000)
+    for name, formula in jobs.CATALOGUE.items():
+        numpy = float(output(rival("numpy_table", "stars.csv", formula, 4096)))
+        ours = seconds([ERRPROP, f"z={formula}", "--csv", "stars.csv"], 3)
+        speed(f"20,000 rows far from linear: {name}", ours, "NumPy, in process", numpy, 50)
     jobs.write_table(Path("rows.csv"), "xy", 10**7)
     row(
         "1e7 rows",

@@ -79,6 +79,9 @@ TABLES = {
     ),
 }
 
+# Of a parallax p and a magnitude m, in a catalogue whose rows are far from linear.
+CATALOGUE = {"absolute magnitude": "m+5*log10(p)-10", "luminosity": "10^(-0.4*m)/p^2"}
+
 LINE_MODEL = "y=C+A*exp(-((x-x0)/w)^2/2)"
 LINE_START = {"C": 60, "A": 10, "x0": 6560, "w": 4}
 
@@ -131,6 +134,15 @@ def write_table(path: Path, names: Sequence[str], rows: int) -> None:
     with path.open("w", encoding="utf-8") as file:
         print(",".join(f"{name},{name}_err" for name in names), file=file)
         file.writelines(",".join(rng.choices(pool, k=len(names))) + "\n" for _ in range(rows))
+
+
+def write_catalogue(path: Path, rows: int) -> None:
+    rng = random.Random(5)
+    with path.open("w", encoding="utf-8") as file:
+        print("p,p_err,m,m_err", file=file)
+        for p in (rng.uniform(0.2, 2) for _ in range(rows)):
+            star = [p, p * rng.uniform(0.15, 0.4), rng.uniform(10, 18), rng.uniform(0.01, 0.1)]
+            print(",".join(f"{x:.5f}" for x in star), file=file)
 
 
 def write_blurred(path: Path, points: int) -> None:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-FUNCTIONS = ["sqrt", "exp", "log", "sin", "cos", "tan", "hypot"]
+FUNCTIONS = ["sqrt", "exp", "log", "log10", "sin", "cos", "tan", "hypot"]
 QUANTILES = [0.025, 0.15866, 0.5, 0.84134, 0.975]
 
 
