@@ -91,6 +91,17 @@ class Column:
         ]
 
 
+def _require_one_index(columns: dict[Any, Any]) -> None:
+    """Rows are paired by position, where pandas would pair its series by their labels."""
+    series = [(name, cells.index) for name, cells in columns.items() if hasattr(cells, "iloc")]
+    for name, index in series[1:]:
+        if len(index) == len(series[0][1]) and not index.equals(series[0][1]):
+            raise refusal(
+                f"the series {series[0][0]} and {name} have different indexes",
+                "give pandas.DataFrame(table) to pair them by label, or .to_numpy() by position",
+            )
+
+
 def columns_of(table: Any) -> list[Column]:
     if hasattr(type(table), "collect"):
         raise refusal("a lazy frame has no cells yet", "give table.collect()")
@@ -104,6 +115,7 @@ def columns_of(table: Any) -> list[Column]:
             f"a table must have named columns, and this {type(table).__name__} has none",
             'give a data frame, or a dict such as {"x": x, "x_err": u}',
         )
+    _require_one_index({name: table[name] for name in names})
     return [Column(str(name), table[name]) for name in names]
 
 

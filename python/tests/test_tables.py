@@ -167,3 +167,12 @@ def test_a_group_that_fails_leaves_the_others():
         good, bad = Job("y=a+b*x").fit(table, by="g")
     assert good.fits[0].parameters[1].value == approx(2)
     assert "2 parameters" in bad.error.message
+
+
+def test_series_with_different_indexes_are_refused():
+    pandas = pytest.importorskip("pandas")
+    table = {"B": pandas.Series({"a": 12.0, "b": 15.0}), "V": pandas.Series({"b": 14.0, "a": 11.0})}
+    job = Job("c=B-V", "B=@B±0.1")
+    with pytest.raises(Error, match="different indexes"):
+        job.rows(table)
+    assert job.rows(pandas.DataFrame(table))["c"] == approx([1, 1])
