@@ -36,10 +36,17 @@ std::string_view spelling_in(std::span<const Spelling> table, std::string_view t
   return found == table.end() ? std::string_view{} : found->second;
 }
 
+/// The u of uF only stands in for µ.
+std::string with_micro_sign(const std::string& symbol) {
+  if (!symbol.starts_with('u') || symbol.size() == 1) return symbol;
+  const std::string proper = "μ" + symbol.substr(1);
+  return try_unit(proper) ? proper : symbol;
+}
+
 std::string unit_of(std::string_view text) {
   std::vector<std::string> factors;
   for (const Unit::Part& part : try_unit(text).value_or(Unit{}).parts) {
-    const std::string& symbol = part.symbol;
+    const std::string symbol = with_micro_sign(part.symbol);
     const double power = part.power;
     std::string factor(spelling_in(unit_macros, symbol));
     if (factor.empty())
