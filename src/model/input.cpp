@@ -229,7 +229,7 @@ class InputMaker {
     added.tolerance = std::max(below, above);
     added.stated = below / 2 + above / 2;
     added.typed = uncertainty.typed;
-    if (dof < infinity) parts.push_back(fmt::format("{} dof", dof));
+    if (dof < infinity) parts.push_back(fmt::format("{} dof", std::round(10 * dof) / 10));
     if (parts.empty() &&
         quantity_.uncertainties.size() + readings_.size() + quantity_.arguments.size() > 1 &&
         !quantity_.uncertainties.empty()) {

@@ -104,6 +104,11 @@ double dof_of(const Saved& saved) {
   return figures.is_null() ? infinity : number_or(figures.at("dof"), infinity);
 }
 
+/// Monte Carlo is quoted where no normal fits, or where it is asked for.
+bool is_far_from_normal(const Saved& saved) {
+  return saved.figures().at("method") == "monte_carlo" && !saved.record().at("warnings").empty();
+}
+
 Quantity quantity_of(const Saved& saved) {
   const Json& figures = saved.figures();
   if (figures.at("value").is_null() || figures.at("u").is_null())
@@ -132,6 +137,12 @@ Quantity quantity_of(const Saved& saved) {
         {WarningCode::not_normal,
          fmt::format("{} is skewed, and only its median and its two sides were saved. For its "
                      "tails, write its formula in this job.",
+                     saved.name)});
+  } else if (saved.fit == nullptr && is_far_from_normal(saved)) {
+    quantity.warnings.push_back(
+        {WarningCode::not_normal,
+         fmt::format("{} is not normal, and only its value and its u were saved. For its tails, "
+                     "write its formula in this job.",
                      saved.name)});
   }
   if (const double dof = dof_of(saved); dof < infinity)
