@@ -5,6 +5,7 @@
 #include <map>
 #include <ranges>
 #include "base/text.hpp"
+#include "columns/contributions.hpp"
 #include "model/labels.hpp"
 
 namespace errprop {
@@ -47,9 +48,15 @@ constexpr std::string_view error_words =
     "sem stderr esd ci "
     "var ivar variance rms tol tolerance moe fehler 1sd 2sd 3s 3sigma ";
 
+/// These are long enough to be told anywhere within it.
+constexpr std::string_view inner_error_words = "err|error|unc|sig|sigma|sigcom|ivar|stddev";
+
 constexpr std::string_view limit_flags = "{}lim|{}_lim|l_{}|{}_limit";
 constexpr std::string_view correlations =
-    "{0}_{1}_corr|corr_{0}_{1}|rho{0}{1}|rho_{0}_{1}|rho_{0}{1}|corr({0},{1})|rho({0},{1})";
+    "{0}_{1}_corr|corr_{0}_{1}|rho{0}{1}|rho_{0}_{1}|rho_{0}{1}|corr({0},{1})|rho({0},{1})|"
+    "{0}{1}cor";
+/// With the names of two values, or their first words, any of these makes a column doubtful.
+constexpr std::string_view pair_words = " cor corr correl correlation cov covar covariance rho ";
 constexpr std::string_view covariances =
     "{0}_{1}_cov|cov_{0}_{1}|cov{0}{1}|cov_{0}{1}|cov({0},{1})|r{0}{1}|r_{0}_{1}|r_{0}{1}";
 constexpr std::string_view unnamed_correlations =
@@ -71,6 +78,41 @@ bool is_bare_error(const Heading& heading) {
   return std::ranges::any_of(spellings, [&](const Spelling& s) {
     return s.role == whole && is_listed(s.patterns, heading.name);
   });
+}
+
+/// A name without its letter case and separators.
+std::string letters_of(std::string_view name) { return replaced(key_of(name), "_", ""); }
+
+/// As VizieR's RADEcor does for RA_ICRS and DE_ICRS.
+bool may_tie(std::string_view name, std::string_view a, std::string_view b) {
+  const std::string letters = letters_of(name);
+  for (const std::string_view first : {a, a.substr(0, a.find('_'))}) {
+    for (const std::string_view second : {b, b.substr(0, b.find('_'))}) {
+      const std::string pair = letters_of(first) + letters_of(second);
+      const std::string rest = letters.starts_with(pair) ? letters.substr(pair.size())
+                               : letters.ends_with(pair)
+                                   ? letters.substr(0, letters.size() - pair.size())
+                                   : "";
+      if (!rest.empty() && pair_words.contains(fmt::format(" {} ", rest))) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a name is that of a value with a word put in, as psfMagErr_g and w1sigmpro are; or the
+/// end of the interval about a median, as r_lo_geo is for r_med_geo.
+bool has_inner_error_word(std::string_view name, std::string_view value) {
+  const std::string letters = letters_of(name);
+  const std::string stem = letters_of(value);
+  bool found = false;
+  for_each_part(inner_error_words, '|', [&](std::string_view word) {
+    for (std::size_t at = letters.find(word); at != std::string::npos;
+         at = letters.find(word, at + 1))
+      found |= std::string(letters).erase(at, word.size()) == stem;
+  });
+  const std::string key = "_" + key_of(value) + "_";
+  return found ||
+         (key.contains("_med_") && replaced(key, "_med_", "_lo_") == "_" + key_of(name) + "_");
 }
 
 /// HEPData's `stat +` and `stat -`, `sys,norm +` and so on, which follow their value in pairs.
@@ -173,13 +215,32 @@ class ErrorFinder {
     for (const std::size_t i : columns_matching(table_, "{}_other", stem_)) parts.push_back({i});
   }
 
+  /// A total that doesn't has been edited, as by adding a floor. Only the first rows can tell.
+  [[nodiscard]] bool lies_between(std::size_t total, std::size_t minus, std::size_t plus) const {
+    // Other programs may round each to one digit.
+    const double slack = is_written_by_errprop(table_, column_) ? 1.001 : 1.5;
+    const auto& samples = table_.samples();
+    const auto holds = [&](double ColumnSample::* figure, bool has_floor) {
+      const double u = std::abs(samples[total].*figure);
+      const auto [least, most] =
+          std::minmax({std::abs(samples[minus].*figure), std::abs(samples[plus].*figure)});
+      return !(u > slack * most) && !(has_floor && slack * u < least);
+    };
+    const bool have_same_rows = samples[total].numbers == samples[minus].numbers &&
+                                samples[total].numbers == samples[plus].numbers;
+    return !have_same_rows ||
+           (holds(&ColumnSample::first, true) && holds(&ColumnSample::largest, false));
+  }
+
   /// Two sides say more than their average.
   [[nodiscard]] ErrorSearch settled(std::vector<ErrorColumns> wholes,
                                     const std::array<std::vector<std::size_t>, 2>& sides,
                                     std::vector<ErrorColumns> parts) const {
     const bool has_sides = sides[0].size() == 1 && sides[1].size() == 1;
     const bool may_be_total =
-        wholes.empty() || (wholes.size() == 1 && headings_[wholes[0].plus].name == stem_ + "_err");
+        wholes.empty() ||
+        (has_sides && wholes.size() == 1 && headings_[wholes[0].plus].name == stem_ + "_err" &&
+         lies_between(wholes[0].plus, sides[0][0], sides[1][0]));
     if (has_sides && may_be_total && parts.empty()) return {{{sides[1][0], sides[0][0]}}};
     if (sides[0].empty() && sides[1].empty() &&
         (parts.empty() ? wholes.size() <= 1 : wholes.empty()))
@@ -227,6 +288,8 @@ class ErrorFinder {
     for (std::size_t i = 0; i < headings_.size(); ++i) {
       if (i == column_ || is_used(i) || table_.samples()[i].is_text()) continue;
       if (std::ranges::contains(named, i) || has_error_word(i) || is_stray(i)) return i;
+      if (has_inner_error_word(headings_[i].name, stem_) && table_.columns_named(stem_).size() == 1)
+        return i;
     }
     return std::nullopt;
   }
@@ -299,6 +362,12 @@ std::vector<CorrelationColumn> find_correlations(const Source& table,
               found.push_back({a, b, i, patterns == correlations});
           });
         }
+      }
+    }
+    for (std::size_t a = 0; is_free && a < uncertain.size(); ++a) {
+      for (std::size_t b = 0; found.size() == known && b < uncertain.size(); ++b) {
+        if (a != b && may_tie(key, headings[uncertain[a]].name, headings[uncertain[b]].name))
+          found.push_back({a, b, i, false});
       }
     }
     if (found.size() == known && is_free && table.samples()[i].largest <= 1 &&
