@@ -235,23 +235,21 @@ class CarriedReader {
           fmt::format("{} has parts, so {} must be a standard uncertainty in the unit of {}",
                       carrier.name, table_.column_in(total->plus.slot).name, carrier.name),
           "convert it, and the parts too");
-    std::optional<NodeId> own;
-    if (total != all.end() && !carrier.own && !carrier.is_traced) own = rest_of_total(carrier);
+    const bool lacks_own = total != all.end() && !carrier.own && !carrier.is_traced;
+    std::optional<EstimateDof> dof;
     if (total != all.end() && carrier.is_traced) {
       all.erase(total);
     } else if (total != all.end() && carrier.own) {
       total->minus ? total->scaled_to.emplace(number_of(carrier, *carrier.own))
                    : total->plus = number_of(carrier, *carrier.own);
       total->dof = dof_in(column_named(table_, carrier.name + "_own_dof"));
-      const auto dof = find_correlated(given_)[carrier.input]
-                           ? std::nullopt
-                           : dof_of_one_estimate(table_, carrier.name, carrier.shared);
+      if (!find_correlated(given_)[carrier.input])
+        dof = dof_of_one_estimate(table_, carrier.name, carrier.shared);
       if (dof && dof->is_whole) {
         total->dof.value().value = dof->value;
         join_estimate(carrier, dof->value, quantity);
       } else if (dof) {
         total->dof.reset();
-        own = split_own(carrier, dof->value);
       }
     }
     const Number value = quantity.value;
@@ -266,8 +264,9 @@ class CarriedReader {
                        carrier.name),
            Severity::warning});
     }
-    return own ? graph_.apply(Op::add, {add_column(problem_, value), *own})
-               : graph_.input(carrier.input);
+    if (!lacks_own && (!dof || dof->is_whole)) return graph_.input(carrier.input);
+    const NodeId own = dof ? split_own(carrier, dof->value) : rest_of_total(carrier);
+    return graph_.apply(Op::add, {add_column(problem_, value), own});
   }
 
   /// The own error, where no column gives it.

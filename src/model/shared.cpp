@@ -1,6 +1,7 @@
 #include "model/shared.hpp"
 #include <fmt/format.h>
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <ranges>
 #include "base/text.hpp"
@@ -79,6 +80,26 @@ std::shared_ptr<const CorrelatedBlock> independent_block(std::size_t count) {
   Matrix factor(count, std::vector<double>(count));
   for (std::size_t i = 0; i < count; ++i) factor[i][i] = 1;
   return std::make_shared<const CorrelatedBlock>(std::move(factor));
+}
+
+void give_own_axes(Problem& problem, const std::vector<std::size_t>& inputs) {
+  std::map<std::shared_ptr<const CorrelatedBlock>, std::shared_ptr<CorrelatedBlock>> wider;
+  std::map<std::size_t, std::size_t> new_rows;
+  for (const std::size_t i : inputs) {
+    const auto& block = problem.inputs[i].quantity->block;
+    if (!wider.contains(block)) wider[block] = std::make_shared<CorrelatedBlock>(*block);
+    Matrix& factor = wider[block]->factor;
+    new_rows[i] = factor.size();
+    for (std::vector<double>& row : factor) row.push_back(0);
+    factor.emplace_back(factor[0].size()).back() = 1;
+  }
+  for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
+    if (!wider.contains(problem.inputs[i].quantity->block)) continue;
+    Quantity member = *problem.inputs[i].quantity;
+    member.block = wider[member.block];
+    if (new_rows.contains(i)) member.row_in_block = new_rows[i];
+    problem.inputs[i].quantity = std::make_shared<const Quantity>(std::move(member));
+  }
 }
 
 NodeId typed_axis(const Problem& given, Problem& problem, std::size_t axis) {

@@ -34,6 +34,9 @@ NodeId add_column(Problem& problem, const Number& column);
 /// dof.
 std::shared_ptr<const CorrelatedBlock> independent_block(std::size_t count);
 
+/// Make some members of blocks independent of all others, though they rest on the same estimate.
+void give_own_axes(Problem& problem, const std::vector<std::size_t>& inputs);
+
 /// The standardised error of a shared input of `given`: the one itself, or an axis of the
 /// correlated ones. It is made in `problem`, which starts with the same inputs.
 NodeId typed_axis(const Problem& given, Problem& problem, std::size_t axis);

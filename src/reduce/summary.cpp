@@ -33,6 +33,15 @@ Quantity in_row(const Plan& plan, Quantity quantity, MeasuredRow row) {
   return quantity;
 }
 
+/// One from which to read what all rows share. A row that has failed lacks that too.
+MeasuredRow fullest_row(const Totals& totals) {
+  const auto gaps = [](const WeightedRow& kept) {
+    return std::ranges::count_if(kept.weights, [](double weight) { return std::isnan(weight); });
+  };
+  return std::ranges::min_element(totals.sample.empty() ? totals.apart : totals.sample, {}, gaps)
+      ->row;
+}
+
 /// What the budget calls an error of a whole term: its columns; or scatter, if it `must_be_only`
 /// one and isn't.
 std::string column_of(const Plan& plan, std::size_t term, bool must_be_only) {
@@ -74,8 +83,8 @@ class Summariser {
     for (std::size_t i = 0; i < plan_.shared(); ++i) {
       const auto& [name, quantity] = problem_.inputs.emplace_back(plan_.whole.inputs[i]);
       if (quantity->has_columns())
-        problem_.inputs[i].quantity = std::make_shared<const Quantity>(in_row(
-            plan_, *quantity, (totals_.sample.empty() ? totals_.apart : totals_.sample)[0].row));
+        problem_.inputs[i].quantity =
+            std::make_shared<const Quantity>(in_row(plan_, *quantity, fullest_row(totals_)));
     }
     const SharedPart shared(plan_, totals_, problem_);
     for (const PooledError& error : pooled_errors(plan_, reducer_)) add_pooled(error);
@@ -92,6 +101,7 @@ class Summariser {
       add(r, scale_of(plan_, totals_, r), shared.change(r));
     }
     for (const WeightedRow& row : totals_.apart) add_apart(row);
+    give_own_axes(problem_, new_readings_);
     add_formulas();
     return {Model(std::move(problem_)), std::move(nudges_), std::move(columns_),
             std::ranges::none_of(std::span(plan_.whole.inputs).subspan(plan_.shared()),
@@ -164,9 +174,8 @@ class Summariser {
       const auto& [name, quantity] = plan_.whole.inputs[i];
       columns_.insert(name);
       places[i] = problem_.inputs.size();
-      Quantity own = in_row(plan_, *quantity, row);
-      own.block = nullptr;  // which would tie it to the other rows
-      return add_input(problem_, name, std::move(own));
+      if (quantity->block) new_readings_.push_back(problem_.inputs.size());
+      return add_input(problem_, name, in_row(plan_, *quantity, row));
     });
     for (const auto& [a, b, r, rounding, spot] : plan_.whole.correlations) {
       const auto [first, second] = std::minmax(places[a], places[b]);
@@ -251,6 +260,7 @@ class Summariser {
   Problem problem_;
   std::vector<std::size_t> nudges_;
   std::set<std::string> columns_;
+  std::vector<std::size_t> new_readings_;  ///< of a fit, in the rows that are kept apart
   Graph& graph_ = problem_.graph;
   std::vector<std::optional<NodeId>> changes_;  ///< of each reduction, from its value
 };
