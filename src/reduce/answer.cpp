@@ -37,7 +37,8 @@ void add_pooled_bias(Result& result, double bias, const Options& options) {
 
 /// What the reductions that a result uses do to it.
 struct Effects {
-  double bias = 0;
+  double bias = 0;  ///< by curvature
+  double pull = 0;  ///< by weights that move
   double pooled_bias = 0;
   std::vector<std::pair<std::size_t, double>> averages;  ///< each with the result's slope in it
 };
@@ -55,17 +56,26 @@ Effects effects_on(const Problem::Output& output, const ReductionPlan& plan, con
                                              step_share * size)
                                   : 0;
     effects.bias += slope * scale * total.bias;
+    effects.pull += slope * total.pull.bias();
     effects.pooled_bias += slope * scale * total.pooled_bias;
     if (is_average(plan.reductions[r].kind)) effects.averages.emplace_back(r, slope);
   }
   return effects;
 }
 
-Warning bias_warning(double bias, const std::string& unit) {
-  return {WarningCode::biased,
-          fmt::format("Over the rows, curvature adds up while noise averages out: the errors in "
-                      "the data bias the formula's value by about {:.2g}{}. Subtract that from it.",
-                      bias, unit.empty() ? "" : " " + unit)};
+Warning bias_warning(const Effects& effects, const std::string& unit) {
+  const std::string bias =
+      fmt::format("{:.2g}{}", effects.bias + effects.pull, unit.empty() ? "" : " " + unit);
+  return {
+      WarningCode::biased,
+      std::abs(effects.pull) > std::abs(effects.bias)
+          ? fmt::format("The terms' uncertainties move with their values, so the weights favour "
+                        "one side. That biases the result by about {}. Subtract that from it, or "
+                        "average what was measured before the formula.",
+                        bias)
+          : fmt::format("Over the rows, curvature adds up while noise averages out: the errors in "
+                        "the data bias the formula's value by about {}. Subtract that from it.",
+                        bias)};
 }
 
 /// Drawing would add to the bias that the data's own errors have put there. Only a sum of few rows
@@ -88,15 +98,17 @@ void warn_of_bias(Probability& probability, const Problem::Output& output,
                   const ReductionPlan& plan, const Totals& totals, const Summary& summary) {
   for (std::size_t r = 0; r < plan.reductions.size(); ++r) {
     const Totals::Total& total = totals.totals[r];
+    const double scale = scale_of(plan, totals, r);
+    const double bias = total.bias * scale + total.pull.bias();
     if (!std::ranges::binary_search(output.inputs, summary.nudges[r]) ||
-        std::abs(total.bias) <=
-            notable_bias * std::sqrt(total.variance + std::abs(total.added_variance)))
+        std::abs(bias) <=
+            notable_bias * scale * std::sqrt(total.variance + std::abs(total.added_variance)))
       continue;
     probability.warnings.push_back(
         {WarningCode::biased,
          fmt::format("The errors in the data bias {} by about {:.2g}, in coherent SI. Subtract "
                      "that from it in the condition.",
-                     plan.reductions[r].spot.part, total.bias * scale_of(plan, totals, r))});
+                     plan.reductions[r].spot.part, bias)});
   }
 }
 
@@ -151,8 +163,8 @@ Report report_of(const ReductionPlan& plan, const Reducer& reducer, const Summar
     change_result(report.results[i], [&](Result& result) {
       if (options.method == Method::automatic) quote_stated_value(result, totals);
       if (std::isfinite(effects.pooled_bias)) add_pooled_bias(result, effects.pooled_bias, options);
-      if (std::abs(effects.bias) > notable_bias * result.best.u)
-        result.warnings.push_back(bias_warning(effects.bias, result.unit));
+      if (std::abs(effects.bias + effects.pull) > notable_bias * result.best.u)
+        result.warnings.push_back(bias_warning(effects, result.unit));
       // Errors that are pooled have only the sum of their squares left.
       if (result.linear && has_pooled_errors) result.linear->worst_case = undefined;
       if (!summary.keeps_labels) result.components.clear();

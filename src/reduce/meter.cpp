@@ -98,13 +98,11 @@ void Meter::note_gaps(std::size_t row, std::size_t index,
   }
 }
 
-/// Move the row's own inputs, and leave the shared ones.
-ERRPROP_VECTORISED void Meter::draw_normals(std::size_t size, std::uint64_t index) {
+/// Move the row's own inputs both ways along `normals_`, and leave the shared ones.
+ERRPROP_VECTORISED void Meter::move_inputs(std::size_t size) {
   const StatedInputs& stated = slopes_.inputs().stated();
-  for (std::size_t i = plan_->shared(); i < plan_->inputs(); ++i) {
-    std::copy_n(normal_block(stream_, i, 0, index), size, normals_[i]);
+  for (std::size_t i = plan_->shared(); i < plan_->inputs(); ++i)
     std::copy_n(normals_[i], size, evaluator_.input(i));
-  }
   for (const Cluster& cluster : stated.clusters) {
     const std::size_t n = cluster.inputs[0] < plan_->shared() ? 0 : cluster.inputs.size();
     for (std::size_t i = 0; i < n; ++i) {
@@ -139,9 +137,38 @@ void Meter::draw(std::size_t size, std::uint64_t position, std::size_t first_pai
   }
   evaluator_.anchor(2 * size);
   for (std::size_t pair = first_pair; pair < last_pair; ++pair) {
-    draw_normals(size, position * to_measure.in_all + pair);
+    for (std::size_t i = plan_->shared(); i < plan_->inputs(); ++i)
+      std::copy_n(normal_block(stream_, i, 0, position * to_measure.in_all + pair), size,
+                  normals_[i]);
+    move_inputs(size);
     evaluator_.run(2 * size);
     for (std::size_t term = 0; term < plan_->terms.results.size(); ++term) tally(term, size);
+  }
+  for (const ReductionPlan::Entry& reduction : plan_->reductions) {
+    if (first_pair == 0 && is_average(reduction.kind) && reduction.kind != Reduction::mean)
+      probe_gradient(reduction.first, size);
+  }
+}
+
+/// A term's curvature along its gradient is the rate at which its u moves with its error.
+void Meter::probe_gradient(std::size_t term, std::size_t size) {
+  const RowSlopes::Found& found = slopes_.of(term);
+  double* length = along_[0];
+  std::fill_n(length, size, 0.0);
+  for (std::size_t i = plan_->shared(); i < plan_->inputs(); ++i) {
+    for (std::size_t k = 0; k < size; ++k) length[k] += std::pow(found.gradient[i * width_ + k], 2);
+  }
+  for (std::size_t i = plan_->shared(); i < plan_->inputs(); ++i) {
+    for (std::size_t k = 0; k < size; ++k)
+      normals_[i][k] = found.gradient[i * width_ + k] / std::sqrt(length[k]);
+  }
+  move_inputs(size);
+  evaluator_.run(2 * size);
+  const double* f = evaluator_.output(term);
+  for (std::size_t k = 0; k < size; ++k) {
+    const double second = f[k] - found.value[k] + (f[size + k] - found.value[k]);
+    sums_[term * sum_count + bend][k] =
+        std::abs(second) > 2 * fewest_roundings * found.noise[k] ? second : 0;
   }
 }
 
@@ -208,6 +235,7 @@ bool Meter::record(std::size_t row, std::size_t pairs, double* numbers) {
     }
     const auto mean_of = [&](Sum sum) { return sums_[term * sum_count + sum][row] * per_draw; };
     figures[Plan::shift] = mean_of(rise);
+    figures[Plan::pull] = -2 * sums_[term * sum_count + bend][row];  // as the weight is 1/u²
     figures[Plan::added_variance] = mean_of(excess) - mean_of(rise) * mean_of(rise);
     figures[Plan::outside_domain] = has_shape ? 0 : mean_of(invalid);  // its bounds may keep it in
     // A copy of the row would lack the digits that it was redone with.

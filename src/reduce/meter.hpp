@@ -33,11 +33,12 @@ class Meter {
                         std::vector<Fault>& faults);
 
  private:
-  enum Sum : std::size_t { rise, excess, residual, invalid, sum_count };
+  enum Sum : std::size_t { rise, excess, residual, invalid, bend, sum_count };
 
   void draw(std::size_t size, std::uint64_t position, std::size_t first_pair,
             std::size_t last_pair);
-  void draw_normals(std::size_t size, std::uint64_t index);
+  void move_inputs(std::size_t size);
+  void probe_gradient(std::size_t term, std::size_t size);
   void tally(std::size_t term, std::size_t size);
   /// Whether a row's draws lie within a share of its u of its tangent.
   [[nodiscard]] bool stays_within(double share, std::size_t term, std::size_t row,

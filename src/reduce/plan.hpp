@@ -56,7 +56,9 @@ struct ReductionPlan {
     rounding,
     variance,  ///< by the linear method
     shift,     ///< of its mean, by curvature
+    pull,      ///< see reduce/weight_pull.hpp
     added_variance,
+
     outside_domain,  ///< the share of its draws
     is_normal,       ///< 1 or 0
     figure_count

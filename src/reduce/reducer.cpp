@@ -90,6 +90,11 @@ void Reducer::weigh_held(std::size_t reduction) {
   for (std::size_t i = 0; i < rows.size() && kind != Reduction::mean; ++i)
     held_[rows[i]].weights[term] = weighing.weights[i];
   weighing.weights = {};
+  // The variance between the terms stays put, and dilutes the part of a weight that moves.
+  for (std::size_t i = 0; i < rows.size() && weighing.average.tau > 0; ++i) {
+    double* figures = &held_[rows[i]].row.numbers[plan_->at(term, Plan::value)];
+    figures[Plan::pull] /= 1 + std::pow(weighing.average.tau, 2) / figures[Plan::variance];
+  }
 }
 
 void Reducer::add_held() {

@@ -56,6 +56,10 @@ double Totals::scatter(std::size_t a, std::size_t b) const {
 }
 
 void Totals::add(MeasuredRow row, std::span<const double> weights) {
+  const auto is_left_out = [&](const Plan::Entry& entry) {
+    return std::isnan(weights[entry.first]);
+  };
+  if (std::ranges::all_of(plan_->reductions, is_left_out)) return;
   bool is_normal = true;
   double influence = 0;
   for (std::size_t r = 0; r < totals.size(); ++r) {
@@ -100,6 +104,8 @@ void Totals::add_value(std::size_t reduction, MeasuredRow row, std::span<const d
     total.rounding += std::abs(weights[term]) * row.numbers[plan_->at(term, Plan::rounding)];
   total.rounding += std::abs(weight * d) * std::numeric_limits<double>::epsilon();
   if (!is_average(entry.kind)) return;
+  if (entry.kind != Reduction::mean) total.pull.add(weight, d, figures[Plan::pull]);
+
   const double precision = figures[Plan::variance] > 0 ? 1 / figures[Plan::variance] : undefined;
   const double off = d - total.weighted_mean;
   const double share = precision / (total.precision + precision);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include "reduce/plan.hpp"
+#include "reduce/weight_pull.hpp"
 
 namespace errprop {
 
@@ -36,6 +37,8 @@ class Totals {
     double variance = 0;
     double unit_variance = 0;  ///< the first that isn't 0
     double bias = 0;
+    WeightPull pull;
+
     /// Of the pooled rows alone.
     double pooled_bias = 0;
     double added_variance = 0;

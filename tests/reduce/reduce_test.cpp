@@ -115,6 +115,40 @@ TEST(Reductions, GiveTheBiasAndTheSpreadOfCurvature) {
               ElementsAre());
 }
 
+/// For d = 1000/p at 2 ± 0.1, curvature adds 1000σ²/p³ = 1.25, and the weights p⁴ take four times
+/// that.
+TEST(Reductions, GiveTheBiasOfWeightsThatMoveWithTheValues) {
+  const auto warning = [](const std::string& job, const std::string& table) {
+    const std::vector<Warning> warnings = reduced(job, table).results[0].warnings;
+    return warnings.empty() ? "" : warnings.back().message;
+  };
+  std::string parallaxes = "p,p_err\n";
+  std::string distances = "d,d_err\n";
+  for (const double p : {1.9, 2.1}) {
+    parallaxes += repeated("", fmt::format("{},0.1", p), 500);
+    distances += repeated("", fmt::format("{},{}", 1000 / p, 100 / (p * p)), 500);
+  }
+  EXPECT_THAT(warning("wmean(1000/p)", parallaxes), HasSubstr("about -3.7."));
+  EXPECT_THAT(warning("consensus(1000/p)", parallaxes), HasSubstr("about -3.7."));
+  EXPECT_THAT(warning("wmean(d)", distances), HasSubstr("about -4.8."));  // the weights alone
+  EXPECT_EQ(warning("1000/wmean(p)", parallaxes), "");
+  // Weights of 1/n leave a mean of counts 1 too low.
+  EXPECT_THAT(warning("wmean(n) n=count(@n)", repeated("n", "90\n110", 500)),
+              testing::ContainsRegex("about -(1|0.99)\\. "));
+
+  Dice dice(3);
+  int warned = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    std::string table = "x,x_err\n";
+    for (int row = 0; row < 50; ++row) {
+      const double u = dice.power_of_ten(-1, 0);
+      table += fmt::format("{},{}\n", u * std::sqrt(3) * dice.between(-1, 1), u);
+    }
+    warned += warning("wmean(x)", table).contains("weights favour") ? 1 : 0;
+  }
+  EXPECT_LE(warned, 1);
+}
+
 TEST(Reductions, KeepEveryDigit) {
   const auto text = [](const std::string& job, const std::string& table) {
     return quote(reduced(job, table).results[0]);
