@@ -239,9 +239,29 @@ std::string bind_columns(Statement& statement, Source& table, std::string_view i
 
 void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,
                                bool are_open) {
-  refuse_units_like_names(statements, [&](std::string_view symbol) {
-    return (are_open && is_name(symbol) && character_length(symbol) == symbol.size()) ||
-           !table.columns_named(symbol).empty();
+  // Only a model, or what one may use, can bring in a parameter.
+  const auto is_open = [&](const Statement& statement) {
+    const auto uses_it = [&](const Statement& other) {
+      return &other != &statement &&
+             (other.name == statement.name ||
+              std::ranges::contains(other.terms(), statement.name, &Term::text));
+    };
+    return statement.kind != Statement::Kind::formula ||
+           !table.columns_named(statement.name).empty() || std::ranges::any_of(statements, uses_it);
+  };
+  std::vector<Statement> open;
+  std::vector<Statement> closed;
+  for (const Statement& statement : statements)
+    (are_open && is_open(statement) ? open : closed).push_back(statement);
+  const std::vector<std::string> parameters = free_names(open);
+  const auto is_column = [&](std::string_view symbol) {
+    return !table.columns_named(symbol).empty();
+  };
+  refuse_units_like_names(open, [&](std::string_view symbol) {
+    return (is_name(symbol) && character_length(symbol) == symbol.size()) || is_column(symbol);
+  });
+  refuse_units_like_names(closed, [&](std::string_view symbol) {
+    return is_column(symbol) || std::ranges::contains(parameters, symbol);
   });
 }
 

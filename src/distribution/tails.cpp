@@ -1,6 +1,7 @@
 #include "distribution/tails.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
@@ -35,6 +36,12 @@ double chi_squared_tail(double chi2, double dof) {
   if (const double ratio = chi2 / dof; ratio < 1 && dof / 2 * (ratio - 1 - std::log(ratio)) > 40)
     return 1;
   return boost::math::gamma_q(dof / 2, chi2 / 2, InDouble());
+}
+
+double fisher_tail(double ratio, double dof, double other_dof) {
+  if (!(ratio > 0 && other_dof > 0)) return 1;
+  return boost::math::ibeta(other_dof / 2, dof / 2, other_dof / (other_dof + dof * ratio),
+                            InDouble());
 }
 
 double coverage_factor(double coverage, double dof) {

@@ -12,6 +12,9 @@ double student_tail(double t, double dof);
 
 double chi_squared_tail(double chi2, double dof);
 
+/// For the ratio of a variance with `dof` to one with `other_dof`.
+double fisher_tail(double ratio, double dof, double other_dof);
+
 /// The k for which ±k·u covers this probability: Student's t at the truncated dof (GUM G.6.4).
 double coverage_factor(double coverage, double dof);
 

@@ -6,11 +6,18 @@
 #include <cmath>
 #include <ranges>
 
+#include "base/number.hpp"
+#include "distribution/tails.hpp"
+#include "model/readings.hpp"
+
 namespace errprop {
 namespace {
 
 /// A bound farther off than this many u would cut no draw.
 constexpr double reach_of_bounds = 6;
+
+/// Chance gives a scatter beyond this to one set of readings in a hundred.
+constexpr double unlikely = 0.01;
 
 /// Each new reading has an axis of its own.
 std::shared_ptr<const CorrelatedBlock> block_of(const FittedModel& fitted, std::size_t readings) {
@@ -23,6 +30,21 @@ std::shared_ptr<const CorrelatedBlock> block_of(const FittedModel& fitted, std::
   }
   for (std::size_t i = 0; i < readings; ++i) factor.emplace_back(axes + readings)[axes + i] = 1;
   return std::make_shared<const CorrelatedBlock>(std::move(factor));
+}
+
+/// Repeated readings whose own scatter the fit's can't explain, by an F test.
+void check_scatter(Statement& reading, double sigma, double dof) {
+  std::vector<double> values;
+  for (const Real& each : reading.quantity.readings) values.push_back(each.value);
+  if (values.size() < 2) return;
+  const double ratio = summarise(values).s / sigma;
+  if (!(fisher_tail(ratio * ratio, static_cast<double>(values.size() - 1), dof) < unlikely)) return;
+  reading.quantity.warnings.push_back(
+      {WarningCode::inconsistent,
+       fmt::format(
+           "The readings of {} scatter {} times as much as the points of the fit. Leave out "
+           "±fit to take their own scatter.",
+           reading.name, brief(ratio))});
 }
 
 void give_scatter(Statement& reading, const FitModel& model, const Fit& fit) {
@@ -49,7 +71,9 @@ void give_scatter(Statement& reading, const FitModel& model, const Fit& fit) {
         Real::of(std::ranges::fold_left(quantity.readings | std::views::transform(&Real::precise),
                                         Quad{0}, std::plus{}) /
                  count));
+  check_scatter(reading, fit.sigma * model.unit.factor / quantity.unit.factor, fit.dof);
   quantity.readings.clear();
+
   quantity.uncertainties = {
       {.plus = {fit.sigma / std::sqrt(count) * model.unit.factor / quantity.unit.factor},
        .has_unit = true,

@@ -103,6 +103,12 @@ class AngleStep {
                  with_unit(step_.spot.text, other, "rad", meaning_of("rad")));
   }
 
+  /// A fit's parameter, which takes the unit of what it is added to.
+  [[nodiscard]] bool is_offset(const Lowered& operand) const {
+    return graph_[operand.node].op == Op::input && !operand.units.bare.is_bare &&
+           operand.units.typed == nullptr;
+  }
+
   void add() {
     const Angle& a = a_.units.angle;
     const Angle& b = b_.units.angle;
@@ -111,6 +117,9 @@ class AngleStep {
     if (a_.units.bare.is_bare && b_.units.bare.is_bare) {
       result_.bare = located(a_.units.bare.may_be_degrees ? a_ : b_);
       if (!result_.bare.may_be_degrees) result_.bare.input = nullptr;
+    } else if (is_offset(a_) || is_offset(b_)) {
+      result_.bare = located(is_offset(a_) ? b_ : a_);
+      result_.bare.is_bare = false;
     }
     if (a.is_unknown || b.is_unknown) {
       result_.angle.is_unknown = true;
@@ -187,7 +196,8 @@ class AngleStep {
         graph_.constant_value(a_.node))
       refuse_typed(b_, "the divisor of a bare number",
                    step_.spot.text.ends_with("pc")
-                       ? std::vector{replacing(spot_of(a_), "1au", "for a parallax")}
+                       ? std::vector{replacing(spot_of(a_), try_unit(b_.text) ? "(1au)" : "1au",
+                                               "for a parallax")}
                        : std::vector<Fix>{},
                    with_unit(step_.spot.text, a_, "rad", meaning_of("rad")));
     if (a_.units.bare.is_bare && b_.units.bare.is_bare) {
