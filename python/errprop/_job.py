@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike
 from typing import Any, overload
 
@@ -50,8 +50,10 @@ class Job:
                 )
         self._statements = list(statements)
         self._arguments = tuple(arguments(options))
+        tables = {"readings": readings, "draws": draws, "calibration": calibration}
+        self._keywords: dict[str, Any] = {**tables, **options}
         self._tables = {}
-        for name, table in [("readings", readings), ("draws", draws), ("calibration", calibration)]:
+        for name, table in tables.items():
             if table is not None:
                 self._tables[name] = file_or_columns(table)
                 self._arguments += (_FIT if name == "calibration" else f"--{name}=table",)
@@ -108,6 +110,10 @@ class Job:
         answers = self._job.groups(file_or_columns(table), _names(by), mode == _FIT)
         reports = [Report(answer.text) for answer in answers]
         return reports[0] if by is None else reports
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process, such as a worker of multiprocessing, makes the job again."""
+        return partial(Job, **self._keywords), tuple(self._statements)
 
     def __repr__(self) -> str:
         return f"<errprop.Job: {' '.join([*self._statements, *self._arguments])}>"

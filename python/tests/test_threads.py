@@ -1,3 +1,4 @@
+import pickle
 import signal
 import threading
 import time
@@ -54,3 +55,9 @@ def test_threads_share_a_job():
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(both, range(1, 41))) == approx([6 * u for u in range(1, 41)])
+
+
+def test_a_job_can_be_sent_to_another_process():
+    job = Job("z=2*x*k", method="linear", readings={"k": [0.9, 1.1]})
+    best = pickle.loads(pickle.dumps(job))(x=3).results[0].best
+    assert (best.value, best.u) == approx((6, 0.6))
