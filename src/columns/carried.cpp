@@ -181,7 +181,7 @@ class CarriedReader {
   void join_estimate(const Carrier& carrier, double dof, Quantity& own) {
     std::shared_ptr<OneEstimate> estimate;
     for (const Contribution& part : carrier.shared) {
-      if (first_dof(table_, part.dof) != dof) continue;
+      if (!has_dof(table_, part, dof)) continue;
       if (!estimate)
         estimate = std::make_shared<OneEstimate>(
             independent_block(carrier.shared.size() + carriers_.size()));
@@ -200,9 +200,13 @@ class CarriedReader {
     const std::size_t stand_in = problem_.inputs.size();
     add_input(problem_, carrier.name + "_fit", std::move(scatter));
     const NodeId one = graph_.constant({1});
-    const NodeId own_dof = add_column(
-        problem_, table_.number_in(column_named(table_, carrier.name + "_own_dof").value()));
-    const NodeId ratio = graph_.apply(Op::divide, {graph_.constant({dof}), own_dof});
+    const NodeId per_dof = add_input(
+        problem_, "",
+        {.value = table_.number_in(*carrier.own),
+         .uncertainties = {{.plus = {1},
+                            .dof = dof_in(column_named(table_, carrier.name + "_own_dof"))}},
+         .aspect = Aspect::inverse_dof});
+    const NodeId ratio = graph_.apply(Op::multiply, {graph_.constant({dof}), per_dof});
     const NodeId share = graph_.apply(Op::sqrt, {graph_.apply(Op::min, {ratio, one})});
     const auto part = [&](NodeId variance, std::size_t input) {
       return graph_.apply(Op::multiply,

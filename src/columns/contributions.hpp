@@ -22,8 +22,8 @@ struct Contribution {
 std::vector<Contribution> contributions_to(const Source& table, std::size_t column,
                                            std::string_view infix);
 
-/// That in the first row that has one; infinite without any.
-double first_dof(const Source& table, std::optional<std::size_t> column);
+/// In some of the first rows.
+bool has_dof(const Source& table, const Contribution& part, double dof);
 
 struct EstimateDof {
   double value;
@@ -31,7 +31,8 @@ struct EstimateDof {
 };
 
 /// Where a column's own error rests on the same estimate as some shared ones, as a new reading does
-/// on the scatter of its fit. The total then has fewer dof than separate estimates would give it.
+/// on the scatter of its fit. `name` has a column NAME_own. The total then has fewer dof than
+/// separate estimates would give it.
 std::optional<EstimateDof> dof_of_one_estimate(const Source& table, const std::string& name,
                                                const std::vector<Contribution>& shared);
 

@@ -26,7 +26,7 @@ ColumnSample sample_of(const Column& column, std::size_t rows) {
   }
   ColumnSample sample;
   for (const double x : numbers_of(column, rows)) {
-    if (sample.numbers == 0) sample.first = x;
+    sample.cells.push_back(x);
     sample.numbers += std::isnan(x) ? 0 : 1;
     sample.largest = std::fmax(sample.largest, std::abs(x));
   }

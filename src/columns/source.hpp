@@ -17,8 +17,11 @@ struct ColumnSample {
   std::size_t texts = 0;
   std::size_t quantities = 0;  ///< cells such as 10±1
   double largest = 0;          ///< in size
-  double first = undefined;    ///< of the numbers
+  std::vector<double> cells;   ///< by row: NaN where there is no number
 
+  [[nodiscard]] double at(std::size_t row) const {
+    return row < cells.size() ? cells[row] : undefined;
+  }
   [[nodiscard]] bool is_text() const { return texts > numbers + quantities; }
 };
 

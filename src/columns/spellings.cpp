@@ -48,15 +48,16 @@ constexpr std::string_view error_words =
     "sem stderr esd ci "
     "var ivar variance rms tol tolerance moe fehler 1sd 2sd 3s 3sigma ";
 
-/// These are long enough to be told anywhere within it.
+/// So does one of these in the midst of the name, unless that is as short as the f of func.
 constexpr std::string_view inner_error_words = "err|error|unc|sig|sigma|sigcom|ivar|stddev";
+constexpr std::size_t short_name = 2;
 
 constexpr std::string_view limit_flags = "{}lim|{}_lim|l_{}|{}_limit";
 constexpr std::string_view correlations =
-    "{0}_{1}_corr|corr_{0}_{1}|rho{0}{1}|rho_{0}_{1}|rho_{0}{1}|corr({0},{1})|rho({0},{1})|"
-    "{0}{1}cor";
+    "{0}_{1}_corr|corr_{0}_{1}|rho{0}{1}|rho_{0}_{1}|rho_{0}{1}|corr({0},{1})|rho({0},{1})";
 /// With the names of two values, or their first words, any of these makes a column doubtful.
-constexpr std::string_view pair_words = " cor corr correl correlation cov covar covariance rho ";
+constexpr std::string_view correlation_words = " cor corr correl correlation rho ";
+constexpr std::string_view covariance_words = " cov covar covariance ";
 constexpr std::string_view covariances =
     "{0}_{1}_cov|cov_{0}_{1}|cov{0}{1}|cov_{0}{1}|cov({0},{1})|r{0}{1}|r_{0}_{1}|r_{0}{1}";
 constexpr std::string_view unnamed_correlations =
@@ -84,7 +85,7 @@ bool is_bare_error(const Heading& heading) {
 std::string letters_of(std::string_view name) { return replaced(key_of(name), "_", ""); }
 
 /// As VizieR's RADEcor does for RA_ICRS and DE_ICRS.
-bool may_tie(std::string_view name, std::string_view a, std::string_view b) {
+bool may_tie(std::string_view name, double largest, std::string_view a, std::string_view b) {
   const std::string letters = letters_of(name);
   for (const std::string_view first : {a, a.substr(0, a.find('_'))}) {
     for (const std::string_view second : {b, b.substr(0, b.find('_'))}) {
@@ -93,7 +94,9 @@ bool may_tie(std::string_view name, std::string_view a, std::string_view b) {
                                : letters.ends_with(pair)
                                    ? letters.substr(0, letters.size() - pair.size())
                                    : "";
-      if (!rest.empty() && pair_words.contains(fmt::format(" {} ", rest))) return true;
+      const std::string word = fmt::format(" {} ", rest);
+      if (covariance_words.contains(word) || (largest <= 1 && correlation_words.contains(word)))
+        return true;
     }
   }
   return false;
@@ -108,7 +111,7 @@ bool has_inner_error_word(std::string_view name, std::string_view value) {
   for_each_part(inner_error_words, '|', [&](std::string_view word) {
     for (std::size_t at = letters.find(word); at != std::string::npos;
          at = letters.find(word, at + 1))
-      found |= std::string(letters).erase(at, word.size()) == stem;
+      found |= value.size() > short_name && std::string(letters).erase(at, word.size()) == stem;
   });
   const std::string key = "_" + key_of(value) + "_";
   return found ||
@@ -215,21 +218,22 @@ class ErrorFinder {
     for (const std::size_t i : columns_matching(table_, "{}_other", stem_)) parts.push_back({i});
   }
 
-  /// A total that doesn't has been edited, as by adding a floor. Only the first rows can tell.
+  /// Whether a total lies between its two sides, in the first rows. Else it has been edited, as by
+  /// adding a floor.
   [[nodiscard]] bool lies_between(std::size_t total, std::size_t minus, std::size_t plus) const {
+    if (headings_[total].unit != headings_[minus].unit ||
+        headings_[total].unit != headings_[plus].unit)
+      return true;
     // Other programs may round each to one digit.
     const double slack = is_written_by_errprop(table_, column_) ? 1.001 : 1.5;
-    const auto& samples = table_.samples();
-    const auto holds = [&](double ColumnSample::* figure, bool has_floor) {
-      const double u = std::abs(samples[total].*figure);
-      const auto [least, most] =
-          std::minmax({std::abs(samples[minus].*figure), std::abs(samples[plus].*figure)});
-      return !(u > slack * most) && !(has_floor && slack * u < least);
-    };
-    const bool have_same_rows = samples[total].numbers == samples[minus].numbers &&
-                                samples[total].numbers == samples[plus].numbers;
-    return !have_same_rows ||
-           (holds(&ColumnSample::first, true) && holds(&ColumnSample::largest, false));
+    for (std::size_t row = 0; row < table_.samples()[total].cells.size(); ++row) {
+      const auto size_in = [&](std::size_t i) { return std::abs(table_.samples()[i].at(row)); };
+      const double u = size_in(total);
+      if ((u > slack * size_in(minus) && u > slack * size_in(plus)) ||
+          (slack * u < size_in(minus) && slack * u < size_in(plus)))
+        return false;
+    }
+    return true;
   }
 
   /// Two sides say more than their average.
@@ -366,8 +370,13 @@ std::vector<CorrelationColumn> find_correlations(const Source& table,
     }
     for (std::size_t a = 0; is_free && a < uncertain.size(); ++a) {
       for (std::size_t b = 0; found.size() == known && b < uncertain.size(); ++b) {
-        if (a != b && may_tie(key, headings[uncertain[a]].name, headings[uncertain[b]].name))
-          found.push_back({a, b, i, false});
+        const std::string& first = headings[uncertain[a]].name;
+        const std::string& second = headings[uncertain[b]].name;
+        if (a == b || !may_tie(key, table.samples()[i].largest, first, second)) continue;
+        // VizieR's PlxpmRAcor is sure, but BVcor may be a corrected colour.
+        found.push_back({a, b, i,
+                         std::min(first.size(), second.size()) > short_name &&
+                             headings[i].name == fmt::format("{}{}cor", first, second)});
       }
     }
     if (found.size() == known && is_free && table.samples()[i].largest <= 1 &&

@@ -59,6 +59,7 @@ class InputMaker {
     const InputSummary& whole = input_.summary;
     if (quantity_.aspect == Aspect::value)
       return {.summary = {.value = whole.value}, .origin = input_.origin};
+    if (quantity_.aspect == Aspect::inverse_dof) return {.summary = {.value = 1 / whole.dof}};
     return {.summary = {.value =
                             quantity_.aspect == Aspect::u || whole.u == 0 ? whole.u : 1 / whole.u}};
   }

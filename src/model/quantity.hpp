@@ -68,7 +68,7 @@ struct JointDraws {
 };
 
 /// What an input stands for. All but the first are exact numbers, which may differ by row.
-enum class Aspect { whole, value, u, inverse_u };
+enum class Aspect { whole, value, u, inverse_u, inverse_dof };
 
 /// What is known of an input. Its estimate comes from one of `value`, `readings`, `family` and
 /// `log_density`, unless it is free.

@@ -181,6 +181,10 @@ void RowInputs::take_aspect(std::size_t input, std::size_t size) {
     const double u = std::exchange(stated_.sigmas[at], 0);
     if (aspect == Aspect::u) stated_.values[at] = u;
     if (aspect == Aspect::inverse_u) stated_.values[at] = u == 0 ? 0 : 1 / u;
+    if (aspect == Aspect::inverse_dof) {
+      const Number& dof = problem_->inputs[input].quantity->uncertainties[0].dof.value();
+      stated_.values[at] = std::fmax(1 / block_->row(first_ + at % stated_.width)[dof], 0);
+    }
     departures_[at] = 0;
   }
 }

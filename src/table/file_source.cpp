@@ -31,7 +31,8 @@ void add_cell(ColumnSample& sample, std::string_view cell) {
   if (kind == CellNumber::Kind::missing) return;
   sample.largest = std::max(sample.largest, std::abs(value));
   if (kind != CellNumber::Kind::text) {
-    if (sample.numbers++ == 0) sample.first = value;
+    sample.cells.back() = value;
+    ++sample.numbers;
     return;
   }
   const std::string text = cell_text(cell);
@@ -115,6 +116,7 @@ void FileSource::take_samples() {
     if (!record) break;
     if (is_comment(record->text) || std::ranges::none_of(record->text, is_digit)) continue;
     split_cells(record->text, layout_.dialect.separator, cells);
+    for (ColumnSample& sample : samples_) sample.cells.push_back(undefined);
     for (std::size_t i = 0; i < std::min(cells.size(), samples_.size()); ++i)
       add_cell(samples_[i], cells[i]);
   }

@@ -39,7 +39,9 @@ TEST(Layouts, NoUncertaintyIsDropped) {
       {"z=X+dX", "X,dX,dX_err\n9,1,1\n", 1},
       {"z=X+Y", "X,errX,Y,errY,rhoXY\n5,1,5,1,-0.5\n", 1},
       {"z=X+Y", "X,X_err,Y,Y_err,corr_Y_X\n5,1,5,1,1\n", 2},
-      {"z=X+Y", "X,e_X,Y,e_Y,XYcor\n5,1,5,1,1\n", 2},
+      {"z=Plx+pmRA", "Plx,e_Plx,pmRA,e_pmRA,PlxpmRAcor\n5,1,5,1,1\n", 2},
+      {"z=B+V", "B,B_err,V,V_err,BV_corr\n5,3,5,4,1.65\n", 5},
+      {"z=f*k k=1±0.1", "f,func\n10,3\n", 1},
       {"z=X", "X,X_err,X_err_minus,X_err_plus\n10,3,1,3\n", 2},
       {"z=X+Y corr(X,Y)=0", "X,X_err,Y,Y_err,rho\n5,3,5,4,0.9\n", 5},
       {"z=X+Y", "X,X_err,Y,Y_err,rho\n5,3,5,4,7800\n", 5},
@@ -64,13 +66,16 @@ TEST(Layouts, AColumnThatMightBeAnUncertaintyIsRefused) {
     EXPECT_THAT([&] { applied(job, header + "\n1,2\n"); }, is_refused("may be the uncertainty"))
         << header;
   }
-  EXPECT_THAT([] { applied("z=x", "x,x_err,x_err_minus,x_err_plus,x_flag\n1,0.12,0.1,0.1,\n"); },
-              is_refused("could each be"));
+  EXPECT_THAT(
+      [] { applied("z=x", "x,x_err,x_err_minus,x_err_plus,x_flag\n1,1,1,1,\n1,0.12,0.1,0.1,\n"); },
+      is_refused("could each be"));
   EXPECT_THAT(
       [] {
         applied("z=RA_ICRS*DE_ICRS", "RA_ICRS,e_RA_ICRS,DE_ICRS,e_DE_ICRS,RADEcor\n1,1,1,1,0.5\n");
       },
       is_refused("may tie"));
+  EXPECT_THAT([] { applied("z=B-V", "B,B_err,V,V_err,BVcor\n1,1,1,1,0.6\n"); },
+              is_refused("may tie"));
   EXPECT_THAT([] { applied("z=k*x k=1±1", "x,note,error\n1,a,2\n"); },
               is_refused("may be the uncertainty"));
   EXPECT_THAT([] { applied("z=x*y", "x,x_err,y,y_err,cov_x_y\n1,1,1,1,0.5\n"); },
