@@ -39,7 +39,9 @@ void add_pooled_bias(Result& result, double bias, const Options& options) {
 struct Effects {
   double bias = 0;  ///< by curvature
   double pull = 0;  ///< by weights that move
+  bool is_pull_surprising = false;
   double pooled_bias = 0;
+
   std::vector<std::pair<std::size_t, double>> averages;  ///< each with the result's slope in it
 };
 
@@ -57,6 +59,7 @@ Effects effects_on(const Problem::Output& output, const ReductionPlan& plan, con
                                   : 0;
     effects.bias += slope * scale * total.bias;
     effects.pull += slope * total.pull.bias();
+    effects.is_pull_surprising |= total.pull.is_surprising();
     effects.pooled_bias += slope * scale * total.pooled_bias;
     if (is_average(plan.reductions[r].kind)) effects.averages.emplace_back(r, slope);
   }
@@ -66,16 +69,23 @@ Effects effects_on(const Problem::Output& output, const ReductionPlan& plan, con
 Warning bias_warning(const Effects& effects, const std::string& unit) {
   const std::string bias =
       fmt::format("{:.2g}{}", effects.bias + effects.pull, unit.empty() ? "" : " " + unit);
-  return {
-      WarningCode::biased,
-      std::abs(effects.pull) > std::abs(effects.bias)
-          ? fmt::format("The terms' uncertainties move with their values, so the weights favour "
-                        "one side. That biases the result by about {}. Subtract that from it, or "
-                        "average what was measured before the formula.",
-                        bias)
-          : fmt::format("Over the rows, curvature adds up while noise averages out: the errors in "
+  if (std::abs(effects.pull) <= std::abs(effects.bias))
+    return {WarningCode::biased,
+            fmt::format("Over the rows, curvature adds up while noise averages out: the errors in "
                         "the data bias the formula's value by about {}. Subtract that from it.",
                         bias)};
+  if (effects.is_pull_surprising)
+    return {WarningCode::biased,
+            fmt::format(
+                "The terms with smaller uncertainties lie to one side, which moves the result by "
+                "about {}. That is a bias if each u came from its own value, as for a count or "
+                "an earlier formula; then take a plain mean, or average what was measured.",
+                bias)};
+  return {WarningCode::biased,
+          fmt::format("The terms' uncertainties move with their values, so the weights favour one "
+                      "side. That biases the result by about {}. Subtract that from it, or average "
+                      "what was measured before the formula.",
+                      bias)};
 }
 
 /// Drawing would add to the bias that the data's own errors have put there. Only a sum of few rows

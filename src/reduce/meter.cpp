@@ -168,7 +168,7 @@ void Meter::probe_gradient(std::size_t term, std::size_t size) {
   for (std::size_t k = 0; k < size; ++k) {
     const double second = f[k] - found.value[k] + (f[size + k] - found.value[k]);
     sums_[term * sum_count + bend][k] =
-        std::abs(second) > 2 * fewest_roundings * found.noise[k] ? second : 0;
+        is_finite(second) && std::abs(second) > 2 * fewest_roundings * found.noise[k] ? second : 0;
   }
 }
 

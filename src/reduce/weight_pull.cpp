@@ -5,8 +5,8 @@
 namespace errprop {
 namespace {
 
-/// Standard errors. Chance takes under one table in 2,000 so far; and it takes 14 rows to get
-/// there.
+/// Standard errors, which chance exceeds in under one table of 2,000. It takes 14 rows to reach
+/// them.
 constexpr double clearly = 3.5;
 
 }  // namespace
@@ -26,14 +26,17 @@ void WeightPull::add(double weight, double value, double foretold) {
   weight_ += weight;
 }
 
-double WeightPull::bias() const {
-  if (rows_ < 2) return 0;
-  // A row can't pull by the share of the weight that it has already.
-  const double foretold = (foretold_ - foretold_own_ / weight_) / weight_;
-  const double seen = products_ / weight_;
+/// Σ pᵢ(1 − pᵢ)·foretoldᵢ, with pᵢ a row's share of the weight. A row that has it all can't gain
+/// any.
+double WeightPull::foretold() const {
+  return rows_ < 2 ? 0 : (foretold_ - foretold_own_ / weight_) / weight_;
+}
+
+bool WeightPull::is_surprising() const {
+  if (rows_ < 2) return false;
   const double error =
       std::sqrt(squares_ / weight_ * (log_squares_ / weight_) / static_cast<double>(rows_ - 1));
-  return std::abs(seen - foretold) > clearly * error ? seen : foretold;
+  return std::abs(products_ / weight_ - foretold()) > clearly * error;
 }
 
 }  // namespace errprop

@@ -17,9 +17,13 @@ class WeightPull {
   void add(double weight, double value, double foretold);
 
   /// What was foretold, unless the rows clearly show another.
-  [[nodiscard]] double bias() const;
+  [[nodiscard]] double bias() const { return is_surprising() ? products_ / weight_ : foretold(); }
+  /// Whether they do. The cause is then unknown: two instruments that differ would do the same.
+  [[nodiscard]] bool is_surprising() const;
 
  private:
+  [[nodiscard]] double foretold() const;
+
   std::size_t rows_ = 0;
   double weight_ = 0;
   double foretold_ = 0;      ///< Σ w·foretold

@@ -129,6 +129,7 @@ TEST(Reductions, GiveTheBiasOfWeightsThatMoveWithTheValues) {
     distances += repeated("", fmt::format("{},{}", 1000 / p, 100 / (p * p)), 500);
   }
   EXPECT_THAT(warning("wmean(1000/p)", parallaxes), HasSubstr("about -3.7."));
+  EXPECT_THAT(warning("wmean(1000/p)", parallaxes + "0.1,0.1\n"), HasSubstr("about -3.7."));
   EXPECT_THAT(warning("consensus(1000/p)", parallaxes), HasSubstr("about -3.7."));
   EXPECT_THAT(warning("wmean(d)", distances), HasSubstr("about -4.8."));  // the weights alone
   EXPECT_EQ(warning("1000/wmean(p)", parallaxes), "");
@@ -144,7 +145,7 @@ TEST(Reductions, GiveTheBiasOfWeightsThatMoveWithTheValues) {
       const double u = dice.power_of_ten(-1, 0);
       table += fmt::format("{},{}\n", u * std::sqrt(3) * dice.between(-1, 1), u);
     }
-    warned += warning("wmean(x)", table).contains("weights favour") ? 1 : 0;
+    warned += warning("wmean(x)", table).contains("one side") ? 1 : 0;
   }
   EXPECT_LE(warned, 1);
 }
