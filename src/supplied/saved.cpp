@@ -106,7 +106,14 @@ double dof_of(const Saved& saved) {
 
 /// Monte Carlo is quoted where no normal fits, or where it is asked for.
 bool is_far_from_normal(const Saved& saved) {
-  return saved.figures().at("method") == "monte_carlo" && !saved.record().at("warnings").empty();
+  using enum WarningCode;
+  const auto is_of_shape = [](const Json& warning) {
+    return std::ranges::contains(std::array{not_normal, nonlinear, zero_slope, not_smooth},
+                                 warning.at("code").get<std::string>(),
+                                 [](WarningCode shape) { return code(shape); });
+  };
+  return saved.figures().at("method") == "monte_carlo" &&
+         std::ranges::any_of(saved.record().at("warnings"), is_of_shape);
 }
 
 Quantity quantity_of(const Saved& saved) {
