@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include <cmath>
+#include <ranges>
+#include <set>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "columns/header_units.hpp"
@@ -239,16 +242,21 @@ std::string bind_columns(Statement& statement, Source& table, std::string_view i
 
 void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,
                                bool are_open) {
-  // Only a model, or what one may use, can bring in a parameter.
-  const auto is_open = [&](const Statement& statement) {
-    const auto uses_it = [&](const Statement& other) {
-      return &other != &statement &&
-             (other.name == statement.name ||
-              std::ranges::contains(other.terms(), statement.name, &Term::text));
-    };
-    return statement.kind != Statement::Kind::formula ||
-           !table.columns_named(statement.name).empty() || std::ranges::any_of(statements, uses_it);
+  // A parameter can first appear only in a model, or in a definition that a model uses.
+  std::set<std::string_view> modelled;
+  const auto is_open = [&](const Statement& s) {
+    return s.kind != Statement::Kind::formula || modelled.contains(s.name);
   };
+  for (const Statement& statement : statements) {
+    if (!table.columns_named(statement.name).empty() || statement.kind == Statement::Kind::input)
+      modelled.insert(statement.name);
+  }
+  for (std::size_t known = 0; are_open && known != modelled.size();) {
+    known = modelled.size();
+    for (const Statement& statement : statements | std::views::filter(is_open)) {
+      for (const Term& term : statement.terms()) modelled.insert(term.text);
+    }
+  }
   std::vector<Statement> open;
   std::vector<Statement> closed;
   for (const Statement& statement : statements)

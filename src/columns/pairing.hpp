@@ -38,7 +38,7 @@ std::string bind_columns(Statement& statement, Source& table,
                          std::string_view if_bare = "taken as exact");
 
 /// Refuse `2m` in a formula where the table has a column m. Where names are `open`, as in a fit,
-/// any one letter could be a name.
+/// any one letter in a model could be a name.
 void refuse_units_like_columns(const std::vector<Statement>& statements, const Source& table,
                                bool are_open = false);
 

@@ -103,10 +103,11 @@ class AngleStep {
                  with_unit(step_.spot.text, other, "rad", meaning_of("rad")));
   }
 
-  /// A fit's parameter, which takes the unit of what it is added to.
-  [[nodiscard]] bool is_offset(const Lowered& operand) const {
-    return graph_[operand.node].op == Op::input && !operand.units.bare.is_bare &&
-           operand.units.typed == nullptr;
+  /// A bare part; or a fit's parameter, which takes the unit of what it is added to; or such a sum
+  /// that may be in degrees.
+  [[nodiscard]] bool has_no_unit(const Lowered& operand) const {
+    return operand.units.bare.is_bare || operand.units.bare.may_be_degrees ||
+           (graph_[operand.node].op == Op::input && operand.units.typed == nullptr);
   }
 
   void add() {
@@ -114,12 +115,10 @@ class AngleStep {
     const Angle& b = b_.units.angle;
     check_beside_bare(a_, b_);
     check_beside_bare(b_, a_);
-    if (a_.units.bare.is_bare && b_.units.bare.is_bare) {
+    if (has_no_unit(a_) && has_no_unit(b_)) {
       result_.bare = located(a_.units.bare.may_be_degrees ? a_ : b_);
+      result_.bare.is_bare = a_.units.bare.is_bare && b_.units.bare.is_bare;
       if (!result_.bare.may_be_degrees) result_.bare.input = nullptr;
-    } else if (is_offset(a_) || is_offset(b_)) {
-      result_.bare = located(is_offset(a_) ? b_ : a_);
-      result_.bare.is_bare = false;
     }
     if (a.is_unknown || b.is_unknown) {
       result_.angle.is_unknown = true;
@@ -200,7 +199,7 @@ class AngleStep {
                                                "for a parallax")}
                        : std::vector<Fix>{},
                    with_unit(step_.spot.text, a_, "rad", meaning_of("rad")));
-    if (a_.units.bare.is_bare && b_.units.bare.is_bare) {
+    if (has_no_unit(a_) && has_no_unit(b_)) {
       const auto is_multiple = [&](const Lowered& factor) {
         const double size = std::abs(graph_.constant_value(factor.node).value_or(0));
         return size <= largest_multiple && size >= 1 / largest_multiple &&
@@ -208,7 +207,8 @@ class AngleStep {
       };
       result_.bare = is_multiple(b_)                   ? located(a_)
                      : exponent > 0 && is_multiple(a_) ? located(b_)
-                                                       : Bare{true};
+                                                       : Bare{};
+      result_.bare.is_bare = a_.units.bare.is_bare && b_.units.bare.is_bare;
     }
     if (converts(a_, b_, exponent) || (exponent > 0 && converts(b_, a_, 1))) return;
     Angle& angle = result_.angle;

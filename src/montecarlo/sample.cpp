@@ -140,8 +140,7 @@ double Sample::find_tail_index() const {
 }
 
 std::size_t Sample::bin_at(double rank) const {
-  // A bisection without branches, which no processor could foresee.
-
+  // A bisection with no branch, since a processor would mispredict half of them.
   std::size_t bin = 0;
   for (std::size_t left = below_.size() - 1; left > 1; left -= left / 2)
     bin += below(bin + left / 2) < rank ? left / 2 : 0;
