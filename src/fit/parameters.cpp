@@ -34,8 +34,8 @@ std::shared_ptr<const CorrelatedBlock> block_of(const FittedModel& fitted, std::
 
 /// Repeated readings whose own scatter the fit's can't explain, by an F test.
 void check_scatter(Statement& reading, double sigma, double dof) {
-  std::vector<double> values;
-  for (const Real& each : reading.quantity.readings) values.push_back(each.value);
+  const std::vector<double> values(std::from_range,
+                                   reading.quantity.readings | std::views::transform(&Real::value));
   if (values.size() < 2) return;
   const double ratio = summarise(values).s / sigma;
   if (!(fisher_tail(ratio * ratio, static_cast<double>(values.size() - 1), dof) < unlikely)) return;
