@@ -26,6 +26,10 @@ constexpr std::size_t most_cells = 104 << 6;
 /// The error allowed in the probability below a draw, before the cells are halved once more.
 constexpr double tolerance = 2e-6;
 
+/// A distribution is uniform where no probability differs from a uniform one's by this, which is
+/// less than the step between two points.
+constexpr double flatness = 1e-10;
+
 struct Knot {
   double x;
   double slope;  ///< dx/dz
@@ -80,6 +84,10 @@ QuantileCurve::QuantileCurve(Pdf pdf, Extent extent)
   std::size_t cells = fewest_cells;
   std::vector<Knot> knots;
   for (std::size_t i = 0; i <= cells; ++i) knots.push_back(knot_at(z_at(i, cells, reach_)));
+  const auto [low, high] = pdf_.support;
+  for (std::size_t i = 0; i <= cells && is_uniform_; ++i)
+    is_uniform_ = std::abs((knots[i].x - low) / (high - low) -
+                           normal_tail(-z_at(i, cells, reach_))) < flatness;
   for (bool fits = false; !fits && cells < most_cells; cells *= 2) {
     fits = true;
     std::vector<Knot> finer{knots[0]};

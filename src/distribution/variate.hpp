@@ -26,12 +26,15 @@ class QuantileCurve {
   double operator()(double z) const;
   [[nodiscard]] double reach() const { return reach_; }
   [[nodiscard]] const Pdf& pdf() const { return pdf_; }
+  /// Whether its density is the same all over its support, so that a draw needs no curve.
+  [[nodiscard]] bool is_uniform() const { return is_uniform_; }
   [[nodiscard]] simd::Cubics cubics() const;
   [[nodiscard]] std::span<const double> coefficients() const { return coefficients_; }
 
  private:
   Pdf pdf_;
   double reach_;
+  bool is_uniform_ = true;
   std::vector<double> coefficients_;
 };
 

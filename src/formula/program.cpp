@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include <cmath>
 #include <ranges>
 #include "errprop/limits.hpp"
 #include "implicit/routine.hpp"
@@ -122,17 +123,59 @@ Program with_fast_functions(Program program) {
     if (about(instruction.op).form == Form::stepped) return program;
   }
   program.is_quick = true;
+  const auto spare = static_cast<Register>(program.registers++);
   for (Instruction instruction : std::exchange(program.code, {})) {
-    if (instruction.op ==
-        Op::pow) {  // in two passes, so that no exponential waits for its logarithm
-      program.code.push_back({Op::quick_log, instruction.target, instruction.operands});
-      instruction.operands[2] = instruction.target;
+    // In two passes, so that no exponential waits for its logarithm.
+    if (instruction.op == Op::pow) {
+      const auto base = std::ranges::find(program.constants, instruction.operands[0],
+                                          &std::pair<Register, Bounded>::first);
+      const bool is_fixed = base != program.constants.end();
+      const Register logarithm = is_fixed ? static_cast<Register>(program.registers++) : spare;
+      if (is_fixed) {
+        program.constants.push_back({logarithm, {std::log(base->second.real.value)}});
+      } else {
+        program.code.push_back({Op::quick_log, logarithm, instruction.operands});
+      }
+      instruction.operands[2] = logarithm;
     }
     for (const auto& [precise, quick] : stand_ins)
       instruction.op = instruction.op == precise ? quick : instruction.op;
     program.code.push_back(instruction);
   }
   return program;
+}
+
+bool may_magnify_rounding(const Program& program) {
+  // These keep a relative error about as it is, and the others keep an absolute one so.
+  constexpr std::array scaling{Op::negate, Op::multiply,  Op::divide,
+                               Op::sqrt,   Op::quick_exp, identity};
+  constexpr std::array tame{Op::add,       Op::subtract,  Op::negate, Op::multiply,
+                            Op::quick_sin, Op::quick_cos, identity};
+  struct Part {
+    Inputs inputs;
+    Inputs cancelling;  ///< those near which it may have lost its leading digits
+  };
+  std::vector<Part> parts(program.registers);
+  for (const std::size_t i : program.used_inputs) parts[i].inputs.set(i);
+  Inputs used_again;  // in a difference, or beside one
+  Inputs untamed;
+  for (const Instruction& instruction : program.code) {
+    const bool scales = std::ranges::contains(scaling, instruction.op);
+    Part part;
+    Inputs shared;
+    for (const auto [i, used] : std::views::enumerate(program.uses(instruction))) {
+      if (instruction.op == Op::quick_pow && i == 2) break;  // the logarithm of its first operand
+      const auto& [inputs, cancelling] = parts[used];
+      if (used != instruction.operands[0]) shared |= part.inputs & inputs;
+      part.inputs |= inputs;
+      part.cancelling |= scales || used < program.leaves ? cancelling : inputs;
+      if (!std::ranges::contains(tame, instruction.op) && (instruction.op != Op::divide || i == 1))
+        untamed |= inputs;
+    }
+    used_again |= shared & part.cancelling;
+    parts[instruction.target] = part;
+  }
+  return (used_again & untamed).any();
 }
 
 std::vector<bool> straight_inputs(const Program& program) {

@@ -51,6 +51,10 @@ double cost_of(const Program& program);
 /// The program with quicker, slightly coarser functions, for draws whose spread hides the change.
 Program with_fast_functions(Program program);
 
+/// Whether a rounding can grow without bound at some point, as that of cos(x) does in
+/// (1-cos(x))/x^2 at 0. It takes an input that is used twice, a difference, and a pole or the like.
+bool may_magnify_rounding(const Program& program);
+
 /// The pairs (i < j) of inputs whose mixed derivative can be other than zero.
 std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program);
 

@@ -18,12 +18,6 @@ void multiply(double* out, const double* a, const double* b) {
   simd::kernels().apply[static_cast<std::size_t>(Op::multiply)](out, a, b, nullptr, block);
 }
 
-std::size_t largest_group(const Population& population) {
-  std::size_t largest = 0;
-  for (const auto& group : population.groups) largest = std::max(largest, group.sources.size());
-  return largest;
-}
-
 }  // namespace
 
 Drawer::Drawer(const Program& program, bool conditional, const Population& population,
@@ -34,9 +28,9 @@ Drawer::Drawer(const Program& program, bool conditional, const Population& popul
       conditional_(conditional),
       selects_(conditional || !population.cuts.empty()),
       evaluator_(memo != nullptr ? memo->rest() : program),
-      scratch_(normals + largest_group(population)),
+      scratch_(normals + population.largest_group()),
       selected_(selects_ ? program.outputs.size() : 0) {
-  evaluator_.centre_on(population.stated);
+  restart();
   std::vector<bool> is_needed(population.stated.size());
   for (const std::size_t i : evaluator_.program().used_inputs) is_needed[i] = true;
   for (const Population::Cut& cut : population.cuts) is_needed[cut.input] = true;
@@ -59,6 +53,12 @@ void Drawer::bend(double* x, const QuantileCurve& curve, bool may_be_far) {
   for (std::size_t k = 0; may_be_far && k < block; ++k) {
     if (std::abs(z[k]) > curve.reach()) x[k] = curve(z[k]);
   }
+}
+
+/// Turn normals into a variate.
+void Drawer::shape(double* x, const Variate& variate, bool may_be_far) {
+  if (variate.curve) bend(x, *variate.curve, may_be_far);
+  simd::kernels().place(x, variate.placement);
 }
 
 /// A common t factor stretches the draw that is picked, and not the normal that picks it.
@@ -90,24 +90,20 @@ void Drawer::set_inputs(Fetch fetch, bool may_be_far) {
     const std::size_t count = group->sources.size();
     for (std::size_t i = 0; mixed && i < count; ++i) fetch(scratch_[normals + i], next++, {});
     if (group->first_cut) bend(scratch_[normals], *group->first_cut, may_be_far);
-    if (group->common_scale) {
-      fetch(scratch_[scale], next++, {});
-      bend(scratch_[scale], *group->common_scale, may_be_far);
-    }
+    if (group->common_scale) fetch(scratch_[scale], next++, {{}, group->common_scale});
     for (std::size_t i = 0; i < count; ++i) {
       const auto& [input, variate, drawn] = group->sources[i];
       double* total = evaluator_.input(input);
       double* x = input == last_input ? scratch_[spare] : total;
       if (!mixed) {
-        fetch(x, next++, variate.curve ? simd::Placement{} : variate.placement);
+        fetch(x, next++, variate);
       } else if (group->common_scale) {
         kernels.combine(scratch_[product], scratch_[normals], &group->factor[i * count], count);
         multiply(x, scratch_[product], scratch_[scale]);
       } else {
         kernels.combine(x, scratch_[normals], &group->factor[i * count], count);
       }
-      if (variate.curve) bend(x, *variate.curve, may_be_far);
-      if (variate.curve || mixed) kernels.place(x, variate.placement);
+      if (mixed) shape(x, variate, may_be_far);
       if (x != total) kernels.add_scaled(total, total, 1, x, block);
       last_input = input;
     }
@@ -121,20 +117,30 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first)
     kernels.place_normals(row, normal_block(stream_, first + dimension, replicate, index),
                           placement);
   };
-  if (const Curve& curve = population_->common_scale) {
+  if (population_->common_scale) {
     // It decides the most, and so has the first and most even dimension.
     place_normals(scratch_[common], 0, {});
-    bend(scratch_[common], *curve, false);
-    const auto fetch = [&](double* row, std::size_t i, simd::Placement placement) {
+    bend(scratch_[common], *population_->common_scale, false);
+    const auto fetch = [&](double* row, std::size_t i, const Variate& variate) {
       place_normals(row, dimensions_[i] + 1, {});
       multiply(row, row, scratch_[common]);
-      kernels.place(row, placement);
+      shape(row, variate, true);
     };
     set_inputs(fetch, true);
   } else {
-    set_inputs([&](double* row, std::size_t i,
-                   simd::Placement placement) { place_normals(row, dimensions_[i], placement); },
-               false);
+    const auto fetch = [&](double* row, std::size_t i, const Variate& variate) {
+      const auto& [placement, curve] = variate;
+      if (!curve) return place_normals(row, dimensions_[i], placement);
+      if (curve->is_uniform() && placement.below == placement.above) {
+        const auto [low, high] = curve->pdf().support;
+        return kernels.to_uniform(
+            row, point_block(stream_, first + dimensions_[i], replicate, index),
+            placement.offset + placement.above * low, placement.above * (high - low));
+      }
+      place_normals(row, dimensions_[i], {});
+      shape(row, variate, false);
+    };
+    set_inputs(fetch, false);
   }
   if (memo_ != nullptr) memo_->recall(evaluator_, replicate, index);
   evaluator_.run(block);
@@ -144,9 +150,9 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first)
 
 void Drawer::evaluate(const simd::Rows& normals, std::size_t count) {
   allow_interruption();
-  const auto fetch = [&](double* row, std::size_t i, simd::Placement placement) {
+  const auto fetch = [&](double* row, std::size_t i, const Variate& variate) {
     std::copy_n(normals[i], block, row);
-    simd::kernels().place(row, placement);
+    shape(row, variate, true);
   };
   set_inputs(fetch, true);
   evaluator_.run(selects_ ? block : simd::round_up(count));

@@ -20,6 +20,9 @@ class Drawer {
   Drawer(const Program& program, bool conditional, const Population& population,
          const Stream& stream, const Memo* memo = nullptr);
 
+  /// Take up the numbers that the population has now. Its groups must be the same.
+  void restart() { evaluator_.centre_on(population_->stated); }
+
   /// With one block of the stream, from dimension `first` on.
   void draw(std::size_t replicate, std::uint64_t index, std::size_t first = 0);
   /// With given normals: a row for each of `dimensions`, of which `count` points matter.
@@ -40,10 +43,11 @@ class Drawer {
   [[nodiscard]] bool is_kept(std::size_t point) const { return keep_[point] != 0; }
 
  private:
-  /// `fetch(row, i, placement)` places the normals of the i-th of `dimensions`.
+  /// `fetch(row, i, variate)` makes a variate from the i-th of `dimensions`.
   template <typename Fetch>
   void set_inputs(Fetch fetch, bool may_be_far);
   void bend(double* x, const QuantileCurve& curve, bool may_be_far);
+  void shape(double* x, const Variate& variate, bool may_be_far);
   void pick_draws(const Population::Group& group);
   void select();
 

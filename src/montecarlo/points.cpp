@@ -4,11 +4,10 @@
 #include <bit>
 #include <bitset>
 #include <boost/random/sobol.hpp>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "simd/kernels.hpp"
+#include "simd/buffer.hpp"
 
 namespace errprop {
 namespace {
@@ -19,7 +18,7 @@ using simd::block;
 /// direction numbers that the bits of its index select.
 struct SobolAxis {
   std::array<std::uint32_t, 32> directions{};
-  std::array<std::uint32_t, block> first_block{};
+  alignas(64) std::array<std::uint32_t, block> first_block{};
 
   [[nodiscard]] std::uint32_t point(std::uint64_t index) const {
     std::uint32_t result = 0;
@@ -48,22 +47,11 @@ std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
   return axes;
 }
 
-void generate(float* z, const Stream& stream, std::size_t dimension, std::size_t replicate,
-              std::uint64_t index) {
-  const std::uint64_t key =
-      simd::splitmix(simd::splitmix(simd::splitmix(0, stream.seed), replicate), dimension);
-  if (stream.sampler == Sampler::random) return simd::kernels().random_normals(z, key, index);
-  thread_local std::vector<SobolAxis> axes;
-  if (dimension >= axes.size()) axes = sobol_axes(std::bit_ceil(dimension + 2));
-  const SobolAxis& axis = axes[dimension];
-  simd::kernels().sobol_normals(z, axis.first_block.data(), axis.point(index * block), key);
-}
-
 struct KeptVariates {
   static constexpr std::size_t dimensions = 16;
   static constexpr std::size_t blocks = 256;
   struct Axis {
-    std::unique_ptr<float[]> variates;
+    std::optional<simd::RowsOf<float>> variates;
     std::bitset<blocks> known;
   };
   std::optional<Stream> stream;
@@ -83,21 +71,40 @@ bool begin_job(const Stream& stream) {
   return false;
 }
 
+const std::uint32_t* point_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
+                                 std::uint64_t index) {
+  alignas(64) thread_local std::array<std::uint32_t, block> points;
+  const std::uint64_t key =
+      simd::splitmix(simd::splitmix(simd::splitmix(0, stream.seed), replicate), dimension);
+  if (stream.sampler == Sampler::random) {
+    simd::kernels().random_points(points.data(), key, index);
+    return points.data();
+  }
+  thread_local std::vector<SobolAxis> axes;
+  if (dimension >= axes.size()) axes = sobol_axes(std::bit_ceil(dimension + 2));
+  const SobolAxis& axis = axes[dimension];
+  simd::kernels().sobol_points(points.data(), axis.first_block.data(), axis.point(index * block),
+                               key);
+  return points.data();
+}
+
 const float* normal_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
                           std::uint64_t index) {
-  const std::uint64_t per_replicate = KeptVariates::blocks / stream.replicates;
-  if (!kept.in_use || kept.stream != stream || replicate >= stream.replicates ||
-      dimension >= KeptVariates::dimensions || index >= per_replicate) {
+  const auto generate = [&](float* z) {
+    simd::kernels().to_normals(z, point_block(stream, dimension, replicate, index));
+  };
+  const std::size_t slot = index * stream.replicates + replicate;
+  if (!kept.in_use || slot >= KeptVariates::blocks || kept.stream != stream ||
+      replicate >= stream.replicates || dimension >= KeptVariates::dimensions) {
     alignas(64) thread_local std::array<float, block> scratch;
-    generate(scratch.data(), stream, dimension, replicate, index);
+    generate(scratch.data());
     return scratch.data();
   }
   KeptVariates::Axis& axis = kept.axes[dimension];
-  if (!axis.variates)
-    axis.variates = std::make_unique_for_overwrite<float[]>(KeptVariates::blocks * block);
-  const std::size_t slot = replicate * per_replicate + index;
-  float* z = &axis.variates[slot * block];
-  if (!axis.known[slot]) generate(z, stream, dimension, replicate, index);
+  if (!axis.variates) axis.variates.emplace(KeptVariates::blocks);
+
+  float* z = (*axis.variates)[slot];
+  if (!axis.known[slot]) generate(z);
   axis.known[slot] = true;
   return z;
 }

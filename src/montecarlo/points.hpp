@@ -22,8 +22,12 @@ struct Stream {
 /// Returns whether that is so.
 bool begin_job(const Stream& stream);
 
-/// One block of standard normal variates, which depends on the arguments alone. It is good until
-/// the thread's next call.
+/// One block of points, as `simd::Kernels` has them, which depends on the arguments alone. It is
+/// good until the thread's next call.
+const std::uint32_t* point_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
+                                 std::uint64_t index);
+
+/// Likewise, their standard normal variates.
 const float* normal_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
                           std::uint64_t index);
 

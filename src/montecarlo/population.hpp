@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <vector>
@@ -42,6 +43,12 @@ struct Population {
 
   /// No search can then follow a slope in the normals, and no tail reaches past those draws.
   [[nodiscard]] bool has_given_draws() const { return given_draws < HUGE_VAL; }
+
+  [[nodiscard]] std::size_t largest_group() const {
+    std::size_t largest = 0;
+    for (const Group& group : groups) largest = std::max(largest, group.sources.size());
+    return largest;
+  }
 
   /// Those of its groups.
   [[nodiscard]] std::size_t dimensions() const {

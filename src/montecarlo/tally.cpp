@@ -73,21 +73,24 @@ void Tally::cover(std::int32_t low, std::int32_t high, std::int32_t margin) {
 
 void Tally::add(const double* x, std::size_t count, const Bins& bins) {
   alignas(64) std::array<std::int32_t, block> indices;
-  simd::BlockSummary summary{.sum = undefined};
-  std::size_t finite = count;
-  if (count == block) summary = simd::kernels().bin(indices.data(), x, bins.binning);
-  if (!std::isfinite(summary.sum)) {
-    alignas(64) std::array<double, block> packed;
-    finite = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      packed[finite] = x[i];
-      finite += static_cast<std::size_t>(std::isfinite(x[i]));
-    }
-    // The centre, a draw itself, adds nothing to the sums.
-    std::fill(packed.begin() + finite, packed.end(), bins.binning.centre);
-    summary = simd::kernels().bin(indices.data(), packed.data(), bins.binning);
-  }
-  invalid += count - finite;
+  alignas(64) std::array<double, block> padded;
+  if (count < block) std::fill(std::copy_n(x, count, padded.begin()), padded.end(), undefined);
+  add(simd::kernels().bin(indices.data(), count < block ? padded.data() : x, bins.binning),
+      std::span(indices).first(count), bins);
+}
+
+bool Tally::add(const float* x, const Bins& bins) {
+  alignas(64) std::array<std::int32_t, block> indices;
+  const simd::BlockSummary summary = simd::kernels().singles.bin(indices.data(), x, bins.binning);
+  if (!std::isfinite(summary.squares) || (summary.finite < block && invalid == 0)) return false;
+  add(summary, indices, bins);
+  return true;
+}
+
+void Tally::add(const simd::BlockSummary& summary, std::span<const std::int32_t> indices,
+                const Bins& bins) {
+  const std::size_t finite = summary.finite;
+  invalid += indices.size() - finite;
   if (finite == 0) return;
   valid += finite;
   sum += summary.sum;
@@ -99,10 +102,10 @@ void Tally::add(const double* x, std::size_t count, const Bins& bins) {
     cover(std::min(bins.index(least), bins.first) - 1, std::max(bins.index(most), bins.last) + 1,
           1 << (bins.binning.bits - 1));
   }
-  std::uint32_t* const tallies = counts.data();
-  const std::ptrdiff_t offset = first;
+  std::uint32_t* const tallies = &counts[-first];  // the centre's bin is 0
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < finite; ++i) ++tallies[indices[i] - offset];
+  for (const std::int32_t index : indices) ++tallies[index];
+  tallies[0] -= indices.size() - finite;
 }
 
 void Tally::merge(Tally&& other) {

@@ -21,6 +21,7 @@ struct Bins {
 
   simd::Binning binning{};
   double scale = 1;
+  double rounding = 0;     ///< of each draw, where that may exceed a standard error
   std::int32_t first = 0;  ///< the bins that the pilot spans
   std::int32_t last = 0;
   std::vector<double> atoms;  ///< values that come again and again, as from floor(x) or max(0,x)
@@ -30,6 +31,9 @@ struct Bins {
 struct Tally {
   /// The first `count` values of a block. Those that aren't finite are only counted.
   void add(const double* x, std::size_t count, const Bins& bins);
+  /// A whole block. False, with nothing added, where floats can't be trusted: they have too little
+  /// range, or a value is the first that isn't finite, which may be only their rounding's doing.
+  bool add(const float* x, const Bins& bins);
   void merge(Tally&& other);
 
   std::uint64_t valid = 0;
@@ -42,6 +46,8 @@ struct Tally {
   std::vector<std::uint32_t> counts;
 
  private:
+  void add(const simd::BlockSummary& summary, std::span<const std::int32_t> indices,
+           const Bins& bins);
   void cover(std::int32_t low, std::int32_t high, std::int32_t margin);
 };
 

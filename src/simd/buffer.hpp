@@ -41,16 +41,18 @@ template <typename T>
 class RowsOf {
  public:
   RowsOf(std::size_t count, std::size_t width = block)
-      : width_(width), storage_(new T[count * width + lanes]) {
+      : width_(width), storage_(new T[count * width + line / sizeof(T)]) {
     void* start = storage_.get();
-    std::size_t room = lanes * sizeof(T);
-    first_ = static_cast<T*>(std::align(lanes * sizeof(double), sizeof(T), start, room));
+    std::size_t room = line;
+    first_ = static_cast<T*>(std::align(line, sizeof(T), start, room));
   }
 
   T* operator[](std::size_t row) { return first_ + row * width_; }
   const T* operator[](std::size_t row) const { return first_ + row * width_; }
 
  private:
+  static constexpr std::size_t line = lanes * sizeof(double);
+
   std::size_t width_;
   std::unique_ptr<T[]> storage_;
   T* first_;

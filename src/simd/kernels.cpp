@@ -6,6 +6,7 @@
 #include "simd/quick.hpp"
 #include "simd/sampling.hpp"
 #include "simd/shuffles.hpp"
+#include "simd/singles.hpp"
 #include "simd/vector.hpp"
 
 namespace errprop::simd {
@@ -28,8 +29,11 @@ void fill(double* out, double value, std::size_t n) {
   for (std::size_t i = 0; i < n; i += width) store(out + i, all(value));
 }
 
-void add_scaled(double* out, const double* a, double factor, const double* b, std::size_t n) {
-  for (std::size_t i = 0; i < n; i += width) store(out + i, load(a + i) + factor * load(b + i));
+template <typename Real>
+void add_scaled(Real* out, const Real* a, Real factor, const Real* b, std::size_t n) {
+  using Vector = Format<Real>::Vector;
+  for (std::size_t i = 0; i < n; i += Format<Real>::width)
+    store(out + i, load<Vector>(a + i) + factor * load<Vector>(b + i));
 }
 
 double dot(const double* a, const double* b, std::size_t n) {
@@ -38,30 +42,36 @@ double dot(const double* a, const double* b, std::size_t n) {
   return sum_of(sum);
 }
 
-template <typename Real>
-void place_from(double* x, const Real* z, Placement placement) {
-  if (placement.below == placement.above) {
-    for (std::size_t i = 0; i < block; ++i) x[i] = placement.offset + z[i] * placement.above;
+template <typename Real, typename Variate>
+void place_from(Real* x, const Variate* z, Placement placement) {
+  const auto offset = static_cast<Real>(placement.offset);
+  const auto below = static_cast<Real>(placement.below);
+  const auto above = static_cast<Real>(placement.above);
+  if (below == above) {
+    for (std::size_t i = 0; i < block; ++i) x[i] = offset + z[i] * above;
     return;
   }
   for (std::size_t i = 0; i < block; ++i) {
-    const double variate = z[i];
-    x[i] = placement.offset + variate * (variate < 0 ? placement.below : placement.above);
+    const Real variate = z[i];
+    x[i] = offset + variate * (variate < 0 ? below : above);
   }
 }
 
 void place(double* x, Placement placement) { place_from(x, x, placement); }
 
-void combine(double* out, const double* blocks, const double* weights, std::size_t count) {
+template <typename Real>
+void combine(Real* out, const Real* blocks, const double* weights, std::size_t count) {
+  using Vector = Format<Real>::Vector;
+  constexpr std::size_t step = Format<Real>::width;
   constexpr std::size_t at_once = 8;  // independent sums, to keep the multipliers busy
-  for (std::size_t i = 0; i < block; i += at_once * width) {
-    Doubles sums[at_once] = {};
+  for (std::size_t i = 0; i < block; i += at_once * step) {
+    Vector sums[at_once] = {};
     for (std::size_t term = 0; term < count; ++term) {
-      for (std::size_t j = 0; j < at_once; ++j) {
-        sums[j] += weights[term] * load(blocks + term * block + i + j * width);
-      }
+      for (std::size_t j = 0; j < at_once; ++j)
+        sums[j] +=
+            static_cast<Real>(weights[term]) * load<Vector>(blocks + term * block + i + j * step);
     }
-    for (std::size_t j = 0; j < at_once; ++j) store(out + i + j * width, sums[j]);
+    for (std::size_t j = 0; j < at_once; ++j) store(out + i + j * step, sums[j]);
   }
 }
 
@@ -88,52 +98,64 @@ void interpolate(double* __restrict x, const Cubics& cubics) {
   }
 }
 
-BlockSummary bin(std::int32_t* bins, const double* x, const Binning& binning) {
-  const auto [centre, inverse_scale, bin_bits] = binning;
-  Doubles sum{};
-  Doubles squares{};
-  Doubles least = load(x);
-  Doubles most = least;
-  for (std::size_t i = 0; i < block; i += width) {
-    const Doubles value = load(x + i);
-    const Doubles d = (value - centre) * inverse_scale;
+/// Few blocks have a value that isn't finite, so the first pass doesn't look for one.
+template <typename Real, bool looks = false>
+BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
+  using F = Format<Real>;
+  using Vector = F::Vector;
+  const Vector centre = static_cast<Real>(binning.centre) - Vector{};
+  const auto inverse_scale = static_cast<Real>(binning.inverse_scale);
+  const int shift = F::fraction_bits - binning.bits;
+  const auto lesser = [](auto a, auto b) { return a < b ? a : b; };
+  const auto greater = [](auto a, auto b) { return a > b ? a : b; };
+  Vector finite = Real{looks ? 0 : block / F::width} - Vector{};
+  Vector sum{};
+  Vector squares{};
+  Vector least = F::most - Vector{};
+  Vector most = -least;
+
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < block; i += F::width) {
+    auto value = load<Vector>(x + i);
+    if constexpr (looks) {
+      const auto is_finite = magnitude(value) <= F::most;
+      finite = is_finite ? finite + 1 : finite;
+      value = is_finite ? value : centre;
+    }
+    const Vector d = (value - centre) * inverse_scale;
     sum += d;
     squares += d * d;
-    least = value < least ? value : least;
-    most = value > most ? value : most;
-    // The leading bits of a double are its logarithm, in straight pieces.
-    const Longs index = (bits(magnitude(d) + 1) - bits(all(1))) >> (52 - bin_bits);
-    store(bins + i, __builtin_convertvector(index ^ (d < 0), HalfInts));
+    least = lesser(value, least);
+    most = greater(value, most);
+    // The leading bits of a number are its logarithm, in straight pieces.
+    const auto index = (bits(magnitude(d) + 1) - bits(1 - Vector{})) >> shift;
+    store(bins + i, __builtin_convertvector(index ^ (d < 0), typename F::Indices));
   }
-  BlockSummary summary{sum_of(sum), sum_of(squares), least[0], most[0]};
-  for (std::size_t i = 1; i < width; ++i) {
-    summary.least = least[i] < summary.least ? least[i] : summary.least;
-    summary.most = most[i] > summary.most ? most[i] : summary.most;
-  }
-  return summary;
+  if (!looks && any(~(magnitude(sum) <= F::most))) return bin<Real, true>(bins, x, binning);
+  return {static_cast<std::size_t>(sum_of(finite)), sum_of(sum), sum_of(squares),
+          fold(least, lesser), fold(most, greater)};
 }
 
 }  // namespace
 
 #define QUOTED(name) #name
 #define NAME_OF(name) QUOTED(name)
-#define X(name, ...) apply_##name,
+#define DOUBLE(name, ...) apply_##name,
+#define SINGLE(name, ...) apply_single<Op::name, apply_##name>,
 
 extern const Kernels ERRPROP_INSTRUCTION_SET;
 const Kernels ERRPROP_INSTRUCTION_SET = {
-    .name = NAME_OF(ERRPROP_INSTRUCTION_SET),
-    .apply = {ERRPROP_OPERATIONS(X)},
-    .fill = fill,
-    .add_scaled = add_scaled,
-    .dot = dot,
-
-    .sobol_normals = sobol_normals,
-    .random_normals = random_normals,
-    .place_normals = place_from<float>,
-    .place = place,
-    .combine = combine,
-    .interpolate = interpolate,
-    .bin = bin,
+    {{ERRPROP_OPERATIONS(DOUBLE)}, add_scaled, combine, place_from, bin},
+    {{ERRPROP_OPERATIONS(SINGLE)}, add_scaled, combine, place_from, bin},
+    NAME_OF(ERRPROP_INSTRUCTION_SET),
+    fill,
+    dot,
+    sobol_points,
+    random_points,
+    to_normals,
+    to_uniform,
+    place,
+    interpolate,
 };
 
 }  // namespace errprop::simd

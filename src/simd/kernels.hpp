@@ -45,37 +45,51 @@ struct Binning {
   int bits;  ///< there are 2^bits bins in each doubling
 };
 
-/// With d = (x − centre)·inverse_scale. `sum` is finite only if every x is.
+/// Of the finite x in a block, with d = (x − centre)·inverse_scale. Any other x is taken as the
+/// centre, which adds nothing to the sums.
 struct BlockSummary {
+  std::size_t finite;
   double sum;      ///< of d
   double squares;  ///< of d²
   double least;    ///< x
   double most;
 };
 
-struct Kernels {
+/// The kernels that exist in both precisions.
+template <typename Real>
+struct Arithmetic {
+  void (*apply[operation_count])(Real* out, const Real* a, const Real* b, const Real* c,
+                                 std::size_t n);
+  /// out = a + factor·b
+  void (*add_scaled)(Real* out, const Real* a, Real factor, const Real* b, std::size_t n);
+  /// out = Σ weights[i]·(the i-th block of `blocks`)
+  void (*combine)(Real* out, const Real* blocks, const double* weights, std::size_t count);
+  void (*place_normals)(Real* x, const float* z, Placement placement);
+  BlockSummary (*bin)(std::int32_t* bins, const Real* x, const Binning& binning);
+};
+
+struct Kernels : Arithmetic<double> {
+  /// Its `n` is a multiple of `2 * lanes`. An operation whose value is infinite, or has lost digits
+  /// to underflow, raises FE_OVERFLOW, FE_DIVBYZERO or FE_UNDERFLOW.
+  Arithmetic<float> singles;
   const char* name;
 
-  void (*apply[operation_count])(double* out, const double* a, const double* b, const double* c,
-                                 std::size_t n);
   void (*fill)(double* out, double value, std::size_t n);
-  /// out = a + factor·b
-  void (*add_scaled)(double* out, const double* a, double factor, const double* b, std::size_t n);
   double (*dot)(const double* a, const double* b, std::size_t n);
 
-  /// Standard normal variates from Sobol' points `first ^ offsets[i]`, which are bit-reversed,
-  /// under the scramble that `key` selects.
-  void (*sobol_normals)(float* z, const std::uint32_t* offsets, std::uint32_t first,
-                        std::uint64_t key);
-  /// Standard normal variates from one block of the random stream `key`.
-  void (*random_normals)(float* z, std::uint64_t key, std::uint64_t block_index);
-  void (*place_normals)(double* x, const float* z, Placement placement);
+  // A point k stands for the probability (k + ½) / 2³².
+  /// The Sobol' points `first ^ offsets[i]`, which are bit-reversed, under the scramble that `key`
+  /// selects.
+  void (*sobol_points)(std::uint32_t* k, const std::uint32_t* offsets, std::uint32_t first,
+                       std::uint64_t key);
+  /// One block of the random stream `key`.
+  void (*random_points)(std::uint32_t* k, std::uint64_t key, std::uint64_t block_index);
+  void (*to_normals)(float* z, const std::uint32_t* k);
+  void (*to_uniform)(double* x, const std::uint32_t* k, double low, double width);
+
   void (*place)(double* x, Placement placement);
-  /// out = Σ weights[i]·(the i-th block of `blocks`)
-  void (*combine)(double* out, const double* blocks, const double* weights, std::size_t count);
   /// x = cubics(x)
   void (*interpolate)(double* x, const Cubics& cubics);
-  BlockSummary (*bin)(std::int32_t* bins, const double* x, const Binning& binning);
 };
 
 /// The kernels of each instruction set that this processor has, best first; ends with null.

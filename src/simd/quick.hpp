@@ -1,56 +1,79 @@
 #pragma once
 
 // The exponential and the logarithm, for draws. Written out, they take half as long as a call of
-// SLEEF for each vector, and are off by under 1e-13. SLEEF still takes what is out of the ordinary.
+// SLEEF for each vector, and are off by under 1e-13, or by a few roundings of a float. SLEEF still
+// takes what is out of the ordinary.
 
 #include "simd/shuffles.hpp"
 #include "simd/vector.hpp"
 
 namespace errprop::simd {
 
-using Words [[gnu::vector_size(VECTOR_BYTES)]] = std::uint64_t;
+template <typename Real>
+constexpr bool is_single = sizeof(Real) == sizeof(float);
 
-constexpr int fraction_bits = 52;
-constexpr double exponent_bias = 1023;
+/// The lanes in which the 2^k of `exp_series` is no normal number.
+template <typename Vector, typename Real = decltype(+Vector{}[0])>
+[[gnu::always_inline]] static inline auto beyond_exp_series(Vector a) {
+  return magnitude(a) > Real{is_single<Real> ? 87 : 700};
+}
 
 /// exp(a) = 2^k·exp(r), with a whole k and |r| ≤ ½·ln 2, where the Taylor series is short.
-[[gnu::always_inline]] static inline Doubles quick_exp(Doubles a) {
-  constexpr double largest = 700;  // 2^k is a normal double
-  if (any(magnitude(a) > largest)) [[unlikely]]
-    return SLEEF(exp, u10)(a);
+template <typename Vector, typename Real = decltype(+Vector{}[0])>
+[[gnu::always_inline]] static inline Vector exp_series(Vector a) {
+  using F = Format<Real>;
   // Beside this number only whole ones have a place, so k ends up in the last bits.
-  constexpr double rounder = 0x1p52 + exponent_bias + 0x1p51;
-  const Doubles shifted = a * (1 / log_two) + rounder;
-  const Doubles k = shifted - rounder;
+  constexpr Real rounder = Real{1.5} * (1ULL << F::fraction_bits) + F::exponent_bias;
+  const Vector shifted = a * Real(1 / log_two) + rounder;
+  const Vector k = shifted - rounder;
   // ln 2 in two parts, of which the first is short enough to make its product exact.
-  const Doubles r = a - k * 0x1.62e42feep-1 - k * 0x1.a39ef35793c76p-33;
-  constexpr int degree = 11;
+  constexpr double high = is_single<Real> ? 0x1.62e4p-1 : 0x1.62e42feep-1;
+  constexpr double low = 0x1.62e42feep-1 - high + 0x1.a39ef35793c76p-33;
+  const Vector r = a - k * Real(high) - k * Real(low);
+  constexpr int degree = is_single<Real> ? 7 : 11;
   double term = 1;
   for (int n = 2; n <= degree; ++n) term /= n;
-  Doubles series = all(term);
+  Vector series = Real(term) - Vector{};
 #pragma GCC unroll 16
-  for (int n = degree; n > 1; --n) series = series * r + (term *= n);
+  for (int n = degree; n > 1; --n) series = series * r + Real(term *= n);
   return (series * r + 1) *
-         reinterpret_cast<Doubles>(reinterpret_cast<Words>(shifted) << fraction_bits);
+         reinterpret_cast<Vector>(reinterpret_cast<F::Words>(shifted) << F::fraction_bits);
+}
+
+template <typename Vector, typename Real = decltype(+Vector{}[0])>
+[[gnu::always_inline]] static inline auto beyond_log_series(Vector a) {
+  return ~((a >= Format<Real>::least) & (a <= Format<Real>::most));
 }
 
 /// With a = 2^k·m and √½ ≤ m < √2, ln m = 2·atanh(s) for s = (m − 1)/(m + 1).
-[[gnu::always_inline]] static inline Doubles quick_log(Doubles a) {
-  if (any(~((a >= __DBL_MIN__) & (a <= __DBL_MAX__)))) [[unlikely]]
-    return SLEEF(log, u35)(a);
-  const Longs root_half = bits(all(0.70710678118654752));
-  const auto word = reinterpret_cast<Words>(bits(a) + (bits(all(1)) - root_half));
-  const auto exponent = reinterpret_cast<Longs>(word >> fraction_bits);
-  const auto fraction = reinterpret_cast<Longs>(word & ((1ULL << fraction_bits) - 1));
-  const Doubles k =
-      reinterpret_cast<Doubles>(exponent | bits(all(0x1p52))) - (0x1p52 + exponent_bias);
-  const auto m = reinterpret_cast<Doubles>(fraction + root_half);
-  const Doubles s = (m - 1) / (m + 1);
-  constexpr int degree = 15;
-  Doubles series = all(2.0 / degree);
+template <typename Vector, typename Real = decltype(+Vector{}[0])>
+[[gnu::always_inline]] static inline Vector log_series(Vector a) {
+  using F = Format<Real>;
+  const auto word_of = [](double x) { return reinterpret_cast<F::Words>(Real(x) - Vector{}); };
+  constexpr Real whole = 1ULL << F::fraction_bits;  // whose last bit is worth 1
+  const auto root_half = word_of(0.70710678118654752);
+  const auto word = reinterpret_cast<F::Words>(a) + (word_of(1) - root_half);
+  const auto exponent = word >> F::fraction_bits;
+  const Vector k = reinterpret_cast<Vector>(exponent | word_of(whole)) - (whole + F::exponent_bias);
+  const auto m = reinterpret_cast<Vector>((word & ~word_of(-__builtin_inf())) + root_half);
+  const Vector s = (m - 1) / (m + 1);
+  constexpr int degree = is_single<Real> ? 9 : 15;
+  Vector series = Real(2.0 / degree) - Vector{};
 #pragma GCC unroll 16
-  for (int n = degree - 2; n > 0; n -= 2) series = series * (s * s) + 2.0 / n;
-  return k * log_two + s * series;
+  for (int n = degree - 2; n > 0; n -= 2) series = series * (s * s) + Real(2.0 / n);
+  return k * Real(log_two) + s * series;
+}
+
+[[gnu::always_inline]] static inline Doubles quick_exp(Doubles a) {
+  if (!any(beyond_exp_series(a))) [[likely]]
+    return exp_series(a);
+  return SLEEF(exp, u10)(a);
+}
+
+[[gnu::always_inline]] static inline Doubles quick_log(Doubles a) {
+  if (!any(beyond_log_series(a))) [[likely]]
+    return log_series(a);
+  return SLEEF(log, u35)(a);
 }
 
 /// Several times as quick as pow, and less precise by the size of its logarithm.

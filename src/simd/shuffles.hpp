@@ -3,6 +3,8 @@
 // What reaches across the lanes of a vector, and so is written for each width.
 //
 //     any(mask)                      whether any lane is set
+//     fold(a, join)                  all lanes joined into one number
+//     reverse_bits(k)                those of each lane
 //     negative_lanes(a)              a bit for each
 //     pick(table, places)            each lane's entry, by the last bits of its place
 //     gather_pairs(table, offsets)   the two numbers at offsets[0], those at offsets[2], and so on
@@ -14,11 +16,41 @@ namespace errprop::simd {
 
 using Pair [[gnu::vector_size(16)]] = double;
 
+using Points = Format<float>::Words;
+
+/// By halves, so that few steps wait for each other.
+template <typename Vector, typename Join>
+static auto fold(Vector a, Join join) {
+  using Real = decltype(+a[0]);
+  if constexpr (sizeof a == 2 * sizeof(Real)) {
+    return join(a[0], a[1]);
+  } else {
+    using Half [[gnu::vector_size(sizeof a / 2)]] = Real;
+    Half halves[2];
+    __builtin_memcpy(halves, &a, sizeof a);
+    return fold(join(halves[0], halves[1]), join);
+  }
+}
+
+template <typename Vector>
+static auto sum_of(Vector a) {
+  return fold(a, [](auto x, auto y) { return x + y; });
+}
+
 // NOLINTBEGIN(portability-simd-intrinsics)
 #if VECTOR_BYTES == 64
 
 static inline bool any(Longs mask) {
   return _mm512_movepi64_mask(reinterpret_cast<__m512i>(mask)) != 0;
+}
+
+static inline bool any(Ints mask) {
+  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask)) != 0;
+}
+
+static inline Points pick_bytes(Points table, Points places) {
+  return reinterpret_cast<Points>(
+      _mm512_shuffle_epi8(reinterpret_cast<__m512i>(table), reinterpret_cast<__m512i>(places)));
 }
 
 using LaneBits = std::uint16_t;
@@ -49,6 +81,15 @@ static inline bool any(Longs mask) {
   return _mm256_movemask_pd(reinterpret_cast<__m256d>(mask)) != 0;
 }
 
+static inline bool any(Ints mask) {
+  return _mm256_movemask_ps(reinterpret_cast<__m256>(mask)) != 0;
+}
+
+static inline Points pick_bytes(Points table, Points places) {
+  return reinterpret_cast<Points>(
+      _mm256_shuffle_epi8(reinterpret_cast<__m256i>(table), reinterpret_cast<__m256i>(places)));
+}
+
 using LaneBits = std::uint8_t;
 static inline LaneBits negative_lanes(Ints a) {
   return _mm256_movemask_ps(reinterpret_cast<__m256>(a));
@@ -71,6 +112,7 @@ static Doubles interleave(Doubles a, Doubles b) {
 #else
 
 static inline bool any(Longs mask) { return (mask[0] | mask[1]) != 0; }
+static inline bool any(Ints mask) { return any(reinterpret_cast<Longs>(mask)); }
 
 static inline Doubles gather_pairs(const double* table, const std::int32_t* offsets) {
   return load(table + offsets[0]);
@@ -83,5 +125,26 @@ static Doubles interleave(Doubles a, Doubles b) {
 
 #endif
 // NOLINTEND(portability-simd-intrinsics)
+
+static inline Points reverse_bits(Points k) {
+#ifdef __AVX2__
+  // `pick_bytes` works within each 16 bytes, so these repeat.
+  const auto table = [](std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_t d) {
+    Points words{};
+    for (std::size_t i = 0; i < float_width; ++i)
+      words[i] = i % 4 < 2 ? (i % 2 == 0 ? a : b) : (i % 2 == 0 ? c : d);
+    return words;
+  };
+  const Points nibbles = table(0x0C040800, 0x0E060A02, 0x0D050901, 0x0F070B03);  // each reversed
+  k = pick_bytes(k, table(0x00010203, 0x04050607, 0x08090A0B, 0x0C0D0E0F));
+  return pick_bytes(nibbles << 4, k & 0x0F0F0F0F) | pick_bytes(nibbles, (k >> 4) & 0x0F0F0F0F);
+#else
+  const auto swap = [&](unsigned by, std::uint32_t mask) {
+    k = ((k >> by) & mask) | ((k << by) & ~mask);
+  };
+  swap(1, 0x55555555), swap(2, 0x33333333), swap(4, 0x0F0F0F0F), swap(8, 0x00FF00FF);
+  return (k >> 16) | (k << 16);
+#endif
+}
 
 }  // namespace errprop::simd

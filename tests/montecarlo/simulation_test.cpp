@@ -103,5 +103,14 @@ TEST(Simulation, AJobThatBuildsOnTheLastGetsTheSameDrawsAsAlone) {
   }
 }
 
+TEST(Simulation, AUniformInputHasItsClosedForms) {
+  for (const char* input : {"x=uniform(0,2)", "x=1±1,rect", "x=2±2,rect,max=2"}) {
+    const MonteCarlo run = result_of(std::string("-ln(x/2) ") + input).monte_carlo.value();
+    EXPECT_EQ(run.invalid_fraction, 0) << input;
+    EXPECT_NEAR(run.value, 1, 1e-4) << input;
+    EXPECT_NEAR(run.interval.high, -std::log(0.025), 1e-3) << input;
+  }
+}
+
 }  // namespace
 }  // namespace errprop::test

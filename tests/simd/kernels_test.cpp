@@ -1,6 +1,7 @@
 #include "simd/kernels.hpp"
 
 #include <boost/math/special_functions/erf.hpp>
+#include <cfenv>
 #include <numeric>
 
 #include "simd/normal_table.hpp"
@@ -127,12 +128,87 @@ TEST(Kernels, EveryFunctionHasAReference) {
   }
 }
 
+TEST(Kernels, SinglesAreRightToAFewRoundingsOrRaiseAFlag) {
+  constexpr int flags = FE_OVERFLOW | FE_UNDERFLOW | FE_DIVBYZERO;
+  constexpr std::size_t n = 2 * simd::lanes;
+  std::vector<float> numbers;
+  for (const double x : operands()) {
+    if (const auto y = static_cast<float>(x); x == 0 || std::isnan(x) || std::isnormal(y))
+      numbers.push_back(y);
+  }
+  for (const simd::Kernels* set : instruction_sets()) {
+    for (const auto& [op, reference] : references()) {
+      int misses = 0;
+      for (std::size_t i = 0; i < numbers.size() && misses < 3; ++i) {
+        const float a = numbers[i];
+        const float b = numbers[i * 37 % numbers.size()];
+        const bool has_nan = std::isnan(a) || (about(op).operands > 1 && std::isnan(b));
+        const double wanted = has_nan ? undefined : reference(a, b);
+        const std::vector logs(n, std::log(a));
+        std::array<float, n> out{};
+        std::feclearexcept(flags);
+        set->singles.apply[static_cast<std::size_t>(op)](out.data(), std::vector(n, a).data(),
+                                                         std::vector(n, b).data(), logs.data(), n);
+        const bool is_flagged = std::fetestexcept(flags) != 0;
+        const double roundings =
+            op == Op::quick_pow && wanted != 0 ? 4 + 2 * std::abs(std::log(std::abs(wanted))) : 4;
+        const bool is_right =
+            std::isnan(wanted) ? std::isnan(out[0])
+            : std::isinf(wanted) || (wanted != 0 && !std::isnormal(static_cast<float>(wanted)))
+                ? is_flagged
+                : std::abs(out[0] - wanted) <= roundings * 0x1p-23 * std::abs(wanted);
+        if (is_right) continue;
+        ++misses;
+        ADD_FAILURE() << fmt::format("{}: {}({}, {}) is {}, not {}", set->name, about(op).name, a,
+                                     b, out[0], wanted);
+      }
+    }
+  }
+}
+
+TEST(Kernels, BinsLeaveOutWhatIsNotFinite) {
+  const auto check = [](const auto& kernels, auto zero) {
+    std::array<decltype(zero), block> x{};
+    std::ranges::fill(x, 16);  // d = 3, which is two doublings out
+    x[5] = 8;                  // d = −1
+    x[70] = undefined;
+    x[200] = -infinity;
+    std::array<std::int32_t, block> bins{};
+    const simd::BlockSummary found = kernels.bin(bins.data(), x.data(), {10, 0.5, 3});
+    EXPECT_THAT(found, testing::FieldsAre(254, 253 * 3 - 1, 253 * 9 + 1, 8, 16));
+    EXPECT_THAT((std::array{bins[0], bins[5], bins[70], bins[200]}),
+                testing::ElementsAre(16, -9, 0, 0));
+  };
+  for (const simd::Kernels* set : instruction_sets()) {
+    check(*set, 0.0);
+    check(set->singles, 0.0F);
+  }
+}
+
+TEST(Kernels, TheOutermostPointsGiveTheOutermostVariates) {
+  std::array<std::uint32_t, block> points{0, 0xFFFFFFFF, 0x7FFFFFFF, 0x80000000};
+  for (const simd::Kernels* set : instruction_sets()) {
+    std::array<double, block> x{};
+    set->to_uniform(x.data(), points.data(), 0, 2);
+    EXPECT_THAT(std::span(x).first(4),
+                testing::ElementsAre(0x1p-32, 2 - 0x1p-32, 1 - 0x1p-32, 1 + 0x1p-32));
+    std::array<float, block> z{};
+    set->to_normals(z.data(), points.data());
+    const double farthest = std::sqrt(2.0) * boost::math::erfc_inv(0x1p-32);
+    EXPECT_THAT(
+        std::span(z).first(4),
+        testing::Pointwise(testing::DoubleNear(2e-6), std::array{-farthest, farthest, 0.0, 0.0}));
+  }
+}
+
 TEST(Kernels, NormalsAreTheQuantilesOfTheirRandomBits) {
+  std::array<std::uint32_t, block> points{};
   std::array<float, block> z{};
   for (const simd::Kernels* set : instruction_sets()) {
     double worst = 0;
     for (std::uint64_t index = 0; index < 1000; ++index) {
-      set->random_normals(z.data(), 7, index);
+      set->random_points(points.data(), 7, index);
+      set->to_normals(z.data(), points.data());
       for (std::size_t i = 0; i < block; ++i) {
         const auto bits =
             static_cast<std::uint32_t>(simd::splitmix(7, (index * block + i) / 2) >> (i % 2 * 32));
@@ -175,12 +251,14 @@ TEST(Kernels, EachCellHasItsOwnCubic) {
 TEST(Kernels, ScrambledPointsKeepOneInEachStratum) {
   std::array<std::uint32_t, block> offsets{};
   std::ranges::iota(offsets, 0);
-  std::array<float, block> z{};
+  std::array<std::uint32_t, block> points{};
   for (const simd::Kernels* set : instruction_sets()) {
-    set->sobol_normals(z.data(), offsets.data(), 0, 12345);
-    std::set<int> strata;
-    for (const float variate : z)
-      strata.insert(static_cast<int>(std::erfc(variate / std::sqrt(2.0)) / 2 * block));
+    set->sobol_points(points.data(), offsets.data(), 0, 12345);
+    std::set<std::uint32_t> strata;
+    for (const std::uint32_t point : points) strata.insert(point >> 24);
+    std::array<std::uint32_t, block> best{};
+    simd::available()[0]->sobol_points(best.data(), offsets.data(), 0, 12345);
+    EXPECT_EQ(points, best) << set->name;
     EXPECT_EQ(strata.size(), block) << set->name;
   }
 }
