@@ -88,7 +88,8 @@ Figure Sample::mean() const {
   const double error =
       error_of_total([&](const Tally& tally, double n) { return tally.sum - mean_ * n; }) / valid_;
   return {bins_->binning.centre + mean_ * bins_->scale,
-          std::max(error, floor_of_errors * std::sqrt(variance_)) * bins_->scale};
+          std::max(std::max(error, floor_of_errors * std::sqrt(variance_)) * bins_->scale,
+                   bins_->rounding)};
 }
 
 Figure Sample::sd() const {
@@ -98,7 +99,8 @@ Figure Sample::sd() const {
   });
   const double sd = std::sqrt(variance_);
   return {sd * bins_->scale,
-          std::max(error / valid_ / (2 * sd), floor_of_errors * sd) * bins_->scale};
+          std::max(std::max(error / valid_ / (2 * sd), floor_of_errors * sd) * bins_->scale,
+                   bins_->rounding)};
 }
 
 Interval Sample::body() const {
@@ -187,7 +189,7 @@ Figure Sample::quantile(double p) const {
   });
   const double reach = std::max(in_rank, 0.5);  // scrambles can agree exactly
   const double error = (value_at(rank + reach) - value_at(rank - reach)) / 2;
-  const double floor = floor_of_errors * (body().high - body().low);
+  const double floor = std::max(floor_of_errors * (body().high - body().low), bins_->rounding);
   return {value_at(rank), std::max(std::hypot(error, binning_error(p)), floor)};
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <memory>
+#include <utility>
 #include "base/pipeline.hpp"
 
 namespace errprop {
@@ -16,7 +18,6 @@ constexpr std::uint64_t stretch_blocks = 1024;
 constexpr double worth_threads = 6e5;
 
 /// Rough nanoseconds a draw. A variate and a tally each take about 1.
-
 constexpr double mixing_cost = 1.0 / 16;
 constexpr double product_cost = 1.0 / 32;
 
@@ -46,14 +47,29 @@ Simulation::Simulation(const Plan& plan, const Population& population, const Opt
     : plan_(plan),
       population_(&population),
       options_(&options),
-      drawer_(*plan.program, plan.conditional, population, plan.stream),
-      follows_a_job_(begin_job(plan.stream)) {
+      drawer_(*plan.program, plan.conditional, population, plan.stream) {
   const std::size_t outputs = plan.program->outputs.size() - (plan.conditional ? 1 : 0);
-  tallies_.assign(outputs, std::vector<Tally>(plan.stream.replicates));
+  tallies_.resize(outputs);
   cost_ = static_cast<double>(outputs) +
           static_cast<double>(plan.correlated * plan.correlated) * product_cost;
   cost_ += cost_of(*plan.program, population);
-  choose_bins();
+  restart(plan.single_rounding);
+}
+
+void Simulation::restart(std::span<const double> single_rounding) {
+  follows_a_job_ = begin_job(plan_.stream);
+  blocks_ = 0;
+  cross_ = {};
+  for (std::vector<Tally>& replicates : tallies_) replicates.assign(plan_.stream.replicates, {});
+  drawer_.restart();
+  const bool may_use_singles =
+      single_rounding.size() == plan_.program->outputs.size() && plan_.correlated < 2;
+  if (may_use_singles && !singles_ && SingleDrawer::suits(*plan_.program, *population_))
+    singles_.emplace(*plan_.program, *population_, plan_.stream);
+  in_singles_ = may_use_singles && singles_ && singles_->restart() && choose_bins(&*singles_);
+  if (!in_singles_) choose_bins(nullptr);
+  for (std::size_t i = 0; in_singles_ && i < bins_.size(); ++i)
+    bins_[i].rounding = single_rounding[i];
 }
 
 std::uint64_t Simulation::kept() const {
@@ -62,7 +78,8 @@ std::uint64_t Simulation::kept() const {
   return count;
 }
 
-void Simulation::choose_bins() {
+/// From the draws in floats, if any, since their centre must be one. False where those fail.
+bool Simulation::choose_bins(SingleDrawer* singles) {
   const std::size_t replicates = plan_.stream.replicates;
   const Pilot limits = replicates > 1 ? job_pilot : row_pilot;
   const std::size_t wanted = limits.draws;
@@ -73,15 +90,20 @@ void Simulation::choose_bins() {
   for (auto& pilot : pilots) pilot.reserve(wanted);
   const auto is_short = [&](const std::vector<double>& pilot) { return pilot.size() < wanted; };
   for (std::uint64_t i = 0; i < most_blocks && std::ranges::any_of(pilots, is_short); ++i) {
-    drawer_.draw(i % replicates, i / replicates);
-    for (std::size_t output = 0; output < pilots.size(); ++output) {
-      const double* x = drawer_.output(output);
-      for (std::size_t k = 0; k < drawer_.kept() && is_short(pilots[output]); ++k) {
-        if (std::isfinite(x[k])) pilots[output].push_back(x[k]);
+    const auto take = [&](std::vector<double>& pilot, const auto* x, std::size_t count) {
+      for (std::size_t k = 0; k < count && is_short(pilot); ++k) {
+        if (std::isfinite(x[k])) pilot.push_back(x[k]);
       }
-    }
+    };
+    if (singles == nullptr) drawer_.draw(i % replicates, i / replicates);
+    if (singles != nullptr && !singles->draw(i % replicates, i / replicates)) return false;
+    for (std::size_t output = 0; output < pilots.size(); ++output)
+      singles != nullptr ? take(pilots[output], singles->output(output), block)
+                         : take(pilots[output], drawer_.output(output), drawer_.kept());
   }
+  bins_.clear();
   for (auto& pilot : pilots) bins_.emplace_back(pilot, plan_.bits);
+  return true;
 }
 
 void Simulation::extend_to(std::uint64_t draws) {
@@ -105,7 +127,8 @@ void Simulation::extend_to(std::uint64_t draws) {
   };
 
   std::optional<Memo> memo;
-  if (first == 0 && follows_a_job_ && replicates > 1 && Memo::is_worthwhile(*plan_.program, draws))
+  if (first == 0 && follows_a_job_ && !in_singles_ && replicates > 1 &&
+      Memo::is_worthwhile(*plan_.program, draws))
     memo.emplace(*plan_.program, *population_, plan_.stream, end);
   const auto make_drawer = [&] {
     return Drawer(*plan_.program, plan_.conditional, *population_, plan_.stream,
@@ -117,14 +140,19 @@ void Simulation::extend_to(std::uint64_t draws) {
   if (threads == 1 && !memo) {
     for (std::uint64_t task = 0; task < tasks; ++task) {
       Stretch stretch = stretch_of(task);
-      run(stretch, drawer_);
+      run(stretch, drawer_, in_singles_ ? &*singles_ : nullptr);
       merge(std::move(stretch));
     }
   } else {
     const auto make_worker = [&] {
-      return [&, drawer = make_drawer()](std::size_t task) mutable {
+      std::unique_ptr<SingleDrawer> singles;
+      if (in_singles_) {
+        singles = std::make_unique<SingleDrawer>(*plan_.program, *population_, plan_.stream);
+        (void)singles->restart();
+      }
+      return [&, drawer = make_drawer(), singles = std::move(singles)](std::size_t task) mutable {
         Stretch stretch = stretch_of(task);
-        run(stretch, drawer);
+        run(stretch, drawer, singles.get());
         return stretch;
       };
     };
@@ -134,14 +162,18 @@ void Simulation::extend_to(std::uint64_t draws) {
   blocks_ = end;
 }
 
-void Simulation::run(Stretch& stretch, Drawer& drawer) const {
+void Simulation::run(Stretch& stretch, Drawer& drawer, SingleDrawer* singles) const {
   stretch.tallies.resize(bins_.size());
   std::optional<simd::Rows> deviations;
   if (plan_.correlated > 1) deviations.emplace(plan_.correlated + 1);
   for (std::uint64_t index = stretch.first_block; index < stretch.end_block; ++index) {
-    drawer.draw(stretch.replicate, index);
+    if (singles != nullptr && !singles->draw(stretch.replicate, index)) singles = nullptr;
+    bool is_drawn = false;
     for (std::size_t output = 0; output < bins_.size(); ++output) {
-      stretch.tallies[output].add(drawer.output(output), drawer.kept(), bins_[output]);
+      Tally& tally = stretch.tallies[output];
+      if (singles != nullptr && tally.add(singles->output(output), bins_[output])) continue;
+      if (!std::exchange(is_drawn, true)) drawer.draw(stretch.replicate, index);
+      tally.add(drawer.output(output), drawer.kept(), bins_[output]);
     }
     if (deviations) tally_products(drawer, *deviations, stretch.cross);
   }

@@ -8,6 +8,7 @@
 #include "errprop/options.hpp"
 #include "montecarlo/drawer.hpp"
 #include "montecarlo/sample.hpp"
+#include "montecarlo/single_drawer.hpp"
 #include "montecarlo/tally.hpp"
 
 namespace errprop {
@@ -25,9 +26,14 @@ class Simulation {
     std::size_t correlated;  ///< how many of its first outputs need their correlations
     Stream stream;
     int bits;  ///< of the histograms; see `simd::Binning`
+    /// That of each output in floats, where it is too small to matter; else empty.
+    std::span<const double> single_rounding;
   };
 
   Simulation(const Plan& plan, const Population& population, const Options& options);
+
+  /// Start again, with the numbers that the population has now. Its groups must be the same.
+  void restart(std::span<const double> single_rounding);
 
   /// Go on to at least this many draws in all.
   void extend_to(std::uint64_t draws);
@@ -58,15 +64,17 @@ class Simulation {
     CrossTally cross;
   };
 
-  void choose_bins();
-  void run(Stretch& stretch, Drawer& drawer) const;
+  bool choose_bins(SingleDrawer* singles);
+  void run(Stretch& stretch, Drawer& drawer, SingleDrawer* singles) const;
   void tally_products(const Drawer& drawer, simd::Rows& deviations, CrossTally& cross) const;
 
   Plan plan_;
   const Population* population_;
   const Options* options_;
   Drawer drawer_;
-  bool follows_a_job_;  ///< on this thread, and so more may follow it
+  std::optional<SingleDrawer> singles_;  ///< where the job suits them
+  bool in_singles_ = false;
+  bool follows_a_job_ = false;  ///< on this thread, and so more may follow it
   double cost_ = 1;
   std::uint64_t blocks_ = 0;  ///< of each replicate
   std::vector<Bins> bins_;

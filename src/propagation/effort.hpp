@@ -14,6 +14,14 @@ enum class Detail { full, row };
 /// The spread of this many independent estimates gives a standard error.
 inline constexpr std::size_t replicates = 16;
 
+/// A histogram has 2^bits bins in each doubling from its centre. A row's quantiles are needed to
+/// 1%, and a job's to the digits that it quotes; each further bit quarters their error.
+inline constexpr int row_bits = 5;
+inline constexpr int job_bits = 7;
+
+/// Fewer usable draws than these are an error.
+inline constexpr double fewest_draws_in_a_row = 100;
+
 inline Stream stream_of(const Options& options) {
   return {options.sampler, options.seed, replicates};
 }

@@ -88,6 +88,26 @@ double rounding_share(const Options& options) {
                   finest_share / to_last_digit);
 }
 
+bool hides_fast_functions(const Taylor& taylor) {
+  // They are off by up to some hundred roundings, which this many in u hide.
+  constexpr double roundings_to_hide = 1e9;
+  return taylor.linear && taylor.linear->u > roundings_to_hide * taylor.resolution.typical;
+}
+
+std::optional<double> single_rounding(const Taylor& taylor, std::uint64_t draws,
+                                      const Options& options) {
+  // Twice the ratio of the two precisions, since the quick functions are off by more than a
+  // rounding.
+  constexpr double coarseness = 2 * 0x1p29;
+  // Of the standard error that as many random draws would have.
+  constexpr double share_of_error = 0.25;
+  const double rounding = coarseness * taylor.resolution.typical;
+  const double share =
+      std::min(rounding_share(options), share_of_error / std::sqrt(static_cast<double>(draws)));
+  if (rounding < share * std::min(taylor.u(), taylor.resolution.spread)) return rounding;
+  return std::nullopt;
+}
+
 bool needs_more_digits(const Model& model, const Joint& joint, std::span<const Taylor> expansions,
                        const Options& options) {
   const double share = rounding_share(options);

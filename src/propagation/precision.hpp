@@ -10,6 +10,14 @@ namespace errprop {
 /// The share of u that rounding may reach: a hundredth of its last quoted digit.
 double rounding_share(const Options& options);
 
+/// Whether a result's draws may use `with_fast_functions`.
+bool hides_fast_functions(const Taylor& taylor);
+
+/// The rounding of a result's draws in floats, where neither its quoted digits nor that many draws
+/// could show it.
+std::optional<double> single_rounding(const Taylor& taylor, std::uint64_t draws,
+                                      const Options& options);
+
 /// The rounding that an exact result may have, as a share of it: about the last of its 15 digits.
 inline constexpr double exact_share = 4e-15;
 

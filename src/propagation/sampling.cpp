@@ -11,6 +11,7 @@
 #include "implicit/body.hpp"
 #include "model/make_population.hpp"
 #include "montecarlo/simulation.hpp"
+#include "propagation/precision.hpp"
 #include "propagation/probability.hpp"
 #include "propagation/settling.hpp"
 #include "propagation/sobol.hpp"
@@ -25,7 +26,7 @@ constexpr std::uint64_t extended_first_draws = 1 << 12;
 constexpr std::uint64_t doublings_to_judge = 3;
 /// Fewer usable draws than these are an error, and too few to stop at.
 constexpr double fewest_draws = 1000;
-constexpr double fewest_draws_in_a_row = 100;
+
 constexpr double share_to_stop = 0.25;  ///< of the first draws
 /// The long tails of a t are found less well from a row's few draws.
 constexpr std::uint64_t more_for_t_in_a_row = 4;
@@ -33,18 +34,13 @@ constexpr std::size_t density_bins = 120;
 /// The sampled correlations cost the square of this.
 constexpr std::size_t most_correlated = 64;
 
-/// A histogram has 2^bits bins in each doubling from its centre. A row's quantiles are needed to
-/// 1%, and a job's to the digits that it quotes; each further bit quarters their error.
-constexpr int row_bits = 5;
-constexpr int job_bits = 7;
+/// Beyond `job_bits`.
 constexpr int more_bits_if_long = 3;
 constexpr int more_bits_if_coarse = 4;
 /// Each result has its own bins, so only this many may have the finer ones.
 constexpr std::size_t most_refined = 16;
 constexpr std::uint64_t long_run = 1 << 20;
 
-/// The fast functions are off by up to some hundred roundings, which this many in u hide.
-constexpr double roundings_to_hide = 1e9;
 /// No number of draws could check a linear interval as wide as this, such as that of -k 6.
 constexpr double widest_checked = 1 - 1e-5;
 
@@ -90,11 +86,15 @@ class JobSampler {
         is_row_(detail == Detail::row),
         coverage_(coverage_of(options)) {
     sampling_.results.resize(model.results.size());
-    const auto hides_rounding = [](const Taylor& taylor) {
-      return taylor.linear && taylor.linear->u > roundings_to_hide * taylor.resolution.typical;
-    };
-    program_ = std::ranges::all_of(expansions, hides_rounding) ? with_fast_functions(model.program)
-                                                               : model.program;
+    program_ = std::ranges::all_of(expansions, hides_fast_functions)
+                   ? with_fast_functions(model.program)
+                   : model.program;
+    // A short run gains too little from floats.
+    const std::uint64_t draws = options.samples.value_or(0);
+    for (std::size_t i = 0; (is_row_ || draws > long_run) && i < expansions.size(); ++i) {
+      if (const auto rounding = single_rounding(expansions[i], draws, options))
+        single_rounding_.push_back(*rounding);
+    }
     if (!program_.calls.empty()) cost_of_calls_ = measured_cost(program_, joint);
   }
 
@@ -147,7 +147,8 @@ class JobSampler {
                                 !model_.conditions.empty(),
                                 purpose.describes && has_correlations() ? results : 0,
                                 {options_.sampler, options_.seed, is_row_ ? 1 : replicates},
-                                bits};
+                                bits,
+                                single_rounding_};
     Simulation simulation(plan, population, options_);
     StudentDraws student(model_, population, purpose.judges ? dofs_ : std::span<const double>(),
                          plan, options_);
@@ -312,6 +313,7 @@ class JobSampler {
   double coverage_;
   std::vector<double> dofs_;
   Program program_;
+  std::vector<double> single_rounding_;
   double cost_of_calls_ = 0;
   Sampling sampling_;
 };

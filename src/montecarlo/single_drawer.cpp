@@ -1,0 +1,129 @@
+#include "montecarlo/single_drawer.hpp"
+#include <algorithm>
+#include <cfenv>
+#include <cmath>
+#include "base/interruption.hpp"
+
+namespace errprop {
+namespace {
+
+using simd::block;
+
+/// The rows after the registers. A group's independent normals come last.
+enum Row : std::size_t { spare, mixed, normals };
+
+constexpr int out_of_range = FE_OVERFLOW | FE_UNDERFLOW | FE_DIVBYZERO;
+
+/// A value that moves by this share of itself takes a thousand steps on the way.
+constexpr float least_motion = 0x1p-13F;
+
+/// Whether most of the first draws differ by that much from the next.
+bool is_resolved(const float* x) {
+  constexpr int pairs = 16;
+  int moves = 0;
+  for (int k = 0; k < pairs; ++k)
+    moves += std::abs(x[k + 1] - x[k]) >= least_motion * std::abs(x[k]) ? 1 : 0;
+  return 2 * moves >= pairs;
+}
+
+}  // namespace
+
+bool SingleDrawer::suits(const Program& program, const Population& population) {
+  // A kink or a bound heaps draws on one value, which should keep all its digits.
+  const auto is_normal = [](const Population::Group& group) {
+    return !group.common_scale && !group.first_cut && group.cumulative.empty() &&
+           std::ranges::none_of(group.sources,
+                                [](const auto& s) { return s.variate.curve != nullptr; });
+  };
+  const auto is_kinked = [](Op op) { return about(op).form == Form::kinked; };
+  return program.is_quick && !program.has_anchors() && population.cuts.empty() &&
+         !population.common_scale && std::ranges::all_of(population.groups, is_normal) &&
+         std::ranges::none_of(program.code, is_kinked, &Instruction::op) &&
+         !may_magnify_rounding(program);
+}
+
+SingleDrawer::SingleDrawer(const Program& program, const Population& population,
+                           const Stream& stream)
+    : program_(&program),
+      population_(&population),
+      stream_(stream),
+      registers_(program.registers + normals + population.largest_group()),
+      is_used_(population.stated.size()) {
+  for (const std::size_t i : program.used_inputs) is_used_[i] = true;
+  for (const auto& [target, constant] : program.constants)
+    std::fill_n(registers_[target], block, static_cast<float>(constant.real.value));
+}
+
+bool SingleDrawer::restart() {
+  const auto fits = [](double x) { return x == 0 || std::isnormal(static_cast<float>(x)); };
+  bool suffices = std::ranges::all_of(
+      program_->constants, fits, [](const auto& constant) { return constant.second.real.value; });
+  varies_.assign(program_->registers, false);
+  for (const Population::Group& group : population_->groups) {
+    for (const auto& [input, variate, drawn] : group.sources)
+      varies_[input] = varies_[input] || variate.placement.below + variate.placement.above > 0;
+  }
+  for (const std::size_t i : program_->used_inputs) {
+    suffices &= fits(population_->stated[i]);
+    if (!varies_[i]) std::fill_n(registers_[i], block, static_cast<float>(population_->stated[i]));
+  }
+  const bool is_in_range = draw(0, 0, [&](const Instruction& step) {
+    varies_[step.target] =
+        std::ranges::any_of(program_->uses(step), [&](Register r) { return varies_[r]; });
+    suffices &= !varies_[step.target] || is_resolved(registers_[step.target]);
+  });
+  for (const std::size_t i : program_->used_inputs)
+    suffices &= !varies_[i] || is_resolved(registers_[i]);
+  holds_first_block_ = is_in_range;
+  return suffices && is_in_range;
+}
+
+bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index) {
+  holds_first_block_ &= replicate == 0 && index == 0;
+  return holds_first_block_ || draw(replicate, index, [](const Instruction&) {});
+}
+
+template <typename Inspect>
+bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index, Inspect inspect) {
+  allow_interruption();
+  if (std::fetestexcept(out_of_range) != 0) std::feclearexcept(out_of_range);  // which is slow
+  set_inputs(replicate, index);
+  const auto& apply = simd::kernels().singles.apply;
+  for (const Instruction& step : program_->code) {
+    const auto [a, b, c] = step.operands;
+    apply[static_cast<std::size_t>(step.op)](registers_[step.target], registers_[a], registers_[b],
+                                             registers_[c], block);
+    inspect(step);
+  }
+  return std::fetestexcept(out_of_range) == 0;
+}
+
+void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
+  const simd::Arithmetic<float>& kernels = simd::kernels().singles;
+  const auto scratch = [&](std::size_t row) { return registers_[program_->registers + row]; };
+  const auto is_used = [&](const Population::Source& source) { return is_used_[source.input]; };
+  std::size_t first = 0;
+  std::size_t last_input = is_used_.size();  // an input's sources come together
+  for (const Population::Group& group : population_->groups) {
+    const std::size_t count =
+        std::ranges::any_of(group.sources, is_used) ? group.sources.size() : 0;
+    const bool is_mixed = !group.factor.empty();
+    for (std::size_t i = 0; is_mixed && i < count; ++i)
+      std::copy_n(normal_block(stream_, first + i, replicate, index), block, scratch(normals + i));
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto& [input, variate, drawn] = group.sources[i];
+      if (is_mixed)
+        kernels.combine(scratch(mixed), scratch(normals), &group.factor[i * count], count);
+      float* total = registers_[input];
+      kernels.place_normals(
+          input == last_input ? scratch(spare) : total,
+          is_mixed ? scratch(mixed) : normal_block(stream_, first + i, replicate, index),
+          variate.placement);
+      if (input == last_input) kernels.add_scaled(total, total, 1, scratch(spare), block);
+      last_input = input;
+    }
+    first += group.dimensions();
+  }
+}
+
+}  // namespace errprop

@@ -1,0 +1,54 @@
+#pragma once
+
+// Draws in single precision, which take a half to a third as long.
+//
+// A float is rounded by 6e-8 of itself. For x/y at 10 ± 1 and 2 ± 0.1 that is 1e-6 of u, far less
+// than 1e7 draws can tell. The caller checks this much, at typical points. What could go wrong at
+// others is guarded here, and each failure leads back to doubles:
+//
+//     a rounding that grows without bound    the form of the formula must rule it out
+//     a part that floats can't resolve       as f0+df at 1e7 ± 0.1; the first draws show it
+//     overflow, underflow, a pole            the processor's flags show them
+
+#include <cstdint>
+#include <vector>
+#include "formula/program.hpp"
+#include "montecarlo/points.hpp"
+#include "montecarlo/population.hpp"
+#include "simd/buffer.hpp"
+
+namespace errprop {
+
+/// A `Drawer` of normal inputs, in floats. Each thread needs its own.
+class SingleDrawer {
+ public:
+  /// Whatever numbers the population has.
+  static bool suits(const Program& program, const Population& population);
+
+  SingleDrawer(const Program& program, const Population& population, const Stream& stream);
+
+  /// Take up the numbers that the population has now. False where floats don't resolve them.
+  [[nodiscard]] bool restart();
+
+  /// False where a value is out of a float's range.
+  [[nodiscard]] bool draw(std::size_t replicate, std::uint64_t index);
+  [[nodiscard]] const float* output(std::size_t index) const {
+    return registers_[program_->outputs[index]];
+  }
+
+ private:
+  /// `inspect(instruction)` is called after each.
+  template <typename Inspect>
+  bool draw(std::size_t replicate, std::uint64_t index, Inspect inspect);
+  void set_inputs(std::size_t replicate, std::uint64_t index);
+
+  const Program* program_;
+  const Population* population_;
+  Stream stream_;
+  simd::RowsOf<float> registers_;  ///< and then scratch space
+  std::vector<bool> is_used_;      ///< by input
+  std::vector<bool> varies_;       ///< by register
+  bool holds_first_block_ = false;
+};
+
+}  // namespace errprop
