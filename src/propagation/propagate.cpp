@@ -163,7 +163,7 @@ class Propagation {
     for (std::size_t i = 0; i < branches_.size(); ++i) {
       const Problem::Output& result = model_.results[i];
       if (!probed_.empty() && !probed_[i].is_plain()) continue;
-      const std::vector<SteepPart> steep = steep_parts(model_, result, joint_);
+      const std::vector<SteepPart> steep = SteepParts(model_, result).at(joint_);
       if (steep.empty() && !has_branches(model_, result)) continue;
       const auto search = [&](StudentInputs student) {
         if (!populations.contains(student))

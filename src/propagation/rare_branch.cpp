@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <ranges>
 #include "base/number.hpp"
 #include "montecarlo/importance.hpp"
 #include "montecarlo/simulation.hpp"
@@ -336,29 +337,29 @@ class BranchSearch {
 
 }  // namespace
 
-std::vector<SteepPart> steep_parts(const Model& model, const Problem::Output& result,
-                                   const Joint& joint) {
+SteepParts::SteepParts(const Model& model, const Problem::Output& result) : graph_(&model.graph) {
   const Graph& graph = model.graph;
   const auto may_be_steep = [&](NodeId id) {
     const Op op = graph[id].op;
     return op == Op::exp || op == Op::tanh || op == Op::erf || op == Op::erfc || op == Op::atan ||
            (op == Op::divide && graph[graph[id].operands[1]].op == Op::add);
   };
-  std::vector<NodeId> parts;
   std::vector<NodeId> arguments;
   for (const NodeId id : parts_of(graph, result.node)) {
     if (!may_be_steep(id)) continue;
-    parts.push_back(id);
+    candidates_.push_back(id);
     arguments.push_back(graph[id].operands[about(graph[id].op).operands - 1]);
   }
-  if (parts.empty()) return {};
-  const std::vector<Resolution> swings =
-      resolutions(compile(graph, model.inputs.size(), arguments), joint);
+  if (!candidates_.empty()) arguments_ = compile(graph, model.inputs.size(), arguments);
+}
+
+std::vector<SteepPart> SteepParts::at(const StatedInputs& stated) const {
+  if (candidates_.empty()) return {};
   std::vector<SteepPart> steep;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const auto [at_centre, typical, spread, value] = swings[i];
-    if (spread > (graph[parts[i]].op == Op::divide ? steep_share * std::abs(value) : steep_swing))
-      steep.push_back({parts[i], value});
+  for (const auto& [id, swing] : std::views::zip(candidates_, resolutions(arguments_, stated))) {
+    if (swing.spread >
+        ((*graph_)[id].op == Op::divide ? steep_share * std::abs(swing.value) : steep_swing))
+      steep.push_back({id, swing.value});
   }
   return steep;
 }

@@ -46,8 +46,19 @@ struct SteepPart {
   double argument;  ///< at the stated inputs
 };
 
-std::vector<SteepPart> steep_parts(const Model& model, const Problem::Output& result,
-                                   const Joint& joint);
+/// Finds those of one result. It refers to the model.
+class SteepParts {
+ public:
+  SteepParts(const Model& model, const Problem::Output& result);
+
+  /// For the inputs of one job.
+  [[nodiscard]] std::vector<SteepPart> at(const StatedInputs& stated) const;
+
+ private:
+  const Graph* graph_;
+  std::vector<NodeId> candidates_;
+  Program arguments_;  ///< of those
+};
 
 /// Of one result.
 BranchFindings search_branches(const Model& model, const Problem::Output& result,

@@ -23,17 +23,17 @@ double median_of(Lanes lanes) {
 
 }  // namespace
 
-std::vector<Resolution> resolutions(const Program& program, const Joint& joint) {
+std::vector<Resolution> resolutions(const Program& program, const StatedInputs& stated) {
   Evaluator evaluator(program, simd::lanes);
-  evaluator.centre_on(joint.values);
+  evaluator.centre_on(stated.values);
   const auto scatter = [&](std::size_t input, std::size_t axis, double weight) {
     for (std::size_t k = 1; k < simd::lanes; ++k)
-      evaluator.input(input)[k] += 2 * joint.sigmas[input] * weight * arbitrary_weight(axis, k);
+      evaluator.input(input)[k] += 2 * stated.sigmas[input] * weight * arbitrary_weight(axis, k);
   };
   for (const std::size_t i : program.used_inputs) {
-    if (!joint.is_correlated[i]) scatter(i, i, 1);
+    if (!stated.is_correlated[i]) scatter(i, i, 1);
   }
-  for (const Cluster& cluster : joint.clusters) {
+  for (const Cluster& cluster : stated.clusters) {
     const std::size_t n = cluster.inputs.size();
     for (std::size_t i = 0; i < n; ++i) {
       if (!std::ranges::binary_search(program.used_inputs, cluster.inputs[i])) continue;

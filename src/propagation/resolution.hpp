@@ -17,7 +17,7 @@ struct Resolution {
 };
 
 /// One for each output of a program.
-std::vector<Resolution> resolutions(const Program& program, const Joint& joint);
+std::vector<Resolution> resolutions(const Program& program, const StatedInputs& stated);
 
 /// Those of the distance of each comparison, floor and the like from its step.
 std::vector<Resolution> step_resolutions(const Model& model, const Joint& joint);
