@@ -14,6 +14,7 @@
 #include "rows/branch_screen.hpp"
 #include "rows/inputs.hpp"
 #include "rows/row_result.hpp"
+#include "rows/sampler.hpp"
 #include "rows/slopes.hpp"
 
 namespace errprop {
@@ -102,6 +103,7 @@ class RowEngine::Output {
         model, width,
         options_.method == Method::linear ? Screen::Reach::intervals : Screen::Reach::tails);
     if (has_branches(model, model.results[0])) branch_screen_.emplace(model, width);
+    suits_sampler_ = RowSampler::suits(model, options_);
     tangent_.value.resize(width);
     tangent_.slopes.resize(model.inputs.size() * width);
     tangent_.errors.resize(model.inputs.size() * width);
@@ -118,11 +120,12 @@ class RowEngine::Output {
     for (std::size_t first = 0; first < block.size;) {
       const std::size_t size = inputs_.load(block, first);
       if (screen_) run_linear_method();
+      if (sampler_) sampler_->forget_rows();
       RowResult* rows = &column.rows[first];
       for (std::size_t k = 0; k < size; ++k) {
         if (screen_ && is_plain_[k] != 0) {
           rows[k] = linear_result(k);
-        } else if (!screen_ || !answer_linearly(k, rows[k])) {
+        } else if (!screen_ || !(answer_linearly(k, rows[k]) || answer_by_draws(k, rows[k]))) {
           answer_in_full(k, first + k, column);
         }
       }
@@ -271,6 +274,15 @@ class RowEngine::Output {
     return shape_miss == 0 || (row.warnings.empty() && shape_miss <= linearity_tolerance);
   }
 
+  /// Likewise, where it needs more than draws.
+  bool answer_by_draws(std::size_t k, RowResult& row) {
+    if (!suits_sampler_ || is_precise_[k] == 0 || !is_in_range(tangent_.value[k])) return false;
+    if (!sampler_) sampler_.emplace(model_, inputs_, options_);
+    const auto found = sampler_->answer(k, tangent_.value[k], tangent_.u[k], rounding_[k]);
+    if (found) row = *found;
+    return found.has_value();
+  }
+
   void answer_in_full(std::size_t k, std::size_t row, ResultColumn& column) {
     column.rows[row] = {};
     if (const auto fault = inputs_.fault(k)) return column.failures.push_back({row, fault->cause});
@@ -293,6 +305,8 @@ class RowEngine::Output {
   std::optional<Differentiator> differentiator_;
   std::optional<Screen> screen_;
   std::optional<BranchScreen> branch_screen_;
+  bool suits_sampler_ = false;
+  std::optional<RowSampler> sampler_;  ///< made for the first row that needs it
   Tangent tangent_;
   bool is_smooth_ = rounds_smoothly(model_.program);
   const double* rounding_ = nullptr;  ///< of the value in each row

@@ -67,7 +67,8 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
               .is_correlated = find_correlated(problem)},
       departures_(problem.inputs.size() * width),
       departs_(problem.inputs.size()),
-      interval_ends_(width) {
+      interval_ends_(width),
+      is_shaped_(width) {
   for (std::size_t i = 0; i < problem.inputs.size(); ++i) {
     const auto& [name, quantity] = problem.inputs[i];
     sources_.push_back(!quantity->has_columns() ? Source::fixed
@@ -80,6 +81,7 @@ RowInputs::RowInputs(const Problem& problem, std::vector<std::string> names, std
     for (std::size_t row = 0; row < width; ++row) set(i, row, fixed);
   }
   fixed_end_ = interval_ends_[0];
+  is_fixed_shaped_ = is_shaped_[0] != 0;
   set_up_clusters();
   std::ranges::sort(slots_);
 }
@@ -108,6 +110,7 @@ std::size_t RowInputs::load(const ColumnBlock& block, std::size_t first) {
   const std::size_t size = std::min(stated_.width, block.size - first);
   stated_.size = stated_.width == 1 ? 1 : simd::round_up(size);
   std::fill_n(interval_ends_.begin(), size, 0.0);
+  std::fill_n(is_shaped_.begin(), size, 0);
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     if (sources_[i] == Source::fixed) continue;
     if (departs_[i]) std::fill_n(&departures_[i * stated_.width], size, 0.0);
@@ -230,6 +233,16 @@ void RowInputs::set(std::size_t input, std::size_t row, const Input& made) {
                            !problem_->inputs[input].quantity->block);
   departures_[at] = needs_care ? infinity : departure(made);
   if (departures_[at] != 0) departs_[input] = true;
+  const auto is_normal = [](const Component& component) { return component.variate.is_normal(); };
+  if (made.is_bounded || made.cut || !std::ranges::all_of(made.components, is_normal))
+    is_shaped_[row] = 1;
+}
+
+bool RowInputs::is_normal(std::size_t row) const {
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    if (departs_[i] && departures_[i * stated_.width + row] != 0) return false;
+  }
+  return !is_fixed_shaped_ && is_shaped_[row] == 0 && interval_end(row) == 0;
 }
 
 void RowInputs::factor_correlations(std::size_t size) {

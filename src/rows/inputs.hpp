@@ -39,6 +39,9 @@ class RowInputs {
     return std::max(fixed_end_, interval_ends_[row]);
   }
 
+  /// Whether every input of a row is exact or normal, with infinite dof and no bounds.
+  [[nodiscard]] bool is_normal(std::size_t row) const;
+
   [[nodiscard]] bool has(std::size_t input, std::size_t row) const {
     const std::size_t at = input * stated_.width + row;
     return is_finite(stated_.values[at] + stated_.sigmas[at]);
@@ -77,7 +80,9 @@ class RowInputs {
   std::vector<double> departures_;
   std::vector<bool> departs_;
   std::vector<double> interval_ends_;
-  double fixed_end_ = 0;  ///< for the inputs that are the same in every row
+  double fixed_end_ = 0;         ///< for the inputs that are the same in every row
+  std::vector<char> is_shaped_;  ///< by row, for the inputs that were made in full
+  bool is_fixed_shaped_ = false;
   const ColumnBlock* block_ = nullptr;
   std::size_t first_ = 0;
   /// By input and its numbers: those whose distributions are slow to make, as counts are, repeat.
