@@ -58,11 +58,11 @@ ERRPROP_VECTORISED void Differentiator::run(const Points& points, Wanted wanted)
         continue;
       }
       is_leaf((*graph_)[id].op) ? load(n, id) : evaluate(n, id);
-      if (!step.is_active) fill(n, id, motion, 0);
+      if (!step.is_active && wanted.motion) fill(n, id, motion, 0);
       const bool has_slopes = step.is_active && !is_leaf((*graph_)[id].op);
       if (has_slopes) difference(n, id);
       if (points.node_values != nullptr) *field(id, value) = points.node_values[id];
-      if (has_slopes) track_motion(n, id);
+      if (has_slopes && wanted.motion) track_motion(n, id);
       if (wanted.errors) track_noise(n, id);
     }
   });
@@ -108,7 +108,7 @@ void Differentiator::load(auto n, NodeId id) {
   double* __restrict moves = field(id, motion);
   const double* values = at(id, value);
   const double limit = too_large();
-  for (std::size_t k = 0; k < n; ++k)
+  for (std::size_t k = 0; wanted_.motion && k < n; ++k)
     moves[k] = sigma[k] == 0 ? 0 : std::abs(values[k]) > limit ? rough : 1;
 }
 
@@ -181,6 +181,8 @@ void Differentiator::difference_curved(auto n, NodeId id) {
       for (std::size_t k = 0; k < n; ++k) first[k] = 1 / operation.operands[1][k];
       for (std::size_t k = 0; wanted_.errors && k < n; ++k)
         error[k] = at(operands[1], noise)[k] * first[k] * first[k];
+    } else if (!wanted_.motion) {
+      stencil_.slope(operation, i, first);
     } else {
       double* second = field(id, curvature + 2 * i);
       stencil_.difference(operation, i, {first, error, second, field(id, curvature_error + i)});

@@ -37,6 +37,9 @@ class Differentiator {
   struct Wanted {
     bool errors = true;
     bool curvature = true;  ///< for `hessian_product`
+    /// Without it there are only values and slopes, which mean something only where none of those
+    /// is 0 or NaN.
+    bool motion = true;
     bool any_size = false;  ///< let slopes underflow beside huge values, rather than mark the point
     bool rounded_inputs = false;  ///< count the rounding of their decimal text as noise
   };

@@ -31,32 +31,37 @@ double step_for(double x, double radius) {
   return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
 }
 
-/// One for each operation, so that the choice of its radius is made outside the loop.
-template <Op op>
-void find_steps(const Stencil::Operation& operation, std::size_t operand, double* steps) {
-  const auto [a, b] = operation.operands;
-  const double* x = operation.operands[operand];
-  for (std::size_t k = 0, size = operation.size; k < size; ++k)
-    steps[k] = step_for(x[k], radius(op, operand == 1, a[k], b[k]));
-}
-
-#define X(name, ...) find_steps<Op::name>,
-constexpr std::array step_finders{ERRPROP_OPERATIONS(X)};
+/// The choice of the radius is made outside the loop.
+[[gnu::noinline]] ERRPROP_VECTORISED void find_steps(const Stencil::Operation& operation,
+                                                     std::size_t operand,
+                                                     double* __restrict steps) {
+  const auto find = [&](Op op) {
+    const auto [a, b] = operation.operands;
+    const double* x = operation.operands[operand];
+    for (std::size_t k = 0, size = operation.size; k < size; ++k)
+      steps[k] = step_for(x[k], radius(op, operand == 1, a[k], b[k]));
+  };
+  switch (operation.op) {
+#define X(name, ...) \
+  case Op::name: return find(Op::name);
+    ERRPROP_OPERATIONS(X)
 #undef X
+    default: return;
+  }
+}
 
 /// The changes of the value at 1, 2, 3 and 4 steps, as sums and differences of the two sides.
 struct Changes {
-  Changes(const double* changes, std::size_t size) : at(changes), stride(size) {}
-
   [[nodiscard]] double odd(std::size_t j) const {
     return at[2 * j * stride] - at[(2 * j + 1) * stride];
   }
   [[nodiscard]] double even(std::size_t j) const {
-    return at[2 * j * stride] + at[(2 * j + 1) * stride];
+    return (at[2 * j * stride] - value) + (at[(2 * j + 1) * stride] - value);
   }
 
-  [[nodiscard]] double first() const {
-    return (672 * odd(0) - 168 * odd(1) + 32 * odd(2) - 3 * odd(3)) / 840;
+  /// Over a step, which is a power of two. One division keeps a straight line's slope exact.
+  [[nodiscard]] double first(double step = 1) const {
+    return (672 * odd(0) - 168 * odd(1) + 32 * odd(2) - 3 * odd(3)) / (840 * step);
   }
   [[nodiscard]] double coarser_first() const {
     return (45 * odd(0) - 9 * odd(1) + odd(2)) * (1.0 / 60);
@@ -70,44 +75,62 @@ struct Changes {
 
   const double* at;
   std::size_t stride;
+  double value;
 };
 
 }  // namespace
 
-void Stencil::place(const Operation& operation, std::size_t operand, bool moves) {
-  const auto& [op, operands, value, size] = operation;
+void Stencil::place(const Operation& operation, std::size_t operand) {
+  const auto [op, operands, value, size] = operation;
   const double* x = operands[operand];
-  double* __restrict step = rows_[steps + operand];
-  moves ? step_finders[static_cast<std::size_t>(op)](operation, operand, step)
-        : (void)std::fill_n(step, size, 0.0);
-  for (std::size_t j = 0; j < points; ++j) {
-    const double multiple = std::array{1, -1, 2, -2, 3, -3, 4, -4}[j];
-    double* __restrict point = rows_[moved + operand] + j * size;
-    for (std::size_t k = 0; k < size; ++k) point[k] = x[k] + multiple * step[k];
+  double* step = rows_[steps + operand];
+  double* point = rows_[moved + operand];
+  find_steps(operation, operand, step);
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0; k < size; ++k) {
+    const auto [centre, h] = std::array{x[k], step[k]};
+    for (std::size_t j = 0; j < points; ++j)
+      point[j * size + k] = centre + std::array{1, -1, 2, -2, 3, -3, 4, -4}[j] * h;
   }
 }
 
-void Stencil::evaluate(const Operation& operation) {
+void Stencil::evaluate(const Operation& operation, std::array<bool, 2> moves) {
   const auto& [op, operands, value, size] = operation;
-  double* __restrict change = rows_[changes];
-  simd::kernels().apply[static_cast<std::size_t>(op)](change, rows_[moved], rows_[moved + 1],
-                                                      nullptr, points * size);
-  for (std::size_t j = 0; j < points; ++j) {
-    for (std::size_t k = 0; k < size; ++k) change[j * size + k] -= value[k];
+  const auto apply = simd::kernels().apply[static_cast<std::size_t>(op)];
+  double* found = rows_[values];
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (moves[i]) place(operation, i);
+    if (!moves[i] && size == 1) std::fill_n(rows_[moved + i], points, *operands[i]);
   }
+  const auto from = [&](std::size_t i, std::size_t j) {
+    return moves[i] ? rows_[moved + i] + j * size : operands[i];
+  };
+  if (size == 1) apply(found, rows_[moved], rows_[moved + 1], nullptr, points);
+  for (std::size_t j = 0; size > 1 && j < points; ++j)
+    apply(found + j * size, from(0, j), from(1, j), nullptr, size);
   // A turn of 2π at the cut is no jump, since the graph keeps an angle to one branch.
+  constexpr double turn = 2 * std::numbers::pi;
   for (std::size_t i = 0; op == Op::atan2 && i < points * size; ++i)
-    change[i] = std::remainder(change[i], 2 * std::numbers::pi);
+    found[i] -= turn * std::round((found[i] - value[i % size]) / turn);
+}
+
+ERRPROP_VECTORISED void Stencil::slope(const Operation& operation, std::size_t operand,
+                                       double* out) {
+  evaluate(operation, {operand == 0, operand == 1});
+  const double* step = rows_[steps + operand];
+  const double* found = rows_[values];
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0, size = operation.size; k < size; ++k)
+    out[k] = Changes{found + k, size}.first(step[k]);
 }
 
 ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::size_t operand,
                                             const Derivatives& out) {
   const auto [op, operands, value, size] = operation;
-  for (std::size_t i = 0; i < about(op).operands; ++i) place(operation, i, i == operand);
-  evaluate(operation);
+  evaluate(operation, {operand == 0, operand == 1});
   const double* step = rows_[steps + operand];
   const double* x = operands[operand];
-  const double* change = rows_[changes];
+  const double* found = rows_[values];
   const double is_curved = about(op).form == Form::curved ? 1 : 0;  // the others are exact
   double* __restrict first = out.first;
   double* __restrict first_error = out.first_error;
@@ -115,7 +138,7 @@ ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::siz
   double* __restrict second_error = out.second_error;
   ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < size; ++k) {
-    const Changes changes(change + k, size);
+    const Changes changes{found + k, size, value[k]};
     const double per_step = 1 / step[k];
     const double slope = changes.first();
     const double bend = changes.second();
@@ -137,14 +160,12 @@ ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::siz
 
 void Stencil::cross_difference(const Operation& operation, const double* along_a,
                                const double* along_b, double* out) {
-  place(operation, 0, true);
-  place(operation, 1, true);
-  evaluate(operation);
+  evaluate(operation, {true, true});
   for (std::size_t k = 0; k < operation.size; ++k) {
     const double a = rows_[steps][k];
     const double b = rows_[steps + 1][k];
-    const double twice = Changes(rows_[changes] + k, operation.size).second() - along_a[k] * a * a -
-                         along_b[k] * b * b;
+    const double twice = Changes{rows_[values] + k, operation.size, operation.value[k]}.second() -
+                         along_a[k] * a * a - along_b[k] * b * b;
     out[k] = std::abs(twice) <= 3 * second_rounding * std::abs(operation.value[k])
                  ? 0
                  : twice / 2 / a / b;

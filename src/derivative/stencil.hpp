@@ -40,16 +40,19 @@ class Stencil {
   /// Along one operand.
   void difference(const Operation& operation, std::size_t operand, const Derivatives& out);
 
+  /// Only the first of those, which is left as it is found.
+  void slope(const Operation& operation, std::size_t operand, double* out);
+
   /// ∂²/∂a∂b, given the second derivative along each. Differences on the diagonal hold all three.
   void cross_difference(const Operation& operation, const double* along_a, const double* along_b,
                         double* out);
 
  private:
   static constexpr std::size_t points = 8;
-  enum Array : std::size_t { moved, steps = 2, changes = 4, array_count };
+  enum Array : std::size_t { moved, steps = 2, values = 4, array_count };
 
-  void place(const Operation& operation, std::size_t operand, bool moves);
-  void evaluate(const Operation& operation);
+  void place(const Operation& operation, std::size_t operand);
+  void evaluate(const Operation& operation, std::array<bool, 2> moves);
 
   simd::Rows rows_;
 };
