@@ -9,7 +9,7 @@ namespace {
 
 using simd::block;
 
-/// The rows after the registers. A group's independent normals come last.
+/// The rows of the scratch space. A group's independent normals come last.
 enum Row : std::size_t { spare, mixed, normals };
 
 constexpr int out_of_range = FE_OVERFLOW | FE_UNDERFLOW | FE_DIVBYZERO;
@@ -47,11 +47,10 @@ SingleDrawer::SingleDrawer(const Program& program, const Population& population,
     : program_(&program),
       population_(&population),
       stream_(stream),
-      registers_(program.registers + normals + population.largest_group()),
+      evaluator_(program),
+      scratch_(normals + population.largest_group()),
       is_used_(population.stated.size()) {
   for (const std::size_t i : program.used_inputs) is_used_[i] = true;
-  for (const auto& [target, constant] : program.constants)
-    std::fill_n(registers_[target], block, static_cast<float>(constant.real.value));
 }
 
 bool SingleDrawer::restart() {
@@ -65,22 +64,23 @@ bool SingleDrawer::restart() {
   }
   for (const std::size_t i : program_->used_inputs) {
     suffices &= fits(population_->stated[i]);
-    if (!varies_[i]) std::fill_n(registers_[i], block, static_cast<float>(population_->stated[i]));
+    if (!varies_[i])
+      std::fill_n(evaluator_.input(i), block, static_cast<float>(population_->stated[i]));
   }
-  const bool is_in_range = draw(0, 0, [&](const Instruction& step) {
+  const bool is_in_range = draw(0, 0, [&](const Instruction& step, const float* values) {
     varies_[step.target] =
         std::ranges::any_of(program_->uses(step), [&](Register r) { return varies_[r]; });
-    suffices &= !varies_[step.target] || is_resolved(registers_[step.target]);
+    suffices &= !varies_[step.target] || is_resolved(values);
   });
   for (const std::size_t i : program_->used_inputs)
-    suffices &= !varies_[i] || is_resolved(registers_[i]);
+    suffices &= !varies_[i] || is_resolved(evaluator_.input(i));
   holds_first_block_ = is_in_range;
   return suffices && is_in_range;
 }
 
 bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index) {
   holds_first_block_ &= replicate == 0 && index == 0;
-  return holds_first_block_ || draw(replicate, index, [](const Instruction&) {});
+  return holds_first_block_ || draw(replicate, index, [](const Instruction&, const float*) {});
 }
 
 template <typename Inspect>
@@ -88,19 +88,13 @@ bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index, Inspect insp
   allow_interruption();
   if (std::fetestexcept(out_of_range) != 0) std::feclearexcept(out_of_range);  // which is slow
   set_inputs(replicate, index);
-  const auto& apply = simd::kernels().singles.apply;
-  for (const Instruction& step : program_->code) {
-    const auto [a, b, c] = step.operands;
-    apply[static_cast<std::size_t>(step.op)](registers_[step.target], registers_[a], registers_[b],
-                                             registers_[c], block);
-    inspect(step);
-  }
+  evaluator_.run(block, inspect);
   return std::fetestexcept(out_of_range) == 0;
 }
 
 void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
   const simd::Arithmetic<float>& kernels = simd::kernels().singles;
-  const auto scratch = [&](std::size_t row) { return registers_[program_->registers + row]; };
+
   const auto is_used = [&](const Population::Source& source) { return is_used_[source.input]; };
   std::size_t first = 0;
   std::size_t last_input = is_used_.size();  // an input's sources come together
@@ -109,17 +103,17 @@ void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
         std::ranges::any_of(group.sources, is_used) ? group.sources.size() : 0;
     const bool is_mixed = !group.factor.empty();
     for (std::size_t i = 0; is_mixed && i < count; ++i)
-      std::copy_n(normal_block(stream_, first + i, replicate, index), block, scratch(normals + i));
+      std::copy_n(normal_block(stream_, first + i, replicate, index), block, scratch_[normals + i]);
     for (std::size_t i = 0; i < count; ++i) {
       const auto& [input, variate, drawn] = group.sources[i];
       if (is_mixed)
-        kernels.combine(scratch(mixed), scratch(normals), &group.factor[i * count], count);
-      float* total = registers_[input];
+        kernels.combine(scratch_[mixed], scratch_[normals], &group.factor[i * count], count);
+      float* total = evaluator_.input(input);
       kernels.place_normals(
-          input == last_input ? scratch(spare) : total,
-          is_mixed ? scratch(mixed) : normal_block(stream_, first + i, replicate, index),
+          input == last_input ? scratch_[spare] : total,
+          is_mixed ? scratch_[mixed] : normal_block(stream_, first + i, replicate, index),
           variate.placement);
-      if (input == last_input) kernels.add_scaled(total, total, 1, scratch(spare), block);
+      if (input == last_input) kernels.add_scaled(total, total, 1, scratch_[spare], block);
       last_input = input;
     }
     first += group.dimensions();

@@ -12,10 +12,9 @@
 
 #include <cstdint>
 #include <vector>
-#include "formula/program.hpp"
+#include "formula/single_evaluator.hpp"
 #include "montecarlo/points.hpp"
 #include "montecarlo/population.hpp"
-#include "simd/buffer.hpp"
 
 namespace errprop {
 
@@ -32,12 +31,10 @@ class SingleDrawer {
 
   /// False where a value is out of a float's range.
   [[nodiscard]] bool draw(std::size_t replicate, std::uint64_t index);
-  [[nodiscard]] const float* output(std::size_t index) const {
-    return registers_[program_->outputs[index]];
-  }
+  [[nodiscard]] const float* output(std::size_t index) const { return evaluator_.output(index); }
 
  private:
-  /// `inspect(instruction)` is called after each.
+  /// As in `SingleEvaluator::run`.
   template <typename Inspect>
   bool draw(std::size_t replicate, std::uint64_t index, Inspect inspect);
   void set_inputs(std::size_t replicate, std::uint64_t index);
@@ -45,9 +42,10 @@ class SingleDrawer {
   const Program* program_;
   const Population* population_;
   Stream stream_;
-  simd::RowsOf<float> registers_;  ///< and then scratch space
-  std::vector<bool> is_used_;      ///< by input
-  std::vector<bool> varies_;       ///< by register
+  SingleEvaluator evaluator_;
+  simd::RowsOf<float> scratch_;
+  std::vector<bool> is_used_;  ///< by input
+  std::vector<bool> varies_;   ///< by register
   bool holds_first_block_ = false;
 };
 
