@@ -108,6 +108,12 @@ std::optional<double> single_rounding(const Taylor& taylor, std::uint64_t draws,
   return std::nullopt;
 }
 
+bool has_precise_constants(const Program& program) {
+  return std::ranges::all_of(program.constants, [](const auto& constant) {
+    return constant.second.error <= exact_share * std::abs(constant.second.real.value);
+  });
+}
+
 bool needs_more_digits(const Model& model, const Joint& joint, std::span<const Taylor> expansions,
                        const Options& options) {
   const double share = rounding_share(options);

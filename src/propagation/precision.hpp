@@ -21,6 +21,9 @@ std::optional<double> single_rounding(const Taylor& taylor, std::uint64_t draws,
 /// The rounding that an exact result may have, as a share of it: about the last of its 15 digits.
 inline constexpr double exact_share = 4e-15;
 
+/// Whether no constant of a program has more rounding than that.
+bool has_precise_constants(const Program& program);
+
 /// Whether the rounding of doubles would show in some quoted digit, so far as can be told before
 /// any draws.
 bool needs_more_digits(const Model& model, const Joint& joint, std::span<const Taylor> expansions,

@@ -15,6 +15,7 @@
 #include "propagation/correlations.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/result.hpp"
+#include "propagation/screen.hpp"
 #include "propagation/student.hpp"
 #include "propagation/target.hpp"
 #include "propagation/warnings.hpp"
@@ -66,7 +67,7 @@ std::vector<Nonlinearity> probe(const Model& model, const Joint& joint,
     resolutions.push_back(taylor.resolution.typical);
     ends.push_back(taylor.linear ? taylor.linear->k : 0);
   }
-  Screen screen(model, 1, Screen::Reach::intervals, ends);
+  Screen<double> screen(model, 1, Reach::intervals, ends);
   screen.run(joint, tangents, resolutions);
   for (std::size_t i = 0; i < probed.size(); ++i) probed[i] = screen.of(i, 0);
   return probed;
@@ -148,7 +149,7 @@ class Propagation {
         !expansions_[0].linear || has_branches(model_, model_.results[0]) ||
         !std::ranges::all_of(joint_.inputs, is_normal))
       return false;
-    Screen screen(model_, 1, Screen::Reach::tails);
+    Screen<double> screen(model_, 1, Reach::tails);
     screen.run(joint_, std::array{&expansions_[0].tangent},
                std::array{expansions_[0].resolution.typical});
     const Nonlinearity probed = screen.of(0, 0);

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "propagation/averages.hpp"
-#include "propagation/linearity.hpp"
+#include "propagation/screen.hpp"
 
 namespace errprop {
 namespace {

@@ -10,8 +10,11 @@
 #include "propagation/precision.hpp"
 #include "propagation/propagate.hpp"
 #include "propagation/rare_branch.hpp"
+#include "propagation/screen.hpp"
 #include "propagation/warnings.hpp"
 #include "rows/branch_screen.hpp"
+#include "rows/excerpt.hpp"
+#include "rows/first_pass.hpp"
 #include "rows/inputs.hpp"
 #include "rows/row_result.hpp"
 #include "rows/sampler.hpp"
@@ -26,6 +29,9 @@ constexpr double far_from_normal = 0.6;
 /// Nodes times rows that are differentiated at once. At some 200 bytes each, they stay in cache.
 constexpr std::size_t working_set = 1 << 12;
 
+/// More rows than these at once gain nothing.
+constexpr std::size_t widest = 2 * simd::block;
+
 /// Like &&, without its branches.
 bool all_hold(auto... conditions) { return (static_cast<int>(conditions) & ...) != 0; }
 
@@ -37,7 +43,7 @@ std::size_t width_for(const RowJob& job, std::size_t most_rows) {
     size += model.graph.size() + correlated * correlated / Differentiator::field_count;
   }
   const std::size_t width =
-      std::min({simd::block, most_rows, std::max(working_set / size, 4 * simd::lanes)});
+      std::min({widest, most_rows, std::max(working_set / size, 4 * simd::lanes)});
   return most_rows == 1 || size > 8 * working_set ? 1 : simd::round_up(width);
 }
 
@@ -48,9 +54,7 @@ bool rounds_smoothly(const Program& program) {
                               [](const Instruction& step) {
                                 return step.op == Op::pow || about(step.op).form == Form::stepped;
                               }) &&
-         std::ranges::all_of(program.constants, [](const auto& constant) {
-           return constant.second.error <= exact_share * std::abs(constant.second.real.value);
-         });
+         has_precise_constants(program);
 }
 
 }  // namespace
@@ -99,9 +103,9 @@ class RowEngine::Output {
     if (!is_screened(model, options_) || model.results.empty()) return;
     evaluator_.emplace(model.program, simd::round_up(width));
     differentiator_.emplace(model.graph, model.result_nodes(), width);
-    screen_.emplace(
-        model, width,
-        options_.method == Method::linear ? Screen::Reach::intervals : Screen::Reach::tails);
+    const Reach reach = options_.method == Method::linear ? Reach::intervals : Reach::tails;
+    screen_.emplace(model, width, reach);
+    if (FirstPass::suits(model, inputs_, options_)) first_pass_.emplace(model, inputs_, reach);
     if (has_branches(model, model.results[0])) branch_screen_.emplace(model, width);
     suits_sampler_ = RowSampler::suits(model, options_);
     tangent_.value.resize(width);
@@ -114,6 +118,20 @@ class RowEngine::Output {
   }
 
   void answer(const ColumnBlock& block, ResultColumn& column) {
+    if (!first_pass_ || !block.quantities.empty()) return answer_each(block, column);
+    column.rows.resize(block.size);
+    column.failures.clear();
+    const std::vector<std::size_t>& rest = first_pass_->answer(block, column.rows);
+    if (rest.empty()) return;
+    if (rest.size() == block.size) return answer_each(block, column);
+    answer_each(excerpt_.of(block, rest), answers_);
+    for (std::size_t i = 0; i < rest.size(); ++i) column.rows[rest[i]] = answers_.rows[i];
+    for (auto& [row, cause] : answers_.failures)
+      column.failures.push_back({rest[row], std::move(cause)});
+  }
+
+ private:
+  void answer_each(const ColumnBlock& block, ResultColumn& column) {
     column.rows.resize(block.size);
     column.methods.assign(options_.all_methods ? block.size : 0, {});
     column.failures.clear();
@@ -124,7 +142,7 @@ class RowEngine::Output {
       RowResult* rows = &column.rows[first];
       for (std::size_t k = 0; k < size; ++k) {
         if (screen_ && is_plain_[k] != 0) {
-          rows[k] = linear_result(k);
+          rows[k] = linear_row(tangent_.value[k], tangent_.u[k]);
         } else if (!screen_ || !(answer_linearly(k, rows[k]) || answer_by_draws(k, rows[k]))) {
           answer_in_full(k, first + k, column);
         }
@@ -133,7 +151,6 @@ class RowEngine::Output {
     }
   }
 
- private:
   void run_linear_method() {
     const StatedInputs& stated = inputs_.stated();
     const NodeId node = model_.results[0].node;
@@ -245,11 +262,6 @@ class RowEngine::Output {
       is_plain[k] = branch_screen_->may_branch(k) ? 0 : is_plain[k];
   }
 
-  [[nodiscard]] RowResult linear_result(std::size_t k) const {
-    const double u = tangent_.u[k];
-    return {tangent_.value[k], u, u, u, Method::linear, true};
-  }
-
   /// False where the row needs more than the linear method.
   bool answer_linearly(std::size_t k, RowResult& row) const {
     const double u = tangent_.u[k];
@@ -265,7 +277,7 @@ class RowEngine::Output {
     if (branch_screen_ && branch_screen_->may_branch(k) &&
         (options_.method != Method::linear || probed.is_plain()))
       return false;
-    row = linear_result(k);
+    row = linear_row(tangent_.value[k], tangent_.u[k]);
     if (options_.method != Method::linear)
       return !probed.leaves_domain && probed.miss + shape_miss <= surely_linear;
     if (probed.is_plain() && shape_miss == 0) return true;
@@ -303,7 +315,10 @@ class RowEngine::Output {
   RowInputs inputs_;
   std::optional<Evaluator> evaluator_;
   std::optional<Differentiator> differentiator_;
-  std::optional<Screen> screen_;
+  std::optional<Screen<double>> screen_;
+  std::optional<FirstPass> first_pass_;
+  Excerpt excerpt_;       ///< of the rows that it leaves
+  ResultColumn answers_;  ///< to those
   std::optional<BranchScreen> branch_screen_;
   bool suits_sampler_ = false;
   std::optional<RowSampler> sampler_;  ///< made for the first row that needs it

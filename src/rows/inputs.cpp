@@ -245,6 +245,22 @@ bool RowInputs::is_normal(std::size_t row) const {
   return !is_fixed_shaped_ && is_shaped_[row] == 0 && interval_end(row) == 0;
 }
 
+bool RowInputs::are_plain() const {
+  return !is_fixed_shaped_ && fixed_end_ == 0 && !std::ranges::contains(sources_, Source::general);
+}
+
+ERRPROP_VECTORISED void RowInputs::mark_unusual(double* __restrict marks) const {
+  const std::size_t size = stated_.size;
+  for (std::size_t k = 0; k < size; ++k) marks[k] = interval_ends_[k] > 0 ? undefined : 0;
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    const std::size_t at = i * stated_.width;
+    for (std::size_t k = 0; k < size; ++k)
+      marks[k] += 0 * (stated_.values[at + k] + stated_.sigmas[at + k]);
+    for (std::size_t k = 0; departs_[i] && k < size; ++k)
+      marks[k] += departures_[at + k] != 0 ? undefined : 0;
+  }
+}
+
 void RowInputs::factor_correlations(std::size_t size) {
   const std::size_t width = stated_.width;
   for (Cluster& cluster : stated_.clusters) {

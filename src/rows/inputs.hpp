@@ -42,6 +42,12 @@ class RowInputs {
   /// Whether every input of a row is exact or normal, with infinite dof and no bounds.
   [[nodiscard]] bool is_normal(std::size_t row) const;
 
+  /// Whether rows are quick to load, and the inputs that all share are normal.
+  [[nodiscard]] bool are_plain() const;
+  /// Set each row's mark to 0, or to NaN where it lacks an input, or has one with a departure or
+  /// finite dof.
+  void mark_unusual(double* marks) const;
+
   [[nodiscard]] bool has(std::size_t input, std::size_t row) const {
     const std::size_t at = input * stated_.width + row;
     return is_finite(stated_.values[at] + stated_.sigmas[at]);

@@ -21,4 +21,8 @@ std::vector<ResultColumn> columns_of(const Problem& problem, const Report& repor
 /// The options with which each of many rows, or groups, is answered.
 Options options_for_rows(Options options);
 
+inline RowResult linear_row(double value, double u) {
+  return {value, u, u, u, Method::linear, true};
+}
+
 }  // namespace errprop

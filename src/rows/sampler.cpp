@@ -4,6 +4,7 @@
 #include "distribution/tails.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/result.hpp"
+#include "propagation/screen.hpp"
 #include "rows/row_result.hpp"
 
 namespace errprop {

@@ -1,0 +1,142 @@
+#include "rows/first_pass.hpp"
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <ranges>
+#include "propagation/precision.hpp"
+#include "propagation/rare_branch.hpp"
+#include "rows/row_result.hpp"
+
+namespace errprop {
+namespace {
+
+/// A part that moves by this share of itself takes a hundred of a float's steps on the way.
+constexpr double least_motion = 0x1p-16;
+/// Far enough within a float's range that no probe of a linear row leaves it.
+constexpr Interval modest_sizes{1e-30, 1e30};
+/// The rounding of an operation in floats, times what the screen's sums may make of it.
+constexpr double screened_rounding = 4 * 0x1p-23;
+/// A row that passes has at most this rounding in doubles, as a share of its u.
+constexpr double most_rounding = surely_linear / screened_rounding * 0x1p-53;
+
+}  // namespace
+
+bool FirstPass::suits(const Model& model, const RowInputs& inputs, const Options& options) {
+  return inputs.stated().width > 1 && inputs.are_plain() &&
+         rounding_share(options) > most_rounding && !model.program.has_anchors() &&
+         !has_branches(model, model.results[0]) && has_precise_constants(model.program);
+}
+
+FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
+    : model_(model),
+      output_(model.results[0].node),
+      inputs_(inputs),
+      differentiator_(model.graph, {&output_, 1}, width_),
+      screen_(model, width_, reach),
+      tangent_{std::vector<double>(width_), std::vector<double>(model.inputs.size() * width_),
+               std::vector<double>(model.inputs.size() * width_)},
+      spreads_(model.graph.size(), width_),
+      roundings_(1, width_) {
+  constexpr std::array products{Op::multiply, Op::divide, Op::negate, Op::sqrt};
+  for (const NodeId id : parts_of(model.graph, output_)) {
+    if (!std::ranges::contains(products, model.graph[id].op)) may_cancel_.push_back(id);
+  }
+}
+
+const std::vector<std::size_t>& FirstPass::answer(const ColumnBlock& block,
+                                                  std::span<RowResult> rows) {
+  rest_.clear();
+  for (std::size_t first = 0, size = 0; first < block.size; first += size) {
+    size = inputs_.load(block, first);
+    const bool is_screened = differentiate() && 2 * find_roundings() > size;
+    if (is_screened) screen_.run(inputs_.stated(), std::array<const Tangent*, 1>{&tangent_});
+    const std::size_t failures = is_screened ? drop_curved_rows() : size;
+    const double* roundings = roundings_[0];
+    const double* values = tangent_.value.data();
+    const double* us = tangent_.u.data();
+    RowResult* __restrict row = &rows[first];
+    for (std::size_t k = 0; is_screened && k < size; ++k) row[k] = linear_row(values[k], us[k]);
+    for (std::size_t k = 0; failures > 0 && k < size; ++k) {
+      if (!is_screened || std::isnan(roundings[k])) rest_.push_back(first + k);
+    }
+  }
+  return rest_;
+}
+
+/// False where a part that may lose digits is exact, and so has no slopes to show that.
+bool FirstPass::differentiate() {
+  const StatedInputs& stated = inputs_.stated();
+  differentiator_.run({stated.values.data(), stated.sigmas.data(), stated.width, stated.size},
+                      {.errors = false, .curvature = false, .motion = false});
+  differentiator_.differentiate(output_);
+  const std::vector<NodeId>& moving = differentiator_.reached();
+  if (moving.empty() || !std::ranges::includes(moving, may_cancel_, std::greater())) return false;
+  std::ranges::fill(tangent_.slopes, 0.0);
+  differentiator_.scaled_slopes(tangent_.slopes.data(), tangent_.errors.data());
+  std::copy_n(differentiator_.at(output_, Differentiator::value), stated.size,
+              tangent_.value.data());
+  tangent_.combine(stated);
+  return true;
+}
+
+ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
+  const StatedInputs& stated = inputs_.stated();
+  const std::size_t size = stated.size;
+  double* roundings = roundings_[0];
+  inputs_.mark_unusual(roundings);
+  for (const NodeId id : std::views::reverse(differentiator_.reached())) {
+    const double* values = differentiator_.at(id, Differentiator::value);
+    const double* adjoints = differentiator_.at(id, Differentiator::adjoint);
+    double* spreads = spreads_[id];
+    const auto add = [&](auto spread_at) {
+      ERRPROP_INDEPENDENT
+      for (std::size_t k = 0; k < size; ++k) {
+        const double spread = spreads[k] = spread_at(k);
+        const double reach = std::abs(values[k]) + spread;
+        const bool is_benign = (spread > std::max(least_motion * reach, modest_sizes.low)) &
+                               (reach < modest_sizes.high);
+        roundings[k] += is_benign ? std::abs(adjoints[k]) * reach : undefined;
+      }
+    };
+    const auto through = [&](std::size_t i) {
+      return [slopes = differentiator_.at(id, Differentiator::slope + i),
+              below = spreads_[differentiator_.operands(id)[i]]](std::size_t k) {
+        return std::abs(slopes[k]) * below[k];
+      };
+    };
+    const auto [a, b] = differentiator_.operands(id);
+    if (const Node& node = model_.graph[id]; node.op == Op::input) {
+      add([sigmas = &stated.sigmas[node.operands[0] * width_]](std::size_t k) {
+        return sigmas[k];
+      });
+    } else if (a == id || b == id) {
+      add(through(a == id ? 1 : 0));
+    } else {
+      add([first = through(0), second = through(1)](std::size_t k) {
+        return first(k) + second(k);
+      });
+    }
+  }
+  const double* us = tangent_.u.data();
+  std::size_t hopeful = 0;
+  for (std::size_t k = 0; k < size; ++k)
+    hopeful += screened_rounding * roundings[k] < surely_linear * us[k] ? 1 : 0;
+  return hopeful;
+}
+
+ERRPROP_VECTORISED std::size_t FirstPass::drop_curved_rows() {
+  std::size_t failures = 0;
+  const double* us = tangent_.u.data();
+  double* roundings = roundings_[0];
+  ERRPROP_INDEPENDENT
+  for (std::size_t k = 0, size = inputs_.stated().size; k < size; ++k) {
+    const Nonlinearity probed = screen_.of(0, k);
+    const bool passes = (screened_rounding * roundings[k] < (surely_linear - probed.miss) * us[k]) &
+                        !probed.leaves_domain;
+    roundings[k] = passes ? roundings[k] : undefined;
+    failures += passes ? 0 : 1;
+  }
+  return failures;
+}
+
+}  // namespace errprop

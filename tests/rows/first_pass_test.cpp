@@ -1,0 +1,65 @@
+#include <ranges>
+
+#include "support/formulas.hpp"
+#include "support/tables.hpp"
+
+namespace errprop::test {
+namespace {
+
+/// A table of one row has no first pass.
+TEST(FirstPass, ChangesNoRow) {
+  Dice dice(21);
+  std::vector<std::string> formulas{"x0/x1", "(x0+1e7-1e7)^9+x1", "x0*(1/x0)+1e-12*x1",
+                                    "exp(-30*x0)*x1^40", "sin(x0)*x1+x2"};
+  while (std::ssize(formulas) < trials(30))
+    formulas.push_back(RandomFormula(dice, 3, 3).text() + "+0*x0");
+  for (const auto& [index, formula] : std::views::enumerate(formulas)) {
+    constexpr std::size_t rows = 64;
+    std::map<std::string, std::vector<double>> table;
+    for (const std::string x : {"x0", "x1", "x2"}) {
+      const bool is_exact = dice.below(6) == 0;
+      for (std::size_t i = 0; i < rows; ++i) {
+        const std::array odd{0.0, undefined, 1e-35, 1e35, 1e9};
+        const double value =
+            dice.below(30) == 0 ? odd[dice.below(odd.size())] : dice.between(0.5, 6);
+        table[x].push_back(value);
+        table[x + "_err"].push_back(is_exact             ? 0
+                                    : dice.below(8) == 0 ? dice.power_of_ten(-9, 0)
+                                                         : dice.power_of_ten(-3, -1));
+      }
+    }
+    const Job job({formula}, {.method = index % 3 == 0 ? Method::automatic : Method::linear});
+    const auto answer = [&](std::size_t first, std::size_t count) {
+      Columns columns;
+      for (const auto& [title, numbers] : table)
+        columns.push_back({title, std::span(numbers).subspan(first, count)});
+      return job.rows(columns)[0];
+    };
+    const ResultColumn all = answer(0, rows);
+    for (std::size_t i = 0; i < rows; ++i) {
+      SCOPED_TRACE(fmt::format("{} in row {}", formula, i));
+      const ResultColumn alone = answer(i, 1);
+      const RowResult& row = alone.rows[0];
+      EXPECT_THAT(all.rows[i].value, testing::NanSensitiveDoubleEq(row.value));
+      EXPECT_THAT(all.rows[i].u,
+                  testing::NanSensitiveDoubleNear(row.u, 1e-7 * std::fmax(row.u, 0)));
+      EXPECT_EQ(all.rows[i].warnings.text(), row.warnings.text());
+      EXPECT_EQ(std::ranges::count(all.failures, i, &RowFailure::row), std::ssize(alone.failures));
+    }
+  }
+}
+
+TEST(FirstPass, LeavesEachOtherRowItsOwnCellsAndDigits) {
+  std::string table = "a,a_err,b,b_err\n";
+  for (int i = 0; i < 20; ++i) table += "7,0.3,2,0.4\n";
+  table += "1.00000000000000000005,3e-21,1,4e-21\n7,0.3,two,0.4\n7,0.3,2,0.4\n";
+  const std::vector<std::string> lines = split(applied("z=a-b", table, linear_only), '\n');
+  EXPECT_THAT(split(lines[21], ',')[4],
+              testing::MatchesRegex("(5|5\\.0000000000.*|4\\.9999999999.*)e-20"));
+  EXPECT_EQ(split(lines[21], ',')[5], "5e-21");
+  EXPECT_THAT(lines[22], testing::AllOf(testing::HasSubstr("failed"), testing::HasSubstr("two")));
+  EXPECT_EQ(lines[23], "7,0.3,2,0.4,5,0.5,");
+}
+
+}  // namespace
+}  // namespace errprop::test
