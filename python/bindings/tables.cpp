@@ -3,6 +3,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace errprop::python {
@@ -10,6 +11,21 @@ namespace errprop::python {
 namespace py = pybind11;
 
 using Numbers = py::array_t<double, py::array::c_style>;
+
+namespace {
+
+/// NumPy's own way to fill an array of objects takes a quarter as long as the whole job.
+py::array flag_array(std::size_t rows, const AddedColumn& column) {
+  py::array array(py::dtype("O"), std::vector{rows});  // of null pointers
+  const std::span cells(static_cast<PyObject**>(array.mutable_data()), rows);
+  const py::str empty;
+  std::ranges::fill(cells, empty.ptr());
+  Py_SET_REFCNT(empty.ptr(), Py_REFCNT(empty.ptr()) + std::ssize(cells) - std::ssize(column.flags));
+  for (const auto& [row, text] : column.flags) cells[row] = py::str(text).release().ptr();
+  return array;
+}
+
+}  // namespace
 
 Columns columns_of(const py::list& columns) {
   Columns all;
@@ -42,11 +58,11 @@ std::span<double> Arrays::make(const std::string& title, std::size_t rows) {
 }
 
 py::dict Arrays::by_title(const std::vector<AddedColumn>& columns) const {
-  const py::object flag_array = py::module_::import("errprop._tables").attr("flag_array");
   py::dict arrays;
   for (const AddedColumn& column : columns) {
     const py::str title(column.title);
-    arrays[title] = column.is_flag ? flag_array(rows_, column.flags) : py::object(made_[title]);
+    arrays[title] =
+        column.is_flag ? py::object(flag_array(rows_, column)) : py::object(made_[title]);
   }
   return arrays;
 }

@@ -121,11 +121,3 @@ def columns_of(table: Any) -> list[Column]:
 
 def file_or_columns(table: Any) -> str | list[Column]:
     return os.fsdecode(table) if isinstance(table, str | os.PathLike) else columns_of(table)
-
-
-def flag_array(rows: int, flags: list[tuple[int, str]]) -> NDArray[np.object_]:
-    array = np.empty(rows, object)
-    array.fill("")
-    for row, text in flags:
-        array[row] = text
-    return array

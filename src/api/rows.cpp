@@ -150,8 +150,10 @@ std::vector<AddedColumn> added_columns(std::vector<Statement> statements, const 
     Piece piece{blank, std::vector<Doubts>(answers.size())};
     std::size_t next_part = starts.back();
     for (std::size_t i = 0; i < answers.size(); ++i) {
-      cells[i].store(answers[i], std::span(piece.columns).subspan(starts[i]), first);
-      piece.doubts[i].add(answers[i]);
+      const auto own = std::span(piece.columns).subspan(starts[i], starts[i + 1] - starts[i]);
+      cells[i].store(answers[i], own, first);
+      if (!std::ranges::all_of(own, [](const AddedColumn& column) { return column.flags.empty(); }))
+        piece.doubts[i].add(answers[i]);
       for (const PartColumn& part : answers[i].parts)
         std::ranges::copy(part.rows, blank[next_part++].numbers.data() + first);
     }

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 
+#include <utility>
 #include "base/number.hpp"
 #include "report/rounding.hpp"
 #include "report/separated.hpp"
@@ -163,18 +164,25 @@ void ResultCells::add_row(std::string& line, const ResultColumn& column, std::si
 void ResultCells::store(const ResultColumn& column, std::span<AddedColumn> columns,
                         std::size_t first) const {
   auto next = columns.begin();
-  const auto add = [&](const auto& rows, auto figure) {
-    std::ranges::transform(rows, next++->numbers.data() + first, figure);
-  };
-  add(column.rows, &RowResult::value);
-  add(column.rows, &RowResult::u);
-  for (const auto side : {&RowResult::minus, &RowResult::plus}) {
-    if (has_sides_) add(column.rows, side);
+  const auto take = [&] { return next++->numbers.data() + first; };
+
+  double* values = take();
+  double* us = take();
+  double* lower_sides = has_sides_ ? take() : nullptr;
+  double* upper_sides = has_sides_ ? take() : nullptr;
+  bool are_plain = true;
+  for (std::size_t row = 0; const RowResult& result : column.rows) {
+    values[row] = result.value;
+    us[row] = result.u;
+    if (lower_sides != nullptr)
+      std::tie(lower_sides[row], upper_sides[row]) = std::pair(result.minus, result.plus);
+    are_plain &= result.is_linear & result.warnings.empty();
+    ++row;
   }
 
   auto& flags = next++->flags;
   auto failure = column.failures.begin();
-  for (std::size_t row = 0; row < column.rows.size(); ++row) {
+  for (std::size_t row = 0; !are_plain && row < column.rows.size(); ++row) {
     const RowResult& result = column.rows[row];
     if (failure != column.failures.end() && failure->row == row) {
       flags.emplace_back(first + row, "failed: " + failure++->cause);
@@ -185,8 +193,10 @@ void ResultCells::store(const ResultColumn& column, std::span<AddedColumn> colum
   if (!has_methods_) return;
   for (const auto method :
        {&RowMethods::linear, &RowMethods::second_order, &RowMethods::monte_carlo}) {
-    add(column.methods, [&](const RowMethods& row) { return (row.*method).value; });
-    add(column.methods, [&](const RowMethods& row) { return (row.*method).u; });
+    std::ranges::transform(column.methods, take(),
+                           [&](const RowMethods& row) { return (row.*method).value; });
+    std::ranges::transform(column.methods, take(),
+                           [&](const RowMethods& row) { return (row.*method).u; });
   }
 }
 
