@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cmath>
 
 #include <utility>
@@ -22,7 +23,13 @@ void append_uncertainty(std::string& line, double u) {
                                                  1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   if (u < 0) line += '-';
   u = std::abs(u);
-  if (!(u >= 1e-4 && u < 1e9)) return (void)fmt::format_to(std::back_inserter(line), "{:.10g}", u);
+  if (!(u >= 1e-4 && u < 1e9)) {
+    std::array<char, 24> text{};
+    line.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), u,
+                                           std::chars_format::general, 10)
+                                 .ptr);
+    return;
+  }
   const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(u) >> 52) - 1023;
   auto decimals = static_cast<std::size_t>(9 - ((exponent * 1233) >> 12));  // log₁₀2 ≈ 1233/4096
   auto whole = static_cast<std::uint64_t>(std::llrint(u * powers[decimals]));
