@@ -132,7 +132,7 @@ Program with_fast_functions(Program program) {
       const bool is_fixed = base != program.constants.end();
       const Register logarithm = is_fixed ? static_cast<Register>(program.registers++) : spare;
       if (is_fixed) {
-        program.constants.push_back({logarithm, {std::log(base->second.real.value)}});
+        program.constants.push_back({logarithm, {{std::log(base->second.real.value)}}});
       } else {
         program.code.push_back({Op::quick_log, logarithm, instruction.operands});
       }

@@ -9,8 +9,9 @@
 
 // Marks the definition of a function whose plain loops over many points are worth compiling for
 // each instruction set, with all that it calls. The loader chooses among them, which it can't do
-// before a sanitizer has started.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+// before the thread sanitizer has started. The address sanitizer needs only one copy to check.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__SANITIZE_ADDRESS__)
 #define ERRPROP_VECTORISED [[gnu::flatten, gnu::target_clones("avx512f", "avx2", "default")]]
 #else
 #define ERRPROP_VECTORISED

@@ -108,7 +108,7 @@ BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
   const int shift = F::fraction_bits - binning.bits;
   const auto lesser = [](auto a, auto b) { return a < b ? a : b; };
   const auto greater = [](auto a, auto b) { return a > b ? a : b; };
-  Vector finite = Real{looks ? 0 : block / F::width} - Vector{};
+  Vector finite{};
   Vector sum{};
   Vector squares{};
   Vector least = F::most - Vector{};
@@ -117,7 +117,7 @@ BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < block; i += F::width) {
     auto value = load<Vector>(x + i);
-    if constexpr (looks) {
+    if (looks) {
       const auto is_finite = magnitude(value) <= F::most;
       finite = is_finite ? finite + 1 : finite;
       value = is_finite ? value : centre;
@@ -132,7 +132,7 @@ BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
     store(bins + i, __builtin_convertvector(index ^ (d < 0), typename F::Indices));
   }
   if (!looks && any(~(magnitude(sum) <= F::most))) return bin<Real, true>(bins, x, binning);
-  return {static_cast<std::size_t>(sum_of(finite)), sum_of(sum), sum_of(squares),
+  return {looks ? static_cast<std::size_t>(sum_of(finite)) : block, sum_of(sum), sum_of(squares),
           fold(least, lesser), fold(most, greater)};
 }
 

@@ -7,6 +7,7 @@
 //     reverse_bits(k)                those of each lane
 //     negative_lanes(a)              a bit for each
 //     pick(table, places)            each lane's entry, by the last bits of its place
+//     pick_bytes(table, places)      likewise each byte's, within each 16
 //     gather_pairs(table, offsets)   the two numbers at offsets[0], those at offsets[2], and so on
 //     interleave<i>(a, b)            the i-th of each pair, from a and b in turn
 
@@ -40,14 +41,6 @@ static auto sum_of(Vector a) {
 // NOLINTBEGIN(portability-simd-intrinsics)
 #if VECTOR_BYTES == 64
 
-static inline bool any(Longs mask) {
-  return _mm512_movepi64_mask(reinterpret_cast<__m512i>(mask)) != 0;
-}
-
-static inline bool any(Ints mask) {
-  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask)) != 0;
-}
-
 static inline Points pick_bytes(Points table, Points places) {
   return reinterpret_cast<Points>(
       _mm512_shuffle_epi8(reinterpret_cast<__m512i>(table), reinterpret_cast<__m512i>(places)));
@@ -77,14 +70,6 @@ static Doubles interleave(Doubles a, Doubles b) {
 
 #elif VECTOR_BYTES == 32
 
-static inline bool any(Longs mask) {
-  return _mm256_movemask_pd(reinterpret_cast<__m256d>(mask)) != 0;
-}
-
-static inline bool any(Ints mask) {
-  return _mm256_movemask_ps(reinterpret_cast<__m256>(mask)) != 0;
-}
-
 static inline Points pick_bytes(Points table, Points places) {
   return reinterpret_cast<Points>(
       _mm256_shuffle_epi8(reinterpret_cast<__m256i>(table), reinterpret_cast<__m256i>(places)));
@@ -111,9 +96,6 @@ static Doubles interleave(Doubles a, Doubles b) {
 
 #else
 
-static inline bool any(Longs mask) { return (mask[0] | mask[1]) != 0; }
-static inline bool any(Ints mask) { return any(reinterpret_cast<Longs>(mask)); }
-
 static inline Doubles gather_pairs(const double* table, const std::int32_t* offsets) {
   return load(table + offsets[0]);
 }
@@ -125,6 +107,16 @@ static Doubles interleave(Doubles a, Doubles b) {
 
 #endif
 // NOLINTEND(portability-simd-intrinsics)
+
+template <typename Mask>
+static bool any(Mask mask) {
+#ifdef __AVX2__
+  return negative_lanes(reinterpret_cast<Ints>(mask)) != 0;
+#else
+  const auto halves = reinterpret_cast<Longs>(mask);
+  return (halves[0] | halves[1]) != 0;
+#endif
+}
 
 static inline Points reverse_bits(Points k) {
 #ifdef __AVX2__

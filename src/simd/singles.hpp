@@ -75,7 +75,9 @@ static void apply_single(float* out, const float* as, const float* bs, const flo
     needs_doubles |= found.needs_doubles;
   }
   for (std::size_t i = 0; i < n && any(needs_doubles); i += float_width) {
-    const Floats a = load<Floats>(as + i), b = load<Floats>(bs + i), c = load<Floats>(cs + i);
+    const auto a = load<Floats>(as + i);
+    const auto b = load<Floats>(bs + i);
+    const auto c = load<Floats>(cs + i);
     if (any(single<op>(a, b, c).needs_doubles))
       store(out + i, by_way_of_doubles(in_doubles, a, b, c));
   }
