@@ -14,7 +14,7 @@ namespace {
 constexpr double least_motion = 0x1p-16;
 /// Far enough within a float's range that no probe of a linear row leaves it.
 constexpr Interval modest_sizes{1e-30, 1e30};
-/// The rounding of an operation in floats, times what the screen's sums may make of it.
+/// The rounding of an operation in floats, times 4, since the screen adds up several residuals.
 constexpr double screened_rounding = 4 * 0x1p-23;
 /// A row that passes has at most this rounding in doubles, as a share of its u.
 constexpr double most_rounding = surely_linear / screened_rounding * 0x1p-53;
@@ -40,7 +40,10 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
   constexpr std::array products{Op::multiply, Op::divide, Op::negate, Op::sqrt};
   for (const NodeId id : parts_of(model.graph, output_)) {
     if (!std::ranges::contains(products, model.graph[id].op)) may_cancel_.push_back(id);
+    parts_.append_range(model.graph[id].uses());
   }
+  std::ranges::sort(parts_);
+  parts_.erase(std::ranges::unique(parts_).begin(), parts_.end());
 }
 
 const std::vector<std::size_t>& FirstPass::answer(const ColumnBlock& block,
@@ -84,6 +87,16 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
   const std::size_t size = stated.size;
   double* roundings = roundings_[0];
   inputs_.mark_unusual(roundings);
+  for (const NodeId id : parts_) {
+    if (std::ranges::binary_search(differentiator_.reached(), id, std::greater())) continue;
+    // An exact factor that a float turns into 0 would hide its term from every probe.
+    const double* values = differentiator_.at(id, Differentiator::value);
+    for (std::size_t k = 0; k < size; ++k) {
+      const double value = std::abs(values[k]);
+      roundings[k] +=
+          (value == 0) | ((value > modest_sizes.low) & (value < modest_sizes.high)) ? 0 : undefined;
+    }
+  }
   for (const NodeId id : std::views::reverse(differentiator_.reached())) {
     const double* values = differentiator_.at(id, Differentiator::value);
     const double* adjoints = differentiator_.at(id, Differentiator::adjoint);

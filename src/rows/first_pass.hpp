@@ -36,6 +36,7 @@ class FirstPass {
   NodeId output_;
   RowInputs& inputs_;
   std::size_t width_ = inputs_.stated().width;
+  std::vector<NodeId> parts_;       ///< every operand in the formula
   std::vector<NodeId> may_cancel_;  ///< the parts that are no products, descending
   Differentiator differentiator_;
   Screen<float> screen_;

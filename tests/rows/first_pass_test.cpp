@@ -61,5 +61,14 @@ TEST(FirstPass, LeavesEachOtherRowItsOwnCellsAndDigits) {
   EXPECT_EQ(lines[23], "7,0.3,2,0.4,5,0.5,");
 }
 
+TEST(FirstPass, SeesATermWhoseExactFactorNoFloatHolds) {
+  for (const auto& [job, row] :
+       {std::pair{"z=x+h^2/(2*9.1e-31)*y^2", "1e-18,1e-19,1e7,1e10,1.0546e-34\n"},
+        {"z=x+h*y^2/1e39", "1e-11,1e-12,1e11,1e14,1\n"}}) {
+    const std::string table = std::string("x,x_err,y,y_err,h\n") + row + row;
+    EXPECT_THAT(applied(job, table, linear_only), testing::HasSubstr("zero_slope")) << job;
+  }
+}
+
 }  // namespace
 }  // namespace errprop::test
