@@ -22,7 +22,7 @@ bool is_resolved(const float* x) {
   constexpr int pairs = 16;
   int moves = 0;
   for (int k = 0; k < pairs; ++k)
-    moves += std::abs(x[k + 1] - x[k]) >= least_motion * std::abs(x[k]) ? 1 : 0;
+    moves += std::abs(x[k + 1] - x[k]) > least_motion * std::abs(x[k]) ? 1 : 0;
   return 2 * moves >= pairs;
 }
 

@@ -138,7 +138,7 @@ class RowEngine::Output {
     for (std::size_t first = 0; first < block.size;) {
       const std::size_t size = inputs_.load(block, first);
       if (screen_) run_linear_method();
-      if (sampler_) sampler_->forget_rows();
+
       RowResult* rows = &column.rows[first];
       for (std::size_t k = 0; k < size; ++k) {
         if (screen_ && is_plain_[k] != 0) {
@@ -166,8 +166,10 @@ class RowEngine::Output {
     screen_->run(stated, std::array<const Tangent*, 1>{&tangent_});
 
     if (branch_screen_) branch_screen_->run(inputs_, tangent_);
+    if (sampler_) sampler_->forget_rows();
+    nearby_rounding_ = nullptr;
     rounding_ = slopes_carry_rounding() ? differentiator_->at(node, Differentiator::noise)
-                                        : find_rounding();
+                                        : nearby_rounding();
     std::fill_n(errors_.begin(), stated.size, 0.0);
     std::fill_n(shape_.begin(), stated.size, 0.0);
     for (std::size_t i = 0; i < model_.inputs.size(); ++i) add_input(i);
@@ -186,7 +188,8 @@ class RowEngine::Output {
   }
 
   /// A little off the stated inputs, where no factor of 0 hides the rounding of a slope.
-  const double* find_rounding() {
+  const double* nearby_rounding() {
+    if (nearby_rounding_ != nullptr) return nearby_rounding_;
     const StatedInputs& stated = inputs_.stated();
     const std::size_t lanes = simd::round_up(stated.size);
     for (const std::size_t i : model_.program.used_inputs) {
@@ -199,7 +202,7 @@ class RowEngine::Output {
     }
     evaluator_->anchor(lanes);
     evaluator_->run_with_noise(lanes, Leaves::rounded);
-    return evaluator_->noise();
+    return nearby_rounding_ = evaluator_->noise();
   }
 
   /// Add what the error of an input's slope, and its departure from a normal, may do to the result.
@@ -290,7 +293,8 @@ class RowEngine::Output {
   bool answer_by_draws(std::size_t k, RowResult& row) {
     if (!suits_sampler_ || is_precise_[k] == 0 || !is_in_range(tangent_.value[k])) return false;
     if (!sampler_) sampler_.emplace(model_, inputs_, options_);
-    const auto found = sampler_->answer(k, tangent_.value[k], tangent_.u[k], rounding_[k]);
+    const auto found = sampler_->answer(k, tangent_.value[k], tangent_.u[k],
+                                        std::max(rounding_[k], nearby_rounding()[k]));
     if (found) row = *found;
     return found.has_value();
   }
@@ -324,7 +328,8 @@ class RowEngine::Output {
   std::optional<RowSampler> sampler_;  ///< made for the first row that needs it
   Tangent tangent_;
   bool is_smooth_ = rounds_smoothly(model_.program);
-  const double* rounding_ = nullptr;  ///< of the value in each row
+  const double* rounding_ = nullptr;         ///< of the value in each row
+  const double* nearby_rounding_ = nullptr;  ///< once it is needed
   double rounding_share_ = rounding_share(options_);
   std::vector<double> errors_;  ///< of the slopes in each row
   std::vector<double> shape_;   ///< the most that inputs which aren't normal move it by, 2σ out

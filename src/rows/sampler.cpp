@@ -66,7 +66,7 @@ std::optional<RowResult> RowSampler::answer(std::size_t row, double value, doubl
   Linear& linear = taylor_.linear.value();
   linear = {value, u, linear.dof, linear.k, {value - linear.k * u, value + linear.k * u}};
   taylor_.value = value;
-  taylor_.resolution = {rounding, rounding, u, value};
+  taylor_.resolution = {.at_centre = rounding, .typical = rounding, .spread = u, .value = value};
   if (!inputs_.is_normal(row) || !hides_fast_functions(taylor_)) return std::nullopt;
   taylor_.second_order = curvature_.second_order(row, linear);
   take_inputs(row);
@@ -91,6 +91,11 @@ std::optional<RowResult> RowSampler::answer(std::size_t row, double value, doubl
   const MonteCarlo figures = summarise({sample, sample}, coverage_of(options_));
   const Sampling::Outcome outcome{figures, figures, infinity,
                                   judge(taylor_, {sample, sample}, options_)};
+  // Until now the linear u stood for the spread, but that of sin(x) at 0 ± 1000 is far smaller.
+  taylor_.resolution.spread = outcome.verdict.spread;
+  if (!(rounding < rounding_share(options_) * outcome.verdict.spread) ||
+      (in_singles && !single_rounding(taylor_, draws, options_)))
+    return std::nullopt;
   return row_result(result_of({model_,
                                model_.results[0],
                                shapes_.value(),

@@ -23,7 +23,8 @@ class RowSampler {
   /// Call this whenever the inputs have loaded other rows.
   void forget_rows() { curvature_.forget_rows(); }
 
-  /// Given the linear result, and the rounding of its value. Nullopt where the row needs more.
+  /// Given the linear result, and the rounding of the formula around there. Nullopt where the row
+  /// needs more.
   std::optional<RowResult> answer(std::size_t row, double value, double u, double rounding);
 
  private:

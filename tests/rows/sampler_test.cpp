@@ -1,3 +1,4 @@
+#include <numbers>
 #include <ranges>
 #include "support/formulas.hpp"
 #include "support/jobs.hpp"
@@ -66,6 +67,13 @@ TEST(RowSampler, JudgesAsTheWholeJobDoes) {
   EXPECT_GT(counts[Method::second_order], 20);
   EXPECT_GT(counts[Method::monte_carlo], 200);
   EXPECT_LT(others, 0.03 * 60 * static_cast<double>(formulas.size()));  // those near the tolerance
+}
+
+/// This is 2·sin(½)·cos(x + ½), in which the phase is uniform.
+TEST(RowSampler, WeighsRoundingAgainstTheSpreadOfTheDraws) {
+  const RowResult row = rows_of("sin(x+y)-sin(x)",
+                                {{"x", {1e8}}, {"x_err", {1e7}}, {"y", {1}}, {"y_err", {0.01}}})[0];
+  EXPECT_NEAR(row.u, 2 * std::sin(0.5) * std::cos(0.158655 * std::numbers::pi), 0.02);
 }
 
 }  // namespace
