@@ -123,6 +123,7 @@ Program with_fast_functions(Program program) {
     if (about(instruction.op).form == Form::stepped) return program;
   }
   program.is_quick = true;
+  // A target is never an operand's register: the rounding bound reads operands afterwards.
   const auto spare = static_cast<Register>(program.registers++);
   for (Instruction instruction : std::exchange(program.code, {})) {
     // In two passes, so that no exponential waits for its logarithm.
@@ -153,12 +154,12 @@ bool may_magnify_rounding(const Program& program) {
                             Op::quick_sin, Op::quick_cos, identity};
   struct Part {
     Inputs inputs;
-    Inputs cancelling;  ///< those near which it may have lost its leading digits
+    Inputs cancelling;  ///< those beneath a sum or function whose operand was rounded
   };
   std::vector<Part> parts(program.registers);
   for (const std::size_t i : program.used_inputs) parts[i].inputs.set(i);
-  Inputs used_again;  // in a difference, or beside one
-  Inputs untamed;
+  Inputs used_again;  // in both operands of some operation, and cancelling too
+  Inputs untamed;     // beneath an operation that has a pole, an edge or exponential growth
   for (const Instruction& instruction : program.code) {
     const bool scales = std::ranges::contains(scaling, instruction.op);
     Part part;

@@ -78,7 +78,8 @@ std::uint64_t Simulation::kept() const {
   return count;
 }
 
-/// From the draws in floats, if any, since their centre must be one. False where those fail.
+/// Draws in floats need bins that are centred on a float, and so a pilot in floats. False where
+/// that fails.
 bool Simulation::choose_bins(SingleDrawer* singles) {
   const std::size_t replicates = plan_.stream.replicates;
   const Pilot limits = replicates > 1 ? job_pilot : row_pilot;

@@ -26,7 +26,7 @@ class Simulation {
     std::size_t correlated;  ///< how many of its first outputs need their correlations
     Stream stream;
     int bits;  ///< of the histograms; see `simd::Binning`
-    /// That of each output in floats, where it is too small to matter; else empty.
+    /// Each output's rounding error in floats; empty where floats are too coarse.
     std::span<const double> single_rounding;
   };
 

@@ -21,7 +21,7 @@ namespace errprop {
 /// A `Drawer` of normal inputs, in floats. Each thread needs its own.
 class SingleDrawer {
  public:
-  /// Whatever numbers the population has.
+  /// Whether the formula and the kinds of input allow floats. Their numbers are left to `restart`.
   static bool suits(const Program& program, const Population& population);
 
   SingleDrawer(const Program& program, const Population& population, const Stream& stream);

@@ -34,7 +34,7 @@ constexpr std::size_t density_bins = 120;
 /// The sampled correlations cost the square of this.
 constexpr std::size_t most_correlated = 64;
 
-/// Beyond `job_bits`.
+/// The bits that a histogram gains in a long run, and where its bins prove too wide.
 constexpr int more_bits_if_long = 3;
 constexpr int more_bits_if_coarse = 4;
 /// Each result has its own bins, so only this many may have the finer ones.

@@ -148,6 +148,21 @@ TEST(Solve, MayStayPutWhileItsInputsMove) {
   EXPECT_NEAR(result_of("c*solve(t^3=8*(c>1),t,0,9) c=2±0.1").linear.value().u, 0.2, 1e-9);
 }
 
+TEST(Routines, DrawsOfAPowerAreThoseOfTheClosedForm) {
+  for (const auto& [routine, closed] :
+       {std::pair{"solve(t^x=5,t,0.1,10)", "5^(1/x)"},
+        {"solve(2^t=x,t,0,10)", "log2(x)"},
+        {"solve(t^x*2^t=8,t,0.1,10)", "solve(x*ln(t)+t*ln(2)=ln(8),t,0.1,10)"},
+        {"integral(t^x,t,1,2)", "(2^(x+1)-1)/(x+1)"}}) {
+    const auto drawn = [](const std::string& formula) {
+      return result_of(formula + " x=2±0.1").monte_carlo.value();
+    };
+    const MonteCarlo wanted = drawn(closed);
+    EXPECT_NEAR(drawn(routine).value, wanted.value, 1e-4 * wanted.u) << routine;
+    EXPECT_NEAR(drawn(routine).u, wanted.u, 1e-3 * wanted.u) << routine;
+  }
+}
+
 TEST(Solve, DrawsKeepToTheStatedBranch) {
   // Below a = 1 the root −√a is in range too.
   const MonteCarlo drawn = result_of("solve(x^2=a,x,-1,9) a=4±2").monte_carlo.value();
