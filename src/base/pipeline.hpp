@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -21,14 +19,11 @@
 namespace errprop {
 
 /// `requested` threads, or for 0 as many as there are cores that this process may use.
-inline unsigned thread_count(unsigned requested) {
-  if (requested != 0) return requested;
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
+unsigned thread_count(unsigned requested);
+
+/// Linux often starts a thread on its parent's core, and takes up to 10 ms to move it, which is as
+/// long as many a job. This moves it now, and then leaves it free to run on any core.
+void move_to_another_core(std::thread& thread);
 
 /// Call `work`, which throws nothing, on each of some threads, and wait for them all.
 template <typename Work>
@@ -46,6 +41,7 @@ void run_on_threads(unsigned threads, const Work& work) {
         work();
         finished.release();
       });
+      if (helpers.size() < threads) move_to_another_core(helpers.back());
     }
   } catch (const std::system_error&) {
     // The system allows no more threads; fewer give the same outcome.
