@@ -36,6 +36,13 @@ def output(command: list[str]) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+def in_turns(commands: list[list[str]], theirs: list[str]) -> tuple[float, float]:
+    """The seconds of the slowest command, and those that a rival prints, in the middle one of three
+    rounds by their ratio. A shared machine's speed can change between any two runs."""
+    rounds = [(max(seconds(c, 0.6) for c in commands), float(output(theirs))) for _ in range(3)]
+    return sorted(rounds, key=lambda times: times[1] / times[0])[1]
+
+
 def megabytes(command: list[str]) -> float:
     timed = subprocess.run(
         ["time", "-f", "%M", *command],
@@ -169,12 +176,8 @@ def draws() -> None:
     goal = 30 if has_avx512 and "ERRPROP_SIMD" not in os.environ else 15
     for name, text in (jobs.DRAWS | jobs.GUM).items():
         job = text.split()
-        numpy = float(output(rival("numpy_draws", 10**7, *job)))
-        ours = {
-            s: seconds([ERRPROP, *job, "-n", "1e7", "--sampler", s], 0.6)
-            for s in ["sobol", "random"]
-        }
-        slower = max(ours.values())
+        ours = [[ERRPROP, *job, "-n", "1e7", "--sampler", s] for s in ["sobol", "random"]]
+        slower, numpy = in_turns(ours, rival("numpy_draws", 10**7, *job))
         speed(f"1e7 draws: {name}", slower, "NumPy, in process", numpy, goal)
         if CONDA_PYTHON and name in jobs.DRAWS:
             numba = float(output(rival("numba_draws", 10**7, *job, python=CONDA_PYTHON)))
@@ -240,8 +243,10 @@ def tables() -> None:
         cost("the same, by default", seconds([*command, "rows.csv"]), "linear", linear, 3)
     jobs.write_catalogue(Path("stars.csv"), 20_000)
     for name, formula in jobs.CATALOGUE.items():
-        numpy = float(output(rival("numpy_table", "stars.csv", formula, 4096)))
-        ours = seconds([ERRPROP, f"z={formula}", "--csv", "stars.csv"], 3)
+        ours, numpy = in_turns(
+            [[ERRPROP, f"z={formula}", "--csv", "stars.csv"]],
+            rival("numpy_table", "stars.csv", formula, 4096),
+        )
         speed(f"20,000 rows far from linear: {name}", ours, "NumPy, in process", numpy, 50)
     jobs.write_table(Path("rows.csv"), "xy", 10**7)
     row(
