@@ -86,15 +86,11 @@ void interpolate(double* __restrict x, const Cubics& cubics) {
     store(x + i, position - __builtin_convertvector(cell, Doubles));
     store(cells + i, cell * 4);
   }
-  // Coefficients are fetched two at a time and then sorted, which beats gathering each.
+  // Coefficients are fetched together and then sorted, which beats gathering each.
   for (std::size_t i = 0; i < block; i += width) {
     const Doubles t = load(x + i);
-    const auto straight = [&](std::size_t term) {
-      const Doubles even = gather_pairs(table.coefficients + term, cells + i);
-      const Doubles odd = gather_pairs(table.coefficients + term, cells + i + 1);
-      return interleave<0>(even, odd) + t * interleave<1>(even, odd);
-    };
-    store(x + i, straight(0) + t * t * straight(2));
+    const auto [constant, linear, square, cube] = gather_fours(table.coefficients, cells + i);
+    store(x + i, constant + t * (linear + t * (square + t * cube)));
   }
 }
 

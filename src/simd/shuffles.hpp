@@ -8,14 +8,15 @@
 //     negative_lanes(a)              a bit for each
 //     pick(table, places)            each lane's entry, by the last bits of its place
 //     pick_bytes(table, places)      likewise each byte's, within each 16
-//     gather_pairs(table, offsets)   the two numbers at offsets[0], those at offsets[2], and so on
-//     interleave<i>(a, b)            the i-th of each pair, from a and b in turn
+//     gather_fours(table, offsets)   for each lane, the four numbers at its offset
 
 #include "simd/vector.hpp"
 
 namespace errprop::simd {
 
-using Pair [[gnu::vector_size(16)]] = double;
+struct Fours {
+  Doubles first, second, third, fourth;
+};
 
 using Points = Format<float>::Words;
 
@@ -55,17 +56,25 @@ static inline Floats pick(Floats table, Ints places) {
   return _mm512_permutexvar_ps(reinterpret_cast<__m512i>(places), table);
 }
 
-static inline Doubles gather_pairs(const double* table, const std::int32_t* offsets) {
-  const auto half = [&](std::size_t i) {
-    return __builtin_shufflevector(load<Pair>(table + offsets[i]),
-                                   load<Pair>(table + offsets[i + 2]), 0, 1, 2, 3);
-  };
-  return __builtin_shufflevector(half(0), half(4), 0, 1, 2, 3, 4, 5, 6, 7);
+template <int first>
+static Doubles alternate_pairs(Doubles a, Doubles b) {
+  return __builtin_shufflevector(a, b, first, first + 1, first + 4, first + 5, first + 8, first + 9,
+                                 first + 12, first + 13);
 }
 
-template <int i>
-static Doubles interleave(Doubles a, Doubles b) {
-  return __builtin_shufflevector(a, b, i, i + 8, i + 2, i + 10, i + 4, i + 12, i + 6, i + 14);
+static inline Fours gather_fours(const double* table, const std::int32_t* offsets) {
+  const auto two = [&](std::size_t i) -> Doubles {
+    return _mm512_mask_broadcast_f64x4(_mm512_castpd256_pd512(_mm256_loadu_pd(table + offsets[i])),
+                                       0xF0, _mm256_loadu_pd(table + offsets[i + 2]));
+  };
+  const Doubles a = two(0);
+  const Doubles b = two(1);
+  const Doubles c = two(4);
+  const Doubles d = two(5);
+  const Doubles even[]{_mm512_unpacklo_pd(a, b), _mm512_unpacklo_pd(c, d)};
+  const Doubles odd[]{_mm512_unpackhi_pd(a, b), _mm512_unpackhi_pd(c, d)};
+  return {alternate_pairs<0>(even[0], even[1]), alternate_pairs<0>(odd[0], odd[1]),
+          alternate_pairs<2>(even[0], even[1]), alternate_pairs<2>(odd[0], odd[1])};
 }
 
 #elif VECTOR_BYTES == 32
@@ -84,25 +93,21 @@ static inline Floats pick(Floats table, Ints places) {
   return _mm256_permutevar8x32_ps(table, reinterpret_cast<__m256i>(places));
 }
 
-static inline Doubles gather_pairs(const double* table, const std::int32_t* offsets) {
-  return __builtin_shufflevector(load<Pair>(table + offsets[0]), load<Pair>(table + offsets[2]), 0,
-                                 1, 2, 3);
-}
-
-template <int i>
-static Doubles interleave(Doubles a, Doubles b) {
-  return __builtin_shufflevector(a, b, i, i + 4, i + 2, i + 6);
+static inline Fours gather_fours(const double* table, const std::int32_t* offsets) {
+  const auto two = [&](std::size_t i, std::size_t term) -> Doubles {
+    return _mm256_loadu2_m128d(table + offsets[i + 2] + term, table + offsets[i] + term);
+  };
+  return {_mm256_unpacklo_pd(two(0, 0), two(1, 0)), _mm256_unpackhi_pd(two(0, 0), two(1, 0)),
+          _mm256_unpacklo_pd(two(0, 2), two(1, 2)), _mm256_unpackhi_pd(two(0, 2), two(1, 2))};
 }
 
 #else
 
-static inline Doubles gather_pairs(const double* table, const std::int32_t* offsets) {
-  return load(table + offsets[0]);
-}
-
-template <int i>
-static Doubles interleave(Doubles a, Doubles b) {
-  return __builtin_shufflevector(a, b, i, i + 2);
+static inline Fours gather_fours(const double* table, const std::int32_t* offsets) {
+  const auto term = [&](std::size_t i) {
+    return Doubles{table[offsets[0] + i], table[offsets[1] + i]};
+  };
+  return {term(0), term(1), term(2), term(3)};
 }
 
 #endif
