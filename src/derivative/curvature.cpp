@@ -60,7 +60,7 @@ void find_diagonals(std::vector<double>& hessian, std::size_t n,
 
 class ModuleWalk {
  public:
-  ModuleWalk(const Differentiator& differentiator, const std::vector<double>& sigmas,
+  ModuleWalk(const Differentiator& differentiator, std::span<const double> sigmas,
              const Correlations& correlations, double scale)
       : differentiator_(differentiator),
         nodes_(differentiator.reached()),
@@ -284,7 +284,7 @@ class ModuleWalk {
 
   const Differentiator& differentiator_;
   const std::vector<NodeId>& nodes_;  ///< descending
-  const std::vector<double>& sigmas_;
+  std::span<const double> sigmas_;
   const Correlations& correlations_;
   std::vector<Part> parts_;
   Curvature result_;
@@ -317,7 +317,7 @@ Curvature curvature_from(std::vector<double> hessian, const std::vector<std::siz
   return whole;
 }
 
-Curvature curvature_of(const Differentiator& differentiator, const std::vector<double>& sigmas,
+Curvature curvature_of(const Differentiator& differentiator, std::span<const double> sigmas,
                        const Correlations& correlations, double scale) {
   if (differentiator.reached().empty()) return curvature_from({}, {}, sigmas.size(), {});
   return ModuleWalk(differentiator, sigmas, correlations, scale).run();

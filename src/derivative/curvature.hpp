@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include <span>
 #include "derivative/differentiator.hpp"
 
 namespace errprop {
@@ -27,7 +28,7 @@ Curvature curvature_from(std::vector<double> hessian, const std::vector<std::siz
                          std::size_t input_count, const Correlations& correlations);
 
 /// Of the output that `differentiator` has last differentiated, at one point.
-Curvature curvature_of(const Differentiator& differentiator, const std::vector<double>& sigmas,
+Curvature curvature_of(const Differentiator& differentiator, std::span<const double> sigmas,
                        const Correlations& correlations, double scale);
 
 }  // namespace errprop

@@ -60,8 +60,7 @@ double change_of(const Partials& partials) {
 }  // namespace
 
 PointDifferentiator::PointDifferentiator(const Graph& graph, std::span<const NodeId> outputs,
-                                         const std::vector<double>& x,
-                                         const std::vector<double>& sigmas,
+                                         std::span<const double> x, std::span<const double> sigmas,
                                          Correlations correlations)
     : differentiator_(graph, outputs, 1),
       x_(x),

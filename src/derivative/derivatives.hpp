@@ -30,7 +30,7 @@ struct Derivatives {
 class PointDifferentiator {
  public:
   PointDifferentiator(const Graph& graph, std::span<const NodeId> outputs,
-                      const std::vector<double>& x, const std::vector<double>& sigmas,
+                      std::span<const double> x, std::span<const double> sigmas,
                       Correlations correlations = {});
 
   /// Only its value is set unless that is finite. Where the chain rule leaves errors above
@@ -48,8 +48,8 @@ class PointDifferentiator {
   [[nodiscard]] bool is_saturated() const;
 
   Differentiator differentiator_;
-  const std::vector<double>& x_;
-  const std::vector<double>& sigmas_;
+  std::span<const double> x_;
+  std::span<const double> sigmas_;
   Correlations correlations_;
   bool are_in_range_ = true;  ///< the values of an extended graph
 };

@@ -37,8 +37,7 @@ double step_at(double x, int level) { return (std::abs(x) + std::ldexp(1.0, leve
 
 class WholeFormula {
  public:
-  WholeFormula(const Program& program, const std::vector<double>& x,
-               const std::vector<double>& sigma)
+  WholeFormula(const Program& program, std::span<const double> x, std::span<const double> sigma)
       : evaluator_(program, width), x_(x), sigma_(sigma) {
     evaluator_.centre_on(x);
     evaluator_.run_with_noise(simd::lanes);
@@ -179,8 +178,8 @@ class WholeFormula {
   }
 
   Evaluator evaluator_;
-  const std::vector<double>& x_;
-  const std::vector<double>& sigma_;
+  std::span<const double> x_;
+  std::span<const double> sigma_;
   double value_;
   double noise_;
   std::optional<int> loaded_;  ///< the first of the levels whose values the evaluator holds
@@ -188,8 +187,8 @@ class WholeFormula {
 
 }  // namespace
 
-Partials whole_partials(const Program& program, const std::vector<double>& x,
-                        const std::vector<double>& sigma, const Pairs& pairs) {
+Partials whole_partials(const Program& program, std::span<const double> x,
+                        std::span<const double> sigma, const Pairs& pairs) {
   return WholeFormula(program, x, sigma).run(pairs);
 }
 

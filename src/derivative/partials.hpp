@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <span>
 #include "derivative/richardson.hpp"
 #include "formula/program.hpp"
 
@@ -32,7 +33,7 @@ struct Partials {
 };
 
 /// Differentiate the program's first output. Nothing but `value` is set unless that is finite.
-Partials whole_partials(const Program& program, const std::vector<double>& x,
-                        const std::vector<double>& sigma, const Pairs& pairs);
+Partials whole_partials(const Program& program, std::span<const double> x,
+                        std::span<const double> sigma, const Pairs& pairs);
 
 }  // namespace errprop

@@ -44,7 +44,7 @@ void Evaluator::anchor(std::size_t n) {
             : values_.anchor(n);
 }
 
-void Evaluator::centre_on(const std::vector<double>& inputs) {
+void Evaluator::centre_on(std::span<const double> inputs) {
   for (const std::size_t i : program_->used_inputs)
     simd::kernels().fill(values_[i], inputs[i], width_);
   anchor(width_);

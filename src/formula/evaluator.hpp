@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <memory>
+#include <span>
 #include "formula/machine.hpp"
 
 namespace errprop {
@@ -37,7 +38,7 @@ class Evaluator {
   void anchor(std::size_t n);
 
   /// Put every point at `inputs`, and anchor them there.
-  void centre_on(const std::vector<double>& inputs);
+  void centre_on(std::span<const double> inputs);
 
   [[nodiscard]] const Program& program() const { return *program_; }
 

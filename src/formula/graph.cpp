@@ -33,7 +33,7 @@ std::array<std::uint64_t, 6> identity_of(const Node& node) {
 }
 
 template <typename T>
-std::vector<T> values_of(const Graph& graph, NodeId last, const std::vector<double>& inputs,
+std::vector<T> values_of(const Graph& graph, NodeId last, std::span<const double> inputs,
                          T (*apply)(Op, const std::array<T, 3>&)) {
   std::vector<T> values(last + 1);
   for (NodeId id = 0; id <= last; ++id) {
@@ -233,13 +233,11 @@ std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula) {
   return inputs;
 }
 
-std::vector<Quad> precise_values(const Graph& graph, NodeId last,
-                                 const std::vector<double>& inputs) {
+std::vector<Quad> precise_values(const Graph& graph, NodeId last, std::span<const double> inputs) {
   return values_of<Quad>(graph, last, inputs, apply_quad);
 }
 
-std::vector<double> node_values(const Graph& graph, NodeId last,
-                                const std::vector<double>& inputs) {
+std::vector<double> node_values(const Graph& graph, NodeId last, std::span<const double> inputs) {
   if (!graph.is_extended) return values_of<double>(graph, last, inputs, apply_once);
   std::vector<double> values;
   for (const Quad x : precise_values(graph, last, inputs)) {
@@ -249,7 +247,7 @@ std::vector<double> node_values(const Graph& graph, NodeId last,
   return values;
 }
 
-Error no_value_error(const Graph& graph, NodeId formula, const std::vector<double>& inputs) {
+Error no_value_error(const Graph& graph, NodeId formula, std::span<const double> inputs) {
   const std::vector<double> values = node_values(graph, formula, inputs);
   NodeId culprit = formula;
   while (!is_leaf(graph[culprit].op)) {

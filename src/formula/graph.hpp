@@ -95,13 +95,12 @@ std::vector<NodeId> parts_of(const Graph& graph, NodeId formula);
 std::vector<std::size_t> inputs_of(const Graph& graph, NodeId formula);
 
 /// The value of each node up to `last` at one point, in quadruple precision.
-std::vector<Quad> precise_values(const Graph& graph, NodeId last,
-                                 const std::vector<double>& inputs);
+std::vector<Quad> precise_values(const Graph& graph, NodeId last, std::span<const double> inputs);
 
 /// Likewise in the precision of the graph. Slow: it serves messages and extended jobs.
-std::vector<double> node_values(const Graph& graph, NodeId last, const std::vector<double>& inputs);
+std::vector<double> node_values(const Graph& graph, NodeId last, std::span<const double> inputs);
 
 /// The error for a formula that has no finite value at `inputs`, marking where that starts.
-Error no_value_error(const Graph& graph, NodeId formula, const std::vector<double>& inputs);
+Error no_value_error(const Graph& graph, NodeId formula, std::span<const double> inputs);
 
 }  // namespace errprop

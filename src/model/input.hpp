@@ -53,7 +53,7 @@ struct Sides {
 /// The number after the ±.
 inline double size_of(const Uncertainty& uncertainty, double value, Row row) {
   const auto& formula = uncertainty.computed;
-  return formula ? node_values(formula->graph, formula->node, {value}).back()
+  return formula ? node_values(formula->graph, formula->node, {&value, 1}).back()
                  : row[uncertainty.plus];
 }
 

@@ -171,8 +171,8 @@ std::vector<double> Joint::correlated(std::vector<double> v) const {
 
 Joint make_joint(const Problem& problem, std::vector<Input> inputs, Row row) {
   const std::size_t count = inputs.size();
-  Joint joint{{.values = std::vector<double>(count),
-               .sigmas = std::vector<double>(count),
+  Joint joint{{.values = simd::Array(count),
+               .sigmas = simd::Array(count),
                .is_correlated = std::vector<bool>(count)},
               std::move(inputs)};
   std::vector<bool> varies(count);

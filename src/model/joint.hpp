@@ -4,6 +4,7 @@
 
 #include "model/input.hpp"
 #include "model/problem.hpp"
+#include "simd/buffer.hpp"
 
 namespace errprop {
 
@@ -24,8 +25,8 @@ struct Cluster {
 struct StatedInputs {
   std::size_t width = 1;
   std::size_t size = 1;  ///< how many of those are in use: 1, or a multiple of `simd::lanes`
-  std::vector<double> values;
-  std::vector<double> sigmas;
+  simd::Array values;
+  simd::Array sigmas;
   std::vector<Cluster> clusters;  ///< of two or more inputs that aren't exact
   std::vector<bool> is_correlated;
 };

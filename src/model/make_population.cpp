@@ -180,7 +180,7 @@ bool has_student(const Joint& joint) {
 
 Population make_population(const Joint& joint, StudentInputs student,
                            std::vector<Warning>& warnings) {
-  Population population{.stated = joint.values};
+  Population population{.stated = {std::from_range, joint.values}};
   auto cluster = joint.clusters.begin();
   for (std::size_t i = 0; i < joint.inputs.size(); ++i) {
     if (const auto& cut = joint.inputs[i].cut) population.cuts.push_back({i, *cut});

@@ -125,7 +125,7 @@ void merge_indices(std::vector<SobolIndex>& indices) {
 
 }  // namespace
 
-double slope_in(const Model& model, const Problem::Output& result, std::vector<double> values,
+double slope_in(const Model& model, const Problem::Output& result, simd::Array values,
                 std::size_t input, double step) {
   const Quad before = precise_values(model.graph, result.node, values)[result.node];
   values[input] += step;

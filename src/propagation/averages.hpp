@@ -16,7 +16,7 @@ Report propagate_averages(const Model& model, const JointMaker& make_joint, cons
                           Detail detail);
 
 /// The slope of a result in one input, which has no uncertainty, over a step of this size.
-double slope_in(const Model& model, const Problem::Output& result, std::vector<double> values,
+double slope_in(const Model& model, const Problem::Output& result, simd::Array values,
                 std::size_t input, double step);
 
 /// Drop the inputs that have no name, and make one of all that have the same among `merged`. Of

@@ -124,7 +124,7 @@ std::optional<DomainEdge> nearest_domain_edge(const Model& model, const Problem:
           inside + (trial % 2 == 0 ? -1 : 1) * std::exp2(power / 2.0) * joint.sigmas[i];
       if (has_value(i, outside) == starts_inside) continue;
       if (!starts_inside) std::swap(inside, outside);
-      std::vector<double> beyond = joint.values;
+      simd::Array beyond = joint.values;
       beyond[i] = outside;
       const Error error = no_value_error(model.graph, output.node, beyond);
       const char* side = outside < inside ? "min" : "max";
@@ -150,7 +150,7 @@ std::optional<Pole> nearest_pole(const Model& model, const Problem::Output& outp
   const auto sigmas_from_zero = [&](NodeId id) {
     Derivatives found = differentiator.of(id, false);
     if (!found.has_slopes) return infinity;
-    Tangent tangent{.slopes = std::move(found.slopes), .errors = std::move(found.errors)};
+    Tangent tangent = Tangent::of(found.value, found.slopes, found.errors);
     tangent.combine(joint);
     return tangent.u[0] > 0 ? std::abs(centre[id]) / tangent.u[0] : infinity;
   };

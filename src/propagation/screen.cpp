@@ -126,7 +126,7 @@ std::size_t Screen<Real>::plan_probes(const Model& model, std::size_t width,
 }
 
 template <typename Real>
-const Real* Screen<Real>::in_own_precision(const std::vector<double>& numbers) {
+const Real* Screen<Real>::in_own_precision(std::span<const double> numbers) {
   if constexpr (is_single) {
     if (copies_in_use_ == copies_.size()) copies_.emplace_back(1, numbers.size());
     float* copy = copies_[copies_in_use_++][0];

@@ -92,7 +92,7 @@ class Screen {
   void watch(auto size, std::size_t offset);
 
   std::size_t plan_probes(const Model& model, std::size_t width, std::span<const double> ends);
-  const Real* in_own_precision(const std::vector<double>& numbers);
+  const Real* in_own_precision(std::span<const double> numbers);
   void centre(auto size);
   void probe_axes(auto size);
   void probe_gradients(auto size);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <vector>
-
+#include <span>
 #include "model/joint.hpp"
 
 namespace errprop {
@@ -11,12 +10,17 @@ namespace errprop {
 /// It works along independent axes z, on which the inputs are x + σ·F·z. An input that has no
 /// correlation is its own axis.
 struct Tangent {
-  std::vector<double> value;
-  std::vector<double> slopes;  ///< σ·∂f/∂x, by input
-  std::vector<double> errors;  ///< of those
+  simd::Array value;
+  simd::Array slopes;  ///< σ·∂f/∂x, by input
+  simd::Array errors;  ///< of those
 
-  std::vector<double> gradient;  ///< ∂f/∂z, by axis
-  std::vector<double> u;         ///< its length
+  simd::Array gradient;  ///< ∂f/∂z, by axis
+  simd::Array u;         ///< its length
+
+  /// Of one point.
+  static Tangent of(double value, std::span<const double> slopes, std::span<const double> errors) {
+    return {{value}, {std::from_range, slopes}, {std::from_range, errors}};
+  }
 
   /// Set the last two from the others.
   void combine(const StatedInputs& stated);

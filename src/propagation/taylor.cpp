@@ -126,7 +126,7 @@ Taylor Expander::expand(std::size_t result, bool to_second_order) {
                 .derivative_error = found.has_slopes ? error : 0,
                 .stays_put = found.stays_put,
                 .is_saturated = found.is_saturated,
-                .tangent = {{found.value}, std::move(found.slopes), std::move(found.errors)},
+                .tangent = Tangent::of(found.value, found.slopes, found.errors),
                 .curvature = std::move(found.curvature),
                 .relative_slopes = std::vector<double>(count),
                 .rough_inputs = std::move(found.rough_inputs)};
@@ -149,7 +149,7 @@ double Expander::with_third_derivatives(const Taylor& taylor, double u_second, N
   if (u == 0) return u_second;
   const std::vector<double> direction = joint_.correlated(taylor.relative_slopes);
   const auto trace_at = [&](double step) {
-    std::vector<double> x = joint_.values;
+    simd::Array x = joint_.values;
     for (std::size_t i = 0; i < x.size(); ++i) x[i] += step * direction[i] * joint_.sigmas[i];
     const auto curvature =
         PointDifferentiator(model_.graph, {&node, 1}, x, joint_.sigmas, correlations())

@@ -56,7 +56,7 @@ void add_parts(std::vector<ResultColumn>& columns, const std::vector<Parts>& par
   for (std::size_t i = 0; i < parts.size(); ++i) {
     Derivatives found = differentiator.of(model.results[i].node, false);
     if (!found.has_slopes) found.slopes = found.errors = std::vector<double>(dofs.size());
-    Tangent tangent{{found.value}, std::move(found.slopes), std::move(found.errors)};
+    Tangent tangent = Tangent::of(found.value, found.slopes, found.errors);
     tangent.combine(joint);
     columns[i].parts = parts[i].columns();
     parts[i].add_row(

@@ -33,8 +33,8 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
       inputs_(inputs),
       differentiator_(model.graph, {&output_, 1}, width_),
       screen_(model, width_, reach),
-      tangent_{std::vector<double>(width_), std::vector<double>(model.inputs.size() * width_),
-               std::vector<double>(model.inputs.size() * width_)},
+      tangent_{simd::Array(width_), simd::Array(model.inputs.size() * width_),
+               simd::Array(model.inputs.size() * width_)},
       spreads_(model.graph.size(), width_),
       roundings_(1, width_) {
   constexpr std::array products{Op::multiply, Op::divide, Op::negate, Op::sqrt};

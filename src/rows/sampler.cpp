@@ -21,8 +21,8 @@ RowSampler::RowSampler(const Model& model, RowInputs& inputs, const Options& opt
       curvature_(model, inputs.stated()),
       steep_parts_(model, model.results[0]),
       program_(with_fast_functions(model.program)),
-      stated_{.values = std::vector<double>(model.inputs.size()),
-              .sigmas = std::vector<double>(model.inputs.size()),
+      stated_{.values = simd::Array(model.inputs.size()),
+              .sigmas = simd::Array(model.inputs.size()),
               .is_correlated = std::vector<bool>(model.inputs.size())},
       taylor_{.linear = Linear{.dof = infinity,
                                .k = options.coverage_factor.value_or(
@@ -45,7 +45,7 @@ RowSampler::RowSampler(const Model& model, RowInputs& inputs, const Options& opt
 
 void RowSampler::take_inputs(std::size_t row) {
   const StatedInputs& all = inputs_.stated();
-  const auto take = [&](std::vector<double>& one, const std::vector<double>& many) {
+  const auto take = [&](auto& one, const auto& many) {
     for (std::size_t i = 0; i < one.size(); ++i) one[i] = many[i * all.width + row];
   };
   take(stated_.values, all.values);
@@ -54,7 +54,7 @@ void RowSampler::take_inputs(std::size_t row) {
     take(stated_.clusters[i].factor, all.clusters[i].factor);
     population_.groups[i].factor = stated_.clusters[i].factor;
   }
-  population_.stated = stated_.values;
+  population_.stated.assign_range(stated_.values);
   for (Population::Group& group : population_.groups) {
     for (auto& [input, variate, drawn] : group.sources)
       variate.placement = {stated_.values[input], stated_.sigmas[input], stated_.sigmas[input]};

@@ -45,8 +45,8 @@ RowSlopes::RowSlopes(const Model& model, std::vector<std::string> names, bool ne
           !model.reductions.empty() ||
           std::ranges::any_of(model.inputs, &Quantity::may_have_dof, &NamedQuantity::quantity)) {
   for (Found& found : found_) {
-    found.value = found.remainders = found.noise = found.rounding = std::vector<double>(width_);
-    found.slopes = found.errors = std::vector<double>(model.inputs.size() * width_);
+    found.value = found.remainders = found.noise = found.rounding = simd::Array(width_);
+    found.slopes = found.errors = simd::Array(model.inputs.size() * width_);
   }
 }
 
@@ -135,7 +135,7 @@ void RowSlopes::redo(std::size_t result, std::size_t row) {
             .of(output.node, false);
     if (!derivatives.has_slopes)
       derivatives.slopes = derivatives.errors = std::vector<double>(model.inputs.size());
-    Tangent tangent{{}, std::move(derivatives.slopes), std::move(derivatives.errors)};
+    Tangent tangent = Tangent::of(derivatives.value, derivatives.slopes, derivatives.errors);
     tangent.combine(precise);
     const Quad value = output.origin + derivatives.value;
     found.value[row] = static_cast<double>(value);

@@ -14,9 +14,9 @@ class RowSlopes {
  public:
   /// Its value is NaN where a row has none, and its slopes are 0 where it has none of those.
   struct Found : Tangent {
-    std::vector<double> remainders;  ///< what each value lacks as a double
-    std::vector<double> noise;       ///< the rounding of the formula in doubles
-    std::vector<double> rounding;    ///< that of the value as it is given
+    simd::Array remainders;  ///< what each value lacks as a double
+    simd::Array noise;       ///< the rounding of the formula in doubles
+    simd::Array rounding;    ///< that of the value as it is given
   };
 
   /// `needs_scatter` asks for digits enough to tell apart rows that have no errors of their own.

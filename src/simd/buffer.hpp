@@ -4,7 +4,9 @@
 #include <memory>
 #include <new>
 
+#include <boost/align/aligned_allocator.hpp>
 #include <type_traits>
+#include <vector>
 #include "simd/kernels.hpp"
 
 // Marks the definition of a function whose plain loops over many points are worth compiling for
@@ -37,23 +39,26 @@ void with_size(std::size_t size, Work work) {
   size == 1 ? work(std::integral_constant<std::size_t, 1>()) : work(size);
 }
 
+inline constexpr std::size_t cache_line = lanes * sizeof(double);
+
+/// A vector that starts on a cache line, so that no load from it takes two.
+using Array = std::vector<double, boost::alignment::aligned_allocator<double, cache_line>>;
+
 /// Rows of numbers that start on cache lines, where the kernels are fastest. Not initialised.
 template <typename T>
 class RowsOf {
  public:
   RowsOf(std::size_t count, std::size_t width = block)
-      : width_(width), storage_(new T[count * width + line / sizeof(T)]) {
+      : width_(width), storage_(new T[count * width + cache_line / sizeof(T)]) {
     void* start = storage_.get();
-    std::size_t room = line;
-    first_ = static_cast<T*>(std::align(line, sizeof(T), start, room));
+    std::size_t room = cache_line;
+    first_ = static_cast<T*>(std::align(cache_line, sizeof(T), start, room));
   }
 
   T* operator[](std::size_t row) { return first_ + row * width_; }
   const T* operator[](std::size_t row) const { return first_ + row * width_; }
 
  private:
-  static constexpr std::size_t line = lanes * sizeof(double);
-
   std::size_t width_;
   std::unique_ptr<T[]> storage_;
   T* first_;

@@ -98,8 +98,8 @@ TEST(Derivatives, EveryFunctionMatchesDifferencesOfTheWhole) {
     if (static_cast<Op>(op) == Op::kelvin) continue;
     for (const double x : {-2.3, -0.6, 0.001, 0.35, 0.97, 1.02, 3.3, 41.7}) {
       const Derivatives found = derivatives_of(formula, {x, 1.7}, {1e-3, 1e-3});
-      const Partials whole =
-          whole_partials(model_of(formula, 2).program, {x, 1.7}, {1e-3, 1e-3}, {});
+      const Partials whole = whole_partials(model_of(formula, 2).program, std::array{x, 1.7},
+                                            std::array{1e-3, 1e-3}, {});
       for (std::size_t i = 0; i < whole.axes.size() && found.curvature; ++i) {
         const auto& [first, second, below, above] = whole.axes[i];
         EXPECT_NEAR(found.slopes[i], first.value, 10 * (found.errors[i] + first.error))

@@ -66,7 +66,9 @@ TEST(Partials, AreRightWhereFixedStepsFail) {
   };
   for (const auto& [formula, x, sigma, first, second] : cases) {
     const Partials::Axis axis =
-        whole_partials(model_of(formula, 1).program, {x}, {sigma}, {}).axes[0];
+        whole_partials(model_of(formula, 1).program, std::array<double, 1>{x},
+                       std::array<double, 1>{sigma}, {})
+            .axes[0];
     EXPECT_NEAR(axis.first.value / sigma / first, 1, 1e-8) << formula;
     EXPECT_NEAR(axis.second.value / sigma / sigma, second,
                 1e-6 * std::abs(second) + axis.second.error / sigma / sigma)
@@ -75,10 +77,16 @@ TEST(Partials, AreRightWhereFixedStepsFail) {
 }
 
 TEST(Partials, ReportAKinkAndAnEdge) {
-  EXPECT_EQ(whole_partials(model_of("abs(x0)", 1).program, {0}, {1}, {}).axes[0].first.status,
-            Estimate::Status::rough);
-  EXPECT_EQ(whole_partials(model_of("sqrt(x0)", 1).program, {0}, {1}, {}).axes[0].first.status,
-            Estimate::Status::undefined);
+  EXPECT_EQ(
+      whole_partials(model_of("abs(x0)", 1).program, std::array{0.0}, std::array<double, 1>{1}, {})
+          .axes[0]
+          .first.status,
+      Estimate::Status::rough);
+  EXPECT_EQ(
+      whole_partials(model_of("sqrt(x0)", 1).program, std::array{0.0}, std::array<double, 1>{1}, {})
+          .axes[0]
+          .first.status,
+      Estimate::Status::undefined);
 }
 
 }  // namespace
