@@ -15,6 +15,9 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 /// Truncation grows as the eighth power of this share of the radius, and rounding as its inverse.
 constexpr double step_share = 1.0 / 128;
 
+/// Likewise for half as many points, where truncation grows as the fourth power.
+constexpr double short_step_share = 1.0 / 2048;
+
 /// The sums of the sizes of the weights below, times the error of a function: under an ulp.
 constexpr double first_rounding = 2.1 * epsilon;
 constexpr double second_rounding = 6.6 * epsilon;
@@ -24,22 +27,27 @@ constexpr double second_rounding = 6.6 * epsilon;
 constexpr double truncation_share = 1.0 / 512;
 
 /// A power of two, so that x + step is exact. NaN where doubles lie farther apart than that.
-double step_for(double x, double radius) {
+double step_for(double x, double most) {
   constexpr std::uint64_t exponent_bits = 0x7FF0000000000000U;
-  const auto step =
-      std::bit_cast<double>(std::bit_cast<std::uint64_t>(radius * step_share) & exponent_bits);
+  const auto step = std::bit_cast<double>(std::bit_cast<std::uint64_t>(most) & exponent_bits);
   return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
+}
+
+/// Negating the exponent is far quicker than a division.
+double inverse_of_step(double step) {
+  return std::bit_cast<double>(2 * std::bit_cast<std::uint64_t>(1.0) -
+                               std::bit_cast<std::uint64_t>(step));
 }
 
 /// The choice of the radius is made outside the loop.
 [[gnu::noinline]] ERRPROP_VECTORISED void find_steps(const Stencil::Operation& operation,
-                                                     std::size_t operand,
+                                                     std::size_t operand, double share,
                                                      double* __restrict steps) {
   const auto find = [&](Op op) {
     const auto [a, b] = operation.operands;
     const double* x = operation.operands[operand];
     for (std::size_t k = 0, size = operation.size; k < size; ++k)
-      steps[k] = step_for(x[k], radius(op, operand == 1, a[k], b[k]));
+      steps[k] = step_for(x[k], share * radius(op, operand == 1, a[k], b[k]));
   };
   switch (operation.op) {
 #define X(name, ...) \
@@ -59,9 +67,13 @@ struct Changes {
     return (at[2 * j * stride] - value) + (at[(2 * j + 1) * stride] - value);
   }
 
-  /// Over a step, which is a power of two. One division keeps a straight line's slope exact.
-  [[nodiscard]] double first(double step = 1) const {
-    return (672 * odd(0) - 168 * odd(1) + 32 * odd(2) - 3 * odd(3)) / (840 * step);
+  /// One division keeps a straight line's slope exact.
+  [[nodiscard]] double first() const {
+    return (672 * odd(0) - 168 * odd(1) + 32 * odd(2) - 3 * odd(3)) / 840;
+  }
+  /// From the nearest four points. It has no division, and yet keeps that slope exact.
+  [[nodiscard]] double short_first() const {
+    return odd(0) / 2 + (2 * odd(0) - odd(1)) * (1.0 / 12);
   }
   [[nodiscard]] double coarser_first() const {
     return (45 * odd(0) - 9 * odd(1) + odd(2)) * (1.0 / 60);
@@ -80,48 +92,50 @@ struct Changes {
 
 }  // namespace
 
+template <std::size_t count>
 void Stencil::place(const Operation& operation, std::size_t operand) {
   const auto [op, operands, value, size] = operation;
   const double* x = operands[operand];
   double* step = rows_[steps + operand];
   double* point = rows_[moved + operand];
-  find_steps(operation, operand, step);
+  find_steps(operation, operand, count == points ? step_share : short_step_share, step);
   ERRPROP_INDEPENDENT
   for (std::size_t k = 0; k < size; ++k) {
     const auto [centre, h] = std::array{x[k], step[k]};
-    for (std::size_t j = 0; j < points; ++j)
+    for (std::size_t j = 0; j < count; ++j)
       point[j * size + k] = centre + std::array{1, -1, 2, -2, 3, -3, 4, -4}[j] * h;
   }
 }
 
+template <std::size_t count>
 void Stencil::evaluate(const Operation& operation, std::array<bool, 2> moves) {
   const auto& [op, operands, value, size] = operation;
   const auto apply = simd::kernels().apply[static_cast<std::size_t>(op)];
   double* found = rows_[values];
   for (std::size_t i = 0; i < 2; ++i) {
-    if (moves[i]) place(operation, i);
+    if (moves[i]) place<count>(operation, i);
     if (!moves[i] && size == 1) std::fill_n(rows_[moved + i], points, *operands[i]);
   }
   const auto from = [&](std::size_t i, std::size_t j) {
     return moves[i] ? rows_[moved + i] + j * size : operands[i];
   };
   if (size == 1) apply(found, rows_[moved], rows_[moved + 1], nullptr, points);
-  for (std::size_t j = 0; size > 1 && j < points; ++j)
+  for (std::size_t j = 0; size > 1 && j < count; ++j)
     apply(found + j * size, from(0, j), from(1, j), nullptr, size);
   // A turn of 2π at the cut is no jump, since the graph keeps an angle to one branch.
   constexpr double turn = 2 * std::numbers::pi;
-  for (std::size_t i = 0; op == Op::atan2 && i < points * size; ++i)
+  for (std::size_t i = 0; op == Op::atan2 && i < count * size; ++i)
     found[i] -= turn * std::round((found[i] - value[i % size]) / turn);
 }
 
 ERRPROP_VECTORISED void Stencil::slope(const Operation& operation, std::size_t operand,
                                        double* out) {
-  evaluate(operation, {operand == 0, operand == 1});
+  evaluate<points / 2>(operation, {operand == 0, operand == 1});
   const double* step = rows_[steps + operand];
   const double* found = rows_[values];
   ERRPROP_INDEPENDENT
   for (std::size_t k = 0, size = operation.size; k < size; ++k)
-    out[k] = Changes{found + k, size}.first(step[k]);
+    out[k] = Changes{found + k, size}.short_first() * inverse_of_step(step[k]);
 }
 
 ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::size_t operand,

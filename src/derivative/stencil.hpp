@@ -40,7 +40,8 @@ class Stencil {
   /// Along one operand.
   void difference(const Operation& operation, std::size_t operand, const Derivatives& out);
 
-  /// Only the first of those, which is left as it is found.
+  /// Only the first of those, from half as many points and to about 12 digits, for more than one
+  /// point at a time. It is left as it is found.
   void slope(const Operation& operation, std::size_t operand, double* out);
 
   /// ∂²/∂a∂b, given the second derivative along each. Differences on the diagonal hold all three.
@@ -51,7 +52,10 @@ class Stencil {
   static constexpr std::size_t points = 8;
   enum Array : std::size_t { moved, steps = 2, values = 4, array_count };
 
+  template <std::size_t count>
   void place(const Operation& operation, std::size_t operand);
+  /// At the nearest `count` points.
+  template <std::size_t count = points>
   void evaluate(const Operation& operation, std::array<bool, 2> moves);
 
   simd::Rows rows_;
