@@ -67,6 +67,9 @@ function(add_kernels set)
   target_include_directories(kernels_${set} PRIVATE src)
   target_compile_definitions(kernels_${set} PRIVATE ERRPROP_INSTRUCTION_SET=${set})
   target_compile_options(kernels_${set} PRIVATE -O3 -ffp-contract=fast ${ARGN})
+  # So that independent chains of steps are interleaved; see fill_block.
+  target_compile_options(kernels_${set} PRIVATE
+                         "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
   target_link_libraries(kernels_${set} PRIVATE PkgConfig::SLEEF)
   target_sources(errprop PRIVATE $<TARGET_OBJECTS:kernels_${set}>)
 endfunction()

@@ -111,8 +111,8 @@ QuantileCurve::QuantileCurve(Pdf pdf, Extent extent)
 }
 
 simd::Cubics QuantileCurve::cubics() const {
-  const double cells = static_cast<double>(coefficients_.size()) / 4 - 1;
-  return {coefficients_.data(), -reach_, cells / (2 * reach_), cells};
+  const std::size_t cells_a_side = coefficients_.size() / 4 / 2;
+  return {coefficients_.data(), static_cast<double>(cells_a_side) / reach_, cells_a_side};
 }
 
 double QuantileCurve::operator()(double z) const {
@@ -122,8 +122,7 @@ double QuantileCurve::operator()(double z) const {
     return std::clamp((*this)(edge) + rise * (std::abs(z) - reach_), pdf_.support.low,
                       pdf_.support.high);
   }
-  const simd::Cubics table = cubics();
-  const double position = std::clamp((z - table.first_z) * table.cells_per_z, 0.0, table.cells);
+  const double position = (z + reach_) * cubics().cells_per_z;
   const auto cell = static_cast<std::size_t>(position);
   return value_of(&coefficients_[4 * cell], position - static_cast<double>(cell));
 }

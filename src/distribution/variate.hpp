@@ -6,7 +6,7 @@
 #include <span>
 #include "distribution/families.hpp"
 #include "distribution/pdf.hpp"
-#include "simd/kernels.hpp"
+#include "simd/buffer.hpp"
 
 namespace errprop {
 
@@ -35,7 +35,7 @@ class QuantileCurve {
   Pdf pdf_;
   double reach_;
   bool is_uniform_ = true;
-  std::vector<double> coefficients_;
+  simd::Array coefficients_;
 };
 
 using Curve = std::shared_ptr<const QuantileCurve>;

@@ -49,7 +49,7 @@ Drawer::Drawer(const Program& program, bool conditional, const Population& popul
 void Drawer::bend(double* x, const QuantileCurve& curve, bool may_be_far) {
   double* z = scratch_[unbent];
   if (may_be_far) std::copy_n(x, block, z);
-  simd::kernels().interpolate(x, curve.cubics());
+  simd::kernels().interpolate(x, x, curve.cubics());
   for (std::size_t k = 0; may_be_far && k < block; ++k) {
     if (std::abs(z[k]) > curve.reach()) x[k] = curve(z[k]);
   }
@@ -137,8 +137,9 @@ void Drawer::draw(std::size_t replicate, std::uint64_t index, std::size_t first)
             row, point_block(stream_, first + dimensions_[i], replicate, index),
             placement.offset + placement.above * low, placement.above * (high - low));
       }
-      place_normals(row, dimensions_[i], {});
-      shape(row, variate, false);
+      kernels.interpolate_normals(
+          row, normal_block(stream_, first + dimensions_[i], replicate, index), curve->cubics());
+      kernels.place(row, placement);
     };
     set_inputs(fetch, false);
   }

@@ -75,21 +75,28 @@ void combine(Real* out, const Real* blocks, const double* weights, std::size_t c
   }
 }
 
-void interpolate(double* __restrict x, const Cubics& cubics) {
-  const Cubics table = cubics;
-  std::int32_t cells[block];
-  for (std::size_t i = 0; i < block; i += width) {
-    Doubles position = (load(x + i) - table.first_z) * table.cells_per_z;
-    position = position > 0 ? position : all(0);
-    position = position < table.cells ? position : all(table.cells);
-    const auto cell = __builtin_convertvector(position, HalfInts);
-    store(x + i, position - __builtin_convertvector(cell, Doubles));
-    store(cells + i, cell * 4);
+/// Cells are counted from z = 0, so that a variate in floats keeps its digits.
+template <typename Real>
+void interpolate(double* x, const Real* z, const Cubics& cubics) {
+  using F = Format<Real>;
+  const auto cells_per_z = static_cast<Real>(cubics.cells_per_z);
+  const auto reach = static_cast<Real>(cubics.cells_a_side) - typename F::Vector{};
+  const double* middle = cubics.coefficients + 4 * cubics.cells_a_side;
+  alignas(64) std::int32_t cells[block];
+  alignas(64) Real within[block];
+  for (std::size_t i = 0; i < block; i += F::width) {
+    auto position = load<typename F::Vector>(z + i) * cells_per_z;
+    position = position > -reach ? position : -reach;
+    position = position < reach ? position : reach;
+    const auto cell = round_down(position);
+    store(within + i, position - cell);
+    store(cells + i, __builtin_convertvector(cell, typename F::Indices) * 4);
   }
   // Coefficients are fetched together and then sorted, which beats gathering each.
   for (std::size_t i = 0; i < block; i += width) {
-    const Doubles t = load(x + i);
-    const auto [constant, linear, square, cube] = gather_fours(table.coefficients, cells + i);
+    using Part [[gnu::vector_size(width * sizeof(Real))]] = Real;
+    const auto t = __builtin_convertvector(load<Part>(within + i), Doubles);
+    const auto [constant, linear, square, cube] = gather_fours(middle, cells + i);
     store(x + i, constant + t * (linear + t * (square + t * cube)));
   }
 }
@@ -151,6 +158,7 @@ const Kernels ERRPROP_INSTRUCTION_SET = {
     to_normals,
     to_uniform,
     place,
+    interpolate,
     interpolate,
 };
 

@@ -15,12 +15,19 @@ inline constexpr std::size_t lanes = 8;
 /// Points that are drawn, evaluated and summarised at a time, so that they stay in cache.
 inline constexpr std::size_t block = 256;
 
-/// The output at any position of the SplitMix64 generator (Steele, Lea and Flood 2014).
-[[gnu::always_inline]] inline std::uint64_t splitmix(std::uint64_t key, std::uint64_t position) {
-  std::uint64_t state = key + (position + 1) * 0x9E3779B97F4A7C15U;
+// The SplitMix64 generator (Steele, Lea and Flood 2014), for a word or a vector of them.
+inline constexpr std::uint64_t splitmix_step = 0x9E3779B97F4A7C15U;
+
+template <typename Word>
+[[gnu::always_inline]] inline Word splitmix_output(Word state) {
   state = (state ^ (state >> 30)) * 0xBF58476D1CE4E5B9U;
   state = (state ^ (state >> 27)) * 0x94D049BB133111EBU;
   return state ^ (state >> 31);
+}
+
+/// Its output at any position.
+[[gnu::always_inline]] inline std::uint64_t splitmix(std::uint64_t key, std::uint64_t position) {
+  return splitmix_output(key + (position + 1) * splitmix_step);
 }
 
 /// x = offset + z·below for negative z, else offset + z·above.
@@ -33,9 +40,8 @@ struct Placement {
 /// A function of z in cells of equal width, each a cubic on [0, 1] with its constant term first.
 struct Cubics {
   const double* coefficients;
-  double first_z;
   double cells_per_z;
-  double cells;
+  std::size_t cells_a_side;  ///< of z = 0; one more follows, for the very end
 };
 
 /// Bins whose width doubles with every doubling of 1 + |x − centre|·inverse_scale.
@@ -88,8 +94,9 @@ struct Kernels : Arithmetic<double> {
   void (*to_uniform)(double* x, const std::uint32_t* k, double low, double width);
 
   void (*place)(double* x, Placement placement);
-  /// x = cubics(x)
-  void (*interpolate)(double* x, const Cubics& cubics);
+  /// x = cubics(z), in place if need be
+  void (*interpolate)(double* x, const double* z, const Cubics& cubics);
+  void (*interpolate_normals)(double* x, const float* z, const Cubics& cubics);
 };
 
 /// The kernels of each instruction set that this processor has, best first; ends with null.

@@ -52,8 +52,10 @@ static inline LaneBits negative_lanes(Ints a) {
   return _mm512_movepi32_mask(reinterpret_cast<__m512i>(a));
 }
 
-static inline Floats pick(Floats table, Ints places) {
-  return _mm512_permutexvar_ps(reinterpret_cast<__m512i>(places), table);
+constexpr std::size_t pick_entries = 2 * float_width;
+static inline Floats pick(const float* table, Ints places) {
+  return _mm512_permutex2var_ps(load<Floats>(table), reinterpret_cast<__m512i>(places),
+                                load<Floats>(table + float_width));
 }
 
 template <int first>
@@ -89,8 +91,9 @@ static inline LaneBits negative_lanes(Ints a) {
   return _mm256_movemask_ps(reinterpret_cast<__m256>(a));
 }
 
-static inline Floats pick(Floats table, Ints places) {
-  return _mm256_permutevar8x32_ps(table, reinterpret_cast<__m256i>(places));
+constexpr std::size_t pick_entries = float_width;
+static inline Floats pick(const float* table, Ints places) {
+  return _mm256_permutevar8x32_ps(load<Floats>(table), reinterpret_cast<__m256i>(places));
 }
 
 static inline Fours gather_fours(const double* table, const std::int32_t* offsets) {
@@ -123,6 +126,16 @@ static bool any(Mask mask) {
 #endif
 }
 
+/// Whether `reverse_bits` may use the GFNI instructions, as with AVX-512 since Ice Lake and Zen 4.
+static inline bool has_gfni() {
+#if VECTOR_BYTES == 64
+  return __builtin_cpu_supports("gfni");
+#else
+  return false;
+#endif
+}
+
+template <bool with_gfni>
 static inline Points reverse_bits(Points k) {
 #ifdef __AVX2__
   // `pick_bytes` works within each 16 bytes, so these repeat.
@@ -134,6 +147,13 @@ static inline Points reverse_bits(Points k) {
   };
   const Points nibbles = table(0x0C040800, 0x0E060A02, 0x0D050901, 0x0F070B03);  // each reversed
   k = pick_bytes(k, table(0x00010203, 0x04050607, 0x08090A0B, 0x0C0D0E0F));
+  if constexpr (with_gfni) {
+    // In assembly, since the rest of this file must run without it. The matrix reverses a byte.
+    asm("vgf2p8affineqb $0, %1, %0, %0"
+        : "+v"(k)
+        : "v"(0x8040201008040201U + Format<double>::Words{}));
+    return k;
+  }
   return pick_bytes(nibbles << 4, k & 0x0F0F0F0F) | pick_bytes(nibbles, (k >> 4) & 0x0F0F0F0F);
 #else
   const auto swap = [&](unsigned by, std::uint32_t mask) {

@@ -109,6 +109,13 @@ static Vector square_root(Vector a) {
   return a;
 }
 
+template <typename Vector>
+static Vector round_down(Vector a) {
+  for (std::size_t i = 0; i < sizeof a / sizeof a[0]; ++i)
+    a[i] = sizeof a[0] == sizeof(float) ? __builtin_floorf(a[i]) : __builtin_floor(a[i]);
+  return a;
+}
+
 // SLEEF overflows early in a few functions. These give them beyond that point.
 static inline Doubles log_twice(Doubles a) { return SLEEF(log, u10)(magnitude(a)) + log_two; }
 

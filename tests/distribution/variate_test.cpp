@@ -77,7 +77,7 @@ TEST(Variate, DrawsFollowBoostsDistributionFunctionsFarIntoTheTails) {
       const double z = step * (has_pole ? 0.08 : 0.11) + 1e-3;
       const double wanted = std::erfc(std::abs(z) / std::sqrt(2.0)) / 2;
       std::array<double, simd::block> x{z};
-      if (variate.curve) simd::kernels().interpolate(x.data(), variate.curve->cubics());
+      if (variate.curve) simd::kernels().interpolate(x.data(), x.data(), variate.curve->cubics());
       simd::kernels().place(x.data(), variate.placement);
       ASSERT_NEAR(tail(x[0], z > 0), wanted, std::min(5e-6, 0.01 * wanted))
           << text << " at z = " << z;

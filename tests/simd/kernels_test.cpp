@@ -166,6 +166,24 @@ TEST(Kernels, SinglesAreRightToAFewRoundingsOrRaiseAFlag) {
   }
 }
 
+TEST(Kernels, SinglesFollowTheSineThroughManyTurns) {
+  std::vector<float> angles(1 << 16);
+  for (std::size_t i = 0; i < angles.size(); ++i) angles[i] = static_cast<float>(i) / 30 - 1092;
+  std::vector<float> out(angles.size());
+  for (const simd::Kernels* set : instruction_sets()) {
+    for (const Op op : {Op::quick_sin, Op::quick_cos}) {
+      set->singles.apply[static_cast<std::size_t>(op)](out.data(), angles.data(), nullptr, nullptr,
+                                                       out.size());
+      for (std::size_t i = 0; i < out.size(); ++i) {
+        const double wanted =
+            op == Op::quick_sin ? std::sin(double{angles[i]}) : std::cos(double{angles[i]});
+        ASSERT_NEAR(out[i], wanted, 2 * 0x1p-23 * std::abs(wanted))
+            << set->name << ' ' << angles[i];
+      }
+    }
+  }
+}
+
 TEST(Kernels, BinsLeaveOutWhatIsNotFinite) {
   const auto check = [](const auto& kernels, auto zero) {
     std::array<decltype(zero), block> x{};
@@ -236,13 +254,18 @@ TEST(Kernels, EachCellHasItsOwnCubic) {
   std::array<double, 4 * 9> coefficients{};
   std::ranges::iota(coefficients, 1);
   for (const simd::Kernels* set : instruction_sets()) {
+    std::array<float, block> z{};  // beyond the cells too
+    for (std::size_t i = 0; i < block; ++i) z[i] = static_cast<float>(i * 37 % block) / 32 - 4;
     std::array<double, block> x{};
-    for (std::size_t i = 0; i < block; ++i) x[i] = static_cast<double>(i * 37 % block) / 32;
-    const std::array<double, block> z = x;
-    set->interpolate(x.data(), {coefficients.data(), 0, 1, 8});
+    std::array<double, block> from_floats{};
+    std::ranges::copy(z, x.begin());
+    set->interpolate(x.data(), x.data(), {coefficients.data(), 2, 4});
+    set->interpolate_normals(from_floats.data(), z.data(), {coefficients.data(), 2, 4});
+    EXPECT_EQ(x, from_floats) << set->name;
     for (std::size_t i = 0; i < block; ++i) {
-      const double c = 4 * std::floor(z[i]);
-      const double t = z[i] - std::floor(z[i]);
+      const double position = std::clamp(2.0 * z[i] + 4, 0.0, 8.0);
+      const double c = 4 * std::floor(position);
+      const double t = position - std::floor(position);
       EXPECT_EQ(x[i], c + 1 + t * (c + 2 + t * (c + 3 + t * (c + 4)))) << set->name;
     }
   }
