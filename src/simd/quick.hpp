@@ -1,8 +1,8 @@
 #pragma once
 
-// The exponential and the logarithm, for draws. Written out, they take half as long as a call of
-// SLEEF for each vector, and are off by under 1e-13, or by a few roundings of a float. SLEEF still
-// takes what is out of the ordinary.
+// The exponential, the logarithm and the sine, for draws. Written out, they take half as long as a
+// call of SLEEF for each vector, and are off by under 1e-13, or by a few roundings of a float.
+// SLEEF still takes what is out of the ordinary.
 
 #include "simd/shuffles.hpp"
 #include "simd/vector.hpp"
@@ -62,6 +62,28 @@ template <typename Vector, typename Real = decltype(+Vector{}[0])>
 #pragma GCC unroll 16
   for (int n = degree - 2; n > 0; n -= 2) series = series * (s * s) + Real(2.0 / n);
   return k * Real(log_two) + s * series;
+}
+
+[[gnu::always_inline]] static inline Ints beyond_sine_series(Floats a) {
+  return magnitude(a) > 1000;  // up to which the products in `sine_series` are exact
+}
+
+/// sin(a + turned·π/2) is ±sin(r) or ±cos(r), for a = k·π/2 + r and |r| ≤ π/4. It never exceeds 1.
+[[gnu::always_inline]] static inline Floats sine_series(Floats a, std::uint32_t turned) {
+  constexpr float rounder = 0x1.8p23F;  // as in `exp_series`
+  const Floats shifted = a * float(4 / two_pi) + rounder;
+  const Floats k = shifted - rounder;
+  // π/2 in three parts, of which the first two are short.
+  constexpr float high = 0x1.921p0F;
+  constexpr float middle = 0x1.f6ap-13F;
+  const Floats r = a - k * high - k * middle - k * float(two_pi / 4 - high - middle);
+  const Floats s = r * r;
+  const Floats sine =
+      r + r * s * (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 + s * (1.0F / 362880))));
+  const Floats cosine = 1 + s * (-0.5F + s * (1.0F / 24 + s * (-1.0F / 720 + s * (1.0F / 40320))));
+  const Points quadrant = reinterpret_cast<Points>(shifted) + turned;
+  return reinterpret_cast<Floats>(reinterpret_cast<Points>((quadrant & 1) != 0 ? cosine : sine) ^
+                                  (quadrant >> 1 << 31));
 }
 
 [[gnu::always_inline]] static inline Doubles quick_exp(Doubles a) {

@@ -22,7 +22,7 @@ using Apply = void (*)(double*, const double*, const double*, const double*, std
   return a;
 }
 
-/// A sine that is off by a rounding may exceed 1, and so lead out of the domain of what follows.
+/// A tanh that is off by a rounding may exceed 1, and so lead out of the domain of what follows.
 static inline Floats within_one(Floats a) {
   const Floats one = 1 - Floats{};
   a = a > one ? one : a;
@@ -32,6 +32,7 @@ static inline Floats within_one(Floats a) {
 struct Single {
   Floats value;
   Ints needs_doubles{};  ///< in which lanes
+  Ints is_undefined{};   ///< those of them that plainly have no value
 };
 
 template <Op op>
@@ -45,11 +46,11 @@ template <Op op>
     case Op::sqrt: return {square_root(a)};
     case identity: return {a};
     case Op::quick_exp: return {exp_series(a), beyond_exp_series(a)};
-    case Op::quick_log: return {log_series(a), beyond_log_series(a)};
-    case Op::quick_log10: return {log_series(a) * 0.434294482F, beyond_log_series(a)};
+    case Op::quick_log: return {log_series(a), beyond_log_series(a), a < 0};
+    case Op::quick_log10: return {log_series(a) * 0.434294482F, beyond_log_series(a), a < 0};
     case Op::quick_pow: return {exp_series(b * c), beyond_exp_series(b * c) | ~(a > 0)};
-    case Op::quick_sin: return {within_one(SLEEF_SINGLE(sin, u35)(a))};
-    case Op::quick_cos: return {within_one(SLEEF_SINGLE(cos, u35)(a))};
+    case Op::quick_sin: return {sine_series(a, 0), beyond_sine_series(a)};
+    case Op::quick_cos: return {sine_series(a, 1), beyond_sine_series(a)};
     case Op::quick_tan: return {SLEEF_SINGLE(tan, u35)(a)};
     case Op::asin: return {SLEEF_SINGLE(asin, u10)(a)};
     case Op::acos: return {SLEEF_SINGLE(acos, u10)(a)};
@@ -78,8 +79,11 @@ static void apply_single(float* out, const float* as, const float* bs, const flo
     const auto a = load<Floats>(as + i);
     const auto b = load<Floats>(bs + i);
     const auto c = load<Floats>(cs + i);
-    if (any(single<op>(a, b, c).needs_doubles))
-      store(out + i, by_way_of_doubles(in_doubles, a, b, c));
+    const Single found = single<op>(a, b, c);
+    if (!any(found.needs_doubles)) continue;
+    store(out + i, any(found.needs_doubles & ~found.is_undefined)
+                       ? by_way_of_doubles(in_doubles, a, b, c)
+                       : reinterpret_cast<Floats>(load<Ints>(out + i) | found.is_undefined));
   }
 }
 
