@@ -16,6 +16,7 @@ class SingleEvaluator {
                   static_cast<float>(constant.real.value));
   }
 
+  [[nodiscard]] const simd::Arithmetic<float>& kernels() const { return *kernels_; }
   float* input(std::size_t index) { return registers_[index]; }
   [[nodiscard]] const float* output(std::size_t index = 0) const {
     return registers_[program_->outputs[index]];

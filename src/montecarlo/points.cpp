@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include <span>
 #include "simd/buffer.hpp"
 
 namespace errprop {
@@ -17,13 +18,15 @@ using simd::block;
 /// One dimension of the Sobol' sequence, bit-reversed for the scramble. A point is the xor of the
 /// direction numbers that the bits of its index select.
 struct SobolAxis {
-  std::array<std::uint32_t, 32> directions{};
   alignas(64) std::array<std::uint32_t, block> first_block{};
+  /// What each hexadecimal digit of a block's index adds. A loop over bits would be mispredicted.
+  std::array<std::array<std::uint32_t, 16>, 6> by_digit{};
 
-  [[nodiscard]] std::uint32_t point(std::uint64_t index) const {
-    std::uint32_t result = 0;
-    for (; index != 0; index &= index - 1) result ^= directions[std::countr_zero(index)];
-    return result;
+  [[nodiscard]] std::uint32_t start_of_block(std::uint64_t index) const {
+    std::uint32_t point = 0;
+    for (std::size_t digit = 0; digit < by_digit.size(); ++digit)
+      point ^= by_digit[digit][(index >> (4 * digit)) % 16];
+    return point;
   }
 };
 
@@ -34,15 +37,20 @@ std::uint32_t reversed(std::uint32_t bits) {
 }
 
 std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
+  constexpr unsigned block_bits = std::countr_zero(block);
   std::vector<SobolAxis> axes(dimensions);
   boost::random::sobol_engine<std::uint32_t, 32> engine(dimensions);
   for (unsigned bit = 0; bit < 31; ++bit) {
     // Boost goes in Gray-code order from its point 1, so this point is one direction number.
     engine.seed((2U << bit) - 2);
-    for (SobolAxis& axis : axes) axis.directions[bit] = reversed(engine());
-  }
-  for (SobolAxis& axis : axes) {
-    for (std::size_t i = 0; i < block; ++i) axis.first_block[i] = axis.point(i);
+    for (SobolAxis& axis : axes) {
+      const std::uint32_t direction = reversed(engine());
+      const std::span<std::uint32_t> points = bit < block_bits
+                                                  ? std::span<std::uint32_t>(axis.first_block)
+                                                  : axis.by_digit[(bit - block_bits) / 4];
+      const std::size_t known = 1U << (bit < block_bits ? bit : (bit - block_bits) % 4);
+      for (std::size_t i = 0; i < known; ++i) points[known + i] = points[i] ^ direction;
+    }
   }
   return axes;
 }
@@ -83,7 +91,7 @@ const std::uint32_t* point_block(const Stream& stream, std::size_t dimension, st
   thread_local std::vector<SobolAxis> axes;
   if (dimension >= axes.size()) axes = sobol_axes(std::bit_ceil(dimension + 2));
   const SobolAxis& axis = axes[dimension];
-  simd::kernels().sobol_points(points.data(), axis.first_block.data(), axis.point(index * block),
+  simd::kernels().sobol_points(points.data(), axis.first_block.data(), axis.start_of_block(index),
                                key);
   return points.data();
 }

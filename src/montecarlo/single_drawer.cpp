@@ -14,6 +14,10 @@ enum Row : std::size_t { spare, mixed, normals };
 
 constexpr int out_of_range = FE_OVERFLOW | FE_UNDERFLOW | FE_DIVBYZERO;
 
+void clear_range_flags() {
+  if (std::fetestexcept(out_of_range) != 0) std::feclearexcept(out_of_range);  // which is slow
+}
+
 /// A value that moves by this share of itself takes a thousand steps on the way.
 constexpr float least_motion = 0x1p-13F;
 
@@ -48,9 +52,16 @@ SingleDrawer::SingleDrawer(const Program& program, const Population& population,
       population_(&population),
       stream_(stream),
       evaluator_(program),
-      scratch_(normals + population.largest_group()),
-      is_used_(population.stated.size()) {
-  for (const std::size_t i : program.used_inputs) is_used_[i] = true;
+      scratch_(normals + population.largest_group()) {
+  std::vector<bool> is_used(population.stated.size());
+  for (const std::size_t i : program.used_inputs) is_used[i] = true;
+  std::size_t dimension = 0;
+  for (const Population::Group& group : population.groups) {
+    if (std::ranges::any_of(group.sources,
+                            [&](const auto& source) { return is_used[source.input]; }))
+      groups_.emplace_back(&group, dimension);
+    dimension += group.dimensions();
+  }
 }
 
 bool SingleDrawer::restart() {
@@ -67,6 +78,7 @@ bool SingleDrawer::restart() {
     if (!varies_[i])
       std::fill_n(evaluator_.input(i), block, static_cast<float>(population_->stated[i]));
   }
+  clear_range_flags();
   const bool is_in_range = draw(0, 0, [&](const Instruction& step, const float* values) {
     varies_[step.target] =
         std::ranges::any_of(program_->uses(step), [&](Register r) { return varies_[r]; });
@@ -80,27 +92,29 @@ bool SingleDrawer::restart() {
 
 bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index) {
   holds_first_block_ &= replicate == 0 && index == 0;
-  return holds_first_block_ || draw(replicate, index, [](const Instruction&, const float*) {});
+  const auto attempt = [&] {
+    return draw(replicate, index, [](const Instruction&, const float*) {});
+  };
+  if (holds_first_block_ || attempt()) return true;
+  clear_range_flags();  // which other work may have raised; to look first would slow every block
+  return attempt();
 }
 
 template <typename Inspect>
 bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index, Inspect inspect) {
   allow_interruption();
-  if (std::fetestexcept(out_of_range) != 0) std::feclearexcept(out_of_range);  // which is slow
+
   set_inputs(replicate, index);
   evaluator_.run(block, inspect);
   return std::fetestexcept(out_of_range) == 0;
 }
 
 void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
-  const simd::Arithmetic<float>& kernels = simd::kernels().singles;
-
-  const auto is_used = [&](const Population::Source& source) { return is_used_[source.input]; };
-  std::size_t first = 0;
-  std::size_t last_input = is_used_.size();  // an input's sources come together
-  for (const Population::Group& group : population_->groups) {
-    const std::size_t count =
-        std::ranges::any_of(group.sources, is_used) ? group.sources.size() : 0;
+  const simd::Arithmetic<float>& kernels = evaluator_.kernels();
+  std::size_t last_input = population_->stated.size();  // an input's sources come together
+  for (const auto& [used, first] : groups_) {
+    const Population::Group& group = *used;
+    const std::size_t count = group.sources.size();
     const bool is_mixed = !group.factor.empty();
     for (std::size_t i = 0; is_mixed && i < count; ++i)
       std::copy_n(normal_block(stream_, first + i, replicate, index), block, scratch_[normals + i]);
@@ -116,7 +130,6 @@ void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
       if (input == last_input) kernels.add_scaled(total, total, 1, scratch_[spare], block);
       last_input = input;
     }
-    first += group.dimensions();
   }
 }
 

@@ -44,8 +44,9 @@ class SingleDrawer {
   Stream stream_;
   SingleEvaluator evaluator_;
   simd::RowsOf<float> scratch_;
-  std::vector<bool> is_used_;  ///< by input
-  std::vector<bool> varies_;   ///< by register
+  /// Those that the program uses, each with its first dimension.
+  std::vector<std::pair<const Population::Group*, std::size_t>> groups_;
+  std::vector<bool> varies_;  ///< by register
   bool holds_first_block_ = false;
 };
 
