@@ -179,6 +179,29 @@ bool may_magnify_rounding(const Program& program) {
   return (used_again & untamed).any();
 }
 
+bool has_sure_domain(const Program& program) {
+  constexpr std::array keeping_signs{Op::negate, Op::multiply, Op::divide, identity};
+  constexpr std::array total{Op::add, Op::subtract, Op::quick_exp, Op::quick_sin, Op::quick_cos};
+  constexpr std::array of_positives{Op::sqrt, Op::quick_log, Op::quick_log10, Op::quick_pow};
+  std::vector<bool> has_sure_sign(program.registers, true);
+  for (const Instruction& instruction : program.code) {
+    const auto is_among = [&](const auto& ops) {
+      return std::ranges::contains(ops, instruction.op);
+    };
+    const auto [a, b, c] = instruction.operands;
+    // A negative number has a power only where that is whole, which a computed one may cease to be.
+    const bool is_sure =
+        has_sure_sign[a] && (instruction.op != Op::quick_pow || b < program.leaves);
+    if (!is_among(keeping_signs) && !is_among(total) && !(is_among(of_positives) && is_sure))
+      return false;
+    has_sure_sign[instruction.target] =
+        is_among(keeping_signs) && std::ranges::all_of(program.uses(instruction), [&](Register r) {
+          return has_sure_sign[r];
+        });
+  }
+  return true;
+}
+
 std::vector<bool> straight_inputs(const Program& program) {
   Inputs curved;
   for_each_meeting(program, [&](const Inputs& a, const Inputs& b) { curved |= a & b; });

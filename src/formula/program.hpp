@@ -55,6 +55,10 @@ Program with_fast_functions(Program program);
 /// (1-cos(x))/x^2 at 0. It takes an input that is used twice, a difference, and a pole or the like.
 bool may_magnify_rounding(const Program& program);
 
+/// Whether no rounding can take a point out of the formula's domain, as it can in sqrt(a-b) and
+/// can't in sqrt(a*b). For a program `with_fast_functions`.
+bool has_sure_domain(const Program& program);
+
 /// The pairs (i < j) of inputs whose mixed derivative can be other than zero.
 std::vector<std::pair<std::size_t, std::size_t>> coupled_inputs(const Program& program);
 

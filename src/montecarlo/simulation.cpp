@@ -172,7 +172,8 @@ void Simulation::run(Stretch& stretch, Drawer& drawer, SingleDrawer* singles) co
     bool is_drawn = false;
     for (std::size_t output = 0; output < bins_.size(); ++output) {
       Tally& tally = stretch.tallies[output];
-      if (singles != nullptr && tally.add(singles->output(output), bins_[output])) continue;
+      if (singles != nullptr && tally.add(singles->output(output), bins_[output], has_sure_domain_))
+        continue;
       if (!std::exchange(is_drawn, true)) drawer.draw(stretch.replicate, index);
       tally.add(drawer.output(output), drawer.kept(), bins_[output]);
     }

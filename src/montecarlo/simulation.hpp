@@ -74,6 +74,7 @@ class Simulation {
   Drawer drawer_;
   std::optional<SingleDrawer> singles_;  ///< where the job suits them
   bool in_singles_ = false;
+  bool has_sure_domain_ = has_sure_domain(*plan_.program);
   bool follows_a_job_ = false;  ///< on this thread, and so more may follow it
   double cost_ = 1;
   std::uint64_t blocks_ = 0;  ///< of each replicate

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 namespace errprop {
 namespace {
 
 using simd::block;
-
-constexpr auto one = std::bit_cast<std::int64_t>(1.0);
 
 /// The densest eighth of a normal sample is 0.31σ wide, so four times that is about σ.
 constexpr std::size_t windows = 8;
@@ -47,19 +44,6 @@ Bins::Bins(std::span<double> pilot, int bits) {
   last = index(pilot.empty() ? centre : pilot.back());
 }
 
-std::int32_t Bins::index(double x) const {
-  const double d = (x - binning.centre) * binning.inverse_scale;
-  const auto distance = static_cast<std::int32_t>(
-      (std::bit_cast<std::int64_t>(std::abs(d) + 1) - one) >> (52 - binning.bits));
-  return d < 0 ? ~distance : distance;
-}
-
-double Bins::lower_edge(std::int32_t index) const {
-  const double d =
-      std::bit_cast<double>(one + (std::int64_t{std::abs(index)} << (52 - binning.bits))) - 1;
-  return binning.centre + (index < 0 ? -d : d) * scale;
-}
-
 void Tally::cover(std::int32_t low, std::int32_t high, std::int32_t margin) {
   if (counts.empty()) {
     first = low - margin;
@@ -79,10 +63,12 @@ void Tally::add(const double* x, std::size_t count, const Bins& bins) {
       std::span(indices).first(count), bins);
 }
 
-bool Tally::add(const float* x, const Bins& bins) {
+bool Tally::add(const float* x, const Bins& bins, bool has_sure_domain) {
   alignas(64) std::array<std::int32_t, block> indices;
   const simd::BlockSummary summary = simd::kernels().singles.bin(indices.data(), x, bins.binning);
-  if (!std::isfinite(summary.squares) || (summary.finite < block && invalid == 0)) return false;
+  if (!std::isfinite(summary.squares) ||
+      (summary.finite < block && invalid == 0 && !has_sure_domain))
+    return false;
   add(summary, indices, bins);
   return true;
 }

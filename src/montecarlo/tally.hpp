@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include <bit>
+#include <cmath>
 #include "errprop/report.hpp"
 #include "simd/buffer.hpp"
 
@@ -16,8 +18,20 @@ struct Bins {
   /// Sorts `pilot`, whose values are finite.
   Bins(std::span<double> pilot, int bits);
 
-  [[nodiscard]] std::int32_t index(double x) const;
-  [[nodiscard]] double lower_edge(std::int32_t index) const;
+  [[nodiscard]] std::int32_t index(double x) const {
+    const double d = (x - binning.centre) * binning.inverse_scale;
+    const auto distance = static_cast<std::int32_t>(
+        (std::bit_cast<std::int64_t>(std::abs(d) + 1) - one) >> (52 - binning.bits));
+    return d < 0 ? ~distance : distance;
+  }
+
+  [[nodiscard]] double lower_edge(std::int32_t index) const {
+    const double d =
+        std::bit_cast<double>(one + (std::int64_t{std::abs(index)} << (52 - binning.bits))) - 1;
+    return binning.centre + (index < 0 ? -d : d) * scale;
+  }
+
+  static constexpr auto one = std::bit_cast<std::int64_t>(1.0);
 
   simd::Binning binning{};
   double scale = 1;
@@ -32,8 +46,9 @@ struct Tally {
   /// The first `count` values of a block. Those that aren't finite are only counted.
   void add(const double* x, std::size_t count, const Bins& bins);
   /// A whole block. False, with nothing added, where floats can't be trusted: they have too little
-  /// range, or a value is the first that isn't finite, which may be only their rounding's doing.
-  bool add(const float* x, const Bins& bins);
+  /// range, or a value is the first that isn't finite, which may be only their rounding's doing
+  /// unless the formula `has_sure_domain`.
+  bool add(const float* x, const Bins& bins, bool has_sure_domain);
   void merge(Tally&& other);
 
   std::uint64_t valid = 0;

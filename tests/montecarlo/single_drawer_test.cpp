@@ -1,5 +1,7 @@
 #include <numbers>
 
+#include "lowering/make_problem.hpp"
+#include "model/model.hpp"
 #include "report/formats.hpp"
 #include "support/jobs.hpp"
 
@@ -57,16 +59,29 @@ TEST(Singles, GiveWayToDoublesWhereTheyWouldBeWrong) {
        }) {
     const MonteCarlo run = long_run(job);
     const MonteCarlo doubles = long_run(job, 5);
-    const double width = doubles.minus + doubles.plus;
+    // The few draws nearest to a pole are as arbitrary in doubles, and decide the standard error.
+    const double allowed = std::fmax(1e-5 * (doubles.minus + doubles.plus), doubles.error.u / 2);
     EXPECT_EQ(run.invalid_fraction, doubles.invalid_fraction) << job;
-    EXPECT_THAT(run.value, testing::NanSensitiveDoubleNear(doubles.value, 1e-5 * width)) << job;
-    EXPECT_THAT(run.u, testing::NanSensitiveDoubleNear(doubles.u, 1e-5 * width)) << job;
+    EXPECT_THAT(run.value, testing::NanSensitiveDoubleNear(doubles.value, allowed)) << job;
+    EXPECT_THAT(run.u, testing::NanSensitiveDoubleNear(doubles.u, allowed)) << job;
   }
 }
 
 TEST(Singles, CountTheDrawsOutsideTheDomain) {
   const MonteCarlo run = long_run("ln(x) x=1±0.4");
   EXPECT_NEAR(run.invalid_fraction, std::erfc(2.5 / std::numbers::sqrt2) / 2, 1e-5);
+}
+
+TEST(Singles, DoubtOnlyADomainThatARoundingCanLeave) {
+  const auto is_sure = [](const std::string& formula) {
+    const Model model(make_problem(
+        bind_job({parse_statement(formula), parse_statement("a=1±1"), parse_statement("b=1±1")})));
+    return has_sure_domain(with_fast_functions(model.program));
+  };
+  for (const char* formula : {"b+5*log10(a)", "sqrt(2*a/b)", "sin(a-b)*a^1.7", "exp(a)/(a-b)"})
+    EXPECT_TRUE(is_sure(formula)) << formula;
+  for (const char* formula : {"sqrt(a-b)", "ln(2*(a+b))", "asin(a*b)", "a^(b*3)", "sqrt(cos(a))*b"})
+    EXPECT_FALSE(is_sure(formula)) << formula;
 }
 
 TEST(Singles, ThreadsChangeNoByte) {
