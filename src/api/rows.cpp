@@ -22,7 +22,8 @@ RowJob job_for(MemorySource& table, std::vector<Statement> statements,
   return job;
 }
 
-/// `take(answers, first row)` runs on all cores, and `use` gets what it returns, in order.
+/// Each thread calls its own copy of `take(engine, block)`, and `use` gets what that returns, in
+/// order.
 template <typename Take, typename Use>
 void answer_blocks(const MemorySource& table, const RowJob& job, const Options& options, Take take,
                    Use use) {
@@ -31,10 +32,8 @@ void answer_blocks(const MemorySource& table, const RowJob& job, const Options& 
   if (tasks == 0) return;
   (void)table.block(0, 0);  // so that deferred cells are fetched here, before any thread waits
   const auto make_worker = [&] {
-    return [&, engine = std::make_unique<RowEngine>(job, std::min(step, table.rows()))](
-               std::size_t task) {
-      return take(engine->answer(table.block(task * step, step)), task * step);
-    };
+    return [&, take, engine = std::make_unique<RowEngine>(job, std::min(step, table.rows()))](
+               std::size_t task) mutable { return take(*engine, table.block(task * step, step)); };
   };
   std::size_t done = 0;
   run_in_order(std::min<std::size_t>(thread_count(options.threads), tasks), counting_to(tasks),
@@ -109,7 +108,9 @@ std::vector<ResultColumn> answer_rows(std::vector<Statement> statements, const C
   const RowJob job = job_for(table, std::move(statements), {}, options);
   std::vector<ResultColumn> all = job.empty_columns();
   for (ResultColumn& column : all) column.rows.reserve(table.rows());
-  const auto copy = [](const std::vector<ResultColumn>& answers, std::size_t) { return answers; };
+  const auto copy = [](RowEngine& engine, const ColumnBlock& block) {
+    return engine.answer(block);
+  };
   answer_blocks(table, job, options, copy, [&](std::vector<ResultColumn> more) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       for (auto& [row, cause] : more[i].failures)
@@ -146,12 +147,15 @@ std::vector<AddedColumn> added_columns(std::vector<Statement> statements, const 
     std::vector<AddedColumn> columns;
     std::vector<Doubts> doubts;
   };
-  const auto store = [&](const std::vector<ResultColumn>& answers, std::size_t first) {
+  auto store = [&, plain = std::vector<PlainRows>(results.size())](
+                   RowEngine& engine, const ColumnBlock& block) mutable {
+    const std::vector<ResultColumn>& answers = engine.answer(block, plain);
+    const std::size_t first = block.position;
     Piece piece{blank, std::vector<Doubts>(answers.size())};
     std::size_t next_part = starts.back();
     for (std::size_t i = 0; i < answers.size(); ++i) {
       const auto own = std::span(piece.columns).subspan(starts[i], starts[i + 1] - starts[i]);
-      cells[i].store(answers[i], own, first);
+      cells[i].store(plain[i], answers[i], own, first);
       if (!std::ranges::all_of(own, [](const AddedColumn& column) { return column.flags.empty(); }))
         piece.doubts[i].add(answers[i]);
       for (const PartColumn& part : answers[i].parts)

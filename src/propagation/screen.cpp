@@ -280,10 +280,11 @@ void Screen<Real>::use_residuals(auto size, std::size_t result, const Real* rate
   for (std::size_t k = 0, end = size; k < end; ++k) {
     const Real rise = f[k] - value[k] - t * rates[k];
     const Real fall = f[size + k] - value[k] + t * rates[k];
-    const Real above = (std::abs(rise) > rounding ? rise : 0) * per_unit[k];
-    const Real below = (std::abs(fall) > rounding ? fall : 0) * per_unit[k];
+    const Real above = (is_single || std::abs(rise) > rounding ? rise : 0) * per_unit[k];
+    const Real below = (is_single || std::abs(fall) > rounding ? fall : 0) * per_unit[k];
     is_invalid[k] = std::isnan(rise + fall) ? 1 : is_invalid[k];
-    widest[k] = greater(widest[k], lesser(std::abs(above), std::abs(below)) * per_square);
+    if (!is_single)
+      widest[k] = greater(widest[k], lesser(std::abs(above), std::abs(below)) * per_square);
     use(k, above, below);
   }
 }

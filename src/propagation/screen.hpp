@@ -35,7 +35,8 @@ enum class Reach {
   tails,      ///< and beyond, where the sd is decided: enough to do without draws
 };
 
-/// It works in doubles, or in floats for a model that has no anchors.
+/// It works in doubles, or in floats for a model that has no anchors. In floats it takes no
+/// `resolutions`, and finds no `Nonlinearity::spread`.
 template <typename Real>
 class Screen {
  public:

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <fmt/format.h>
+#include <ranges>
 #include "derivative/derivatives.hpp"
 #include "formula/noise.hpp"
 #include "propagation/precision.hpp"
@@ -117,17 +118,22 @@ class RowEngine::Output {
     is_plain_.resize(width);
   }
 
+  /// `others` gets the rows that `plain` doesn't.
+  void answer(const ColumnBlock& block, PlainRows& plain, ResultColumn& others) {
+    first_pass_&& block.quantities.empty() ? first_pass_->answer(block, plain)
+                                           : plain.values.clear();
+    answer_each(plain.values.empty() ? block : excerpt_.of(block, plain.others), others);
+  }
+
   void answer(const ColumnBlock& block, ResultColumn& column) {
-    if (!first_pass_ || !block.quantities.empty()) return answer_each(block, column);
+    answer(block, plain_, column);
+    if (plain_.values.empty()) return;
+    others_.swap(column.rows);
     column.rows.resize(block.size);
-    column.failures.clear();
-    const std::vector<std::size_t>& rest = first_pass_->answer(block, column.rows);
-    if (rest.empty()) return;
-    if (rest.size() == block.size) return answer_each(block, column);
-    answer_each(excerpt_.of(block, rest), answers_);
-    for (std::size_t i = 0; i < rest.size(); ++i) column.rows[rest[i]] = answers_.rows[i];
-    for (auto& [row, cause] : answers_.failures)
-      column.failures.push_back({rest[row], std::move(cause)});
+    std::ranges::transform(plain_.values, plain_.us, column.rows.begin(), linear_row);
+    for (const auto& [row, other] : std::views::zip(plain_.others, others_))
+      column.rows[row] = other;
+    for (RowFailure& failure : column.failures) failure.row = plain_.others[failure.row];
   }
 
  private:
@@ -321,8 +327,9 @@ class RowEngine::Output {
   std::optional<Differentiator> differentiator_;
   std::optional<Screen<double>> screen_;
   std::optional<FirstPass> first_pass_;
-  Excerpt excerpt_;       ///< of the rows that it leaves
-  ResultColumn answers_;  ///< to those
+  PlainRows plain_;
+  Excerpt excerpt_;  ///< of the other rows
+  std::vector<RowResult> others_;
   std::optional<BranchScreen> branch_screen_;
   bool suits_sampler_ = false;
   std::optional<RowSampler> sampler_;  ///< made for the first row that needs it
@@ -347,10 +354,14 @@ RowEngine::RowEngine(const RowJob& job, std::size_t most_rows)
 
 RowEngine::~RowEngine() = default;
 
-const std::vector<ResultColumn>& RowEngine::answer(const ColumnBlock& given) {
+const std::vector<ResultColumn>& RowEngine::answer(const ColumnBlock& given,
+                                                   std::span<PlainRows> plain) {
   if (job_->supply) job_->supply(supplied_ = given);
   const ColumnBlock& block = job_->supply ? supplied_ : given;
-  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i]->answer(block, columns_[i]);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    plain.empty() || slopes_ ? outputs_[i]->answer(block, columns_[i])
+                             : outputs_[i]->answer(block, plain[i], columns_[i]);
+  }
   if (slopes_) add_parts(block);
   return columns_;
 }

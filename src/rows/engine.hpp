@@ -3,10 +3,12 @@
 #include <memory>
 #include <vector>
 
+#include <span>
 #include "errprop/rows.hpp"
 #include "model/model.hpp"
 #include "rows/columns.hpp"
 #include "rows/parts.hpp"
+#include "rows/plain_rows.hpp"
 
 namespace errprop {
 
@@ -46,7 +48,9 @@ class RowEngine {
   ~RowEngine();
 
   /// A column for each of the job's models, which is good until the next call.
-  const std::vector<ResultColumn>& answer(const ColumnBlock& given);
+  /// If `plain` has a place for each, some rows may be put there instead.
+  const std::vector<ResultColumn>& answer(const ColumnBlock& given,
+                                          std::span<PlainRows> plain = {});
 
  private:
   class Output;

@@ -5,7 +5,6 @@
 #include <ranges>
 #include "propagation/precision.hpp"
 #include "propagation/rare_branch.hpp"
-#include "rows/row_result.hpp"
 
 namespace errprop {
 namespace {
@@ -33,8 +32,10 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
       inputs_(inputs),
       differentiator_(model.graph, {&output_, 1}, width_),
       screen_(model, width_, reach),
-      tangent_{simd::Array(width_), simd::Array(model.inputs.size() * width_),
-               simd::Array(model.inputs.size() * width_)},
+      tangent_{.value = simd::Array(width_),
+               .slopes = simd::Array(model.inputs.size() * width_),
+               .errors = simd::Array(model.inputs.size() * width_),
+               .u = simd::Array(width_)},
       spreads_(model.graph.size(), width_),
       roundings_(1, width_) {
   constexpr std::array products{Op::multiply, Op::divide, Op::negate, Op::sqrt};
@@ -46,24 +47,22 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
   parts_.erase(std::ranges::unique(parts_).begin(), parts_.end());
 }
 
-const std::vector<std::size_t>& FirstPass::answer(const ColumnBlock& block,
-                                                  std::span<RowResult> rows) {
-  rest_.clear();
+void FirstPass::answer(const ColumnBlock& block, PlainRows& plain) {
+  plain.values.resize(block.size);
+  plain.us.resize(block.size);
+  plain.others.clear();
   for (std::size_t first = 0, size = 0; first < block.size; first += size) {
     size = inputs_.load(block, first);
     const bool is_screened = differentiate() && 2 * find_roundings() > size;
     if (is_screened) screen_.run(inputs_.stated(), std::array<const Tangent*, 1>{&tangent_});
     const std::size_t failures = is_screened ? drop_curved_rows() : size;
-    const double* roundings = roundings_[0];
-    const double* values = tangent_.value.data();
-    const double* us = tangent_.u.data();
-    RowResult* __restrict row = &rows[first];
-    for (std::size_t k = 0; is_screened && k < size; ++k) row[k] = linear_row(values[k], us[k]);
+    std::copy_n(tangent_.value.data(), size, &plain.values[first]);
+    std::copy_n(tangent_.u.data(), size, &plain.us[first]);
     for (std::size_t k = 0; failures > 0 && k < size; ++k) {
-      if (!is_screened || std::isnan(roundings[k])) rest_.push_back(first + k);
+      if (!is_screened || std::isnan(roundings_[0][k])) plain.others.push_back(first + k);
     }
   }
-  return rest_;
+  if (plain.others.size() == block.size) plain.values.clear();
 }
 
 /// False where a part that may lose digits is exact, and so has no slopes to show that.

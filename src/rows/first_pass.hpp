@@ -6,12 +6,12 @@
 // far more than even a float's rounding. Their slopes need no bounds on their errors, and floats
 // are enough to screen them. This pass only ever accepts a row; any doubt leaves it to the engine.
 
-#include <span>
 #include <vector>
 #include "derivative/differentiator.hpp"
 #include "errprop/rows.hpp"
 #include "propagation/screen.hpp"
 #include "rows/inputs.hpp"
+#include "rows/plain_rows.hpp"
 
 namespace errprop {
 
@@ -22,8 +22,7 @@ class FirstPass {
   /// For the rows that `inputs` loads. It refers to its arguments. Each thread needs its own.
   FirstPass(const Model& model, RowInputs& inputs, Reach reach);
 
-  /// Fills in those of a block's `rows` that it can answer, and returns the others' places.
-  const std::vector<std::size_t>& answer(const ColumnBlock& block, std::span<RowResult> rows);
+  void answer(const ColumnBlock& block, PlainRows& plain);
 
  private:
   bool differentiate();
@@ -44,7 +43,6 @@ class FirstPass {
   simd::Rows spreads_;  ///< by node: how far it moves at most, if each input moves by σ
   /// What a relative error of 1 in every part would do to the result; NaN in a row that has failed.
   simd::Rows roundings_;
-  std::vector<std::size_t> rest_;
 };
 
 }  // namespace errprop

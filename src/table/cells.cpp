@@ -168,41 +168,38 @@ void ResultCells::add_row(std::string& line, const ResultColumn& column, std::si
   }
 }
 
-void ResultCells::store(const ResultColumn& column, std::span<AddedColumn> columns,
-                        std::size_t first) const {
+void ResultCells::store(const PlainRows& plain, const ResultColumn& others,
+                        std::span<AddedColumn> columns, std::size_t first) const {
   auto next = columns.begin();
   const auto take = [&] { return next++->numbers.data() + first; };
-
-  double* values = take();
-  double* us = take();
-  double* lower_sides = has_sides_ ? take() : nullptr;
-  double* upper_sides = has_sides_ ? take() : nullptr;
-  bool are_plain = true;
-  for (std::size_t row = 0; const RowResult& result : column.rows) {
-    values[row] = result.value;
-    us[row] = result.u;
-    if (lower_sides != nullptr)
-      std::tie(lower_sides[row], upper_sides[row]) = std::pair(result.minus, result.plus);
-    are_plain &= result.is_linear & result.warnings.empty();
-    ++row;
-  }
+  const auto fill = [&](const simd::Array& plain_numbers, double RowResult::* field) {
+    double* numbers = take();
+    std::copy_n(plain_numbers.data(), plain.values.size(), numbers);
+    for (std::size_t i = 0; i < others.rows.size(); ++i)
+      numbers[plain.row_of_other(i)] = others.rows[i].*field;
+  };
+  fill(plain.values, &RowResult::value);
+  fill(plain.us, &RowResult::u);
+  if (has_sides_) fill(plain.us, &RowResult::minus);
+  if (has_sides_) fill(plain.us, &RowResult::plus);
 
   auto& flags = next++->flags;
-  auto failure = column.failures.begin();
-  for (std::size_t row = 0; !are_plain && row < column.rows.size(); ++row) {
-    const RowResult& result = column.rows[row];
-    if (failure != column.failures.end() && failure->row == row) {
-      flags.emplace_back(first + row, "failed: " + failure++->cause);
+  auto failure = others.failures.begin();
+  for (std::size_t i = 0; i < others.rows.size(); ++i) {
+    const RowResult& result = others.rows[i];
+    const std::size_t row = first + plain.row_of_other(i);
+    if (failure != others.failures.end() && failure->row == i) {
+      flags.emplace_back(row, "failed: " + failure++->cause);
     } else if (!result.warnings.empty() || (names_method_ && result.method != Method::linear)) {
-      flags.emplace_back(first + row, flag_of(result, names_method_));
+      flags.emplace_back(row, flag_of(result, names_method_));
     }
   }
   if (!has_methods_) return;
   for (const auto method :
        {&RowMethods::linear, &RowMethods::second_order, &RowMethods::monte_carlo}) {
-    std::ranges::transform(column.methods, take(),
+    std::ranges::transform(others.methods, take(),
                            [&](const RowMethods& row) { return (row.*method).value; });
-    std::ranges::transform(column.methods, take(),
+    std::ranges::transform(others.methods, take(),
                            [&](const RowMethods& row) { return (row.*method).u; });
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include "errprop/report.hpp"
 #include "errprop/rows.hpp"
+#include "rows/plain_rows.hpp"
 #include "table/dialect.hpp"
 
 namespace errprop {
@@ -27,7 +28,8 @@ class ResultCells {
 
   /// The same cells, for rows from `first` on, in a column for each of `names`. The flags are
   /// added.
-  void store(const ResultColumn& column, std::span<AddedColumn> columns, std::size_t first) const;
+  void store(const PlainRows& plain, const ResultColumn& others, std::span<AddedColumn> columns,
+             std::size_t first) const;
 
   void add_parts(std::string& line, const ResultColumn& column, std::size_t row) const;
 
