@@ -4,6 +4,8 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <memory>
+#include <ranges>
 #include <utility>
 
 namespace errprop::python {
@@ -14,16 +16,65 @@ using Numbers = py::array_t<double, py::array::c_style>;
 
 namespace {
 
-/// NumPy's own way to fill an array of objects takes a quarter as long as the whole job.
-py::array flag_array(std::size_t rows, const AddedColumn& column) {
-  py::array array(py::dtype("O"), std::vector{rows});  // of null pointers
-  const std::span cells(static_cast<PyObject**>(array.mutable_data()), rows);
-  const py::str empty;
-  std::ranges::fill(cells, empty.ptr());
-  Py_SET_REFCNT(empty.ptr(), Py_REFCNT(empty.ptr()) + std::ssize(cells) - std::ssize(column.flags));
-  for (const auto& [row, text] : column.flags) cells[row] = py::str(text).release().ptr();
-  return array;
+/// Linux gives a large array of NumPy's huge pages, where whole ones fit. They are several times as
+/// quick to touch for the first time, so a large column is cut from a larger array to have no
+/// others.
+template <typename Cell>
+py::array_t<Cell> room_for(std::size_t rows) {
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t bytes = rows * sizeof(Cell);
+  if (bytes < huge_page) return py::array_t<Cell>(static_cast<py::ssize_t>(rows));
+  py::array_t<Cell> whole(static_cast<py::ssize_t>((bytes + 2 * huge_page) / sizeof(Cell)));
+  void* start = whole.mutable_data();
+  std::size_t size = whole.nbytes();
+  std::align(huge_page, bytes, start, size);
+  return py::array_t<Cell>(static_cast<py::ssize_t>(rows), static_cast<Cell*>(start), whole);
 }
+
+/// The cells of an array of text, most of which are empty. NumPy would count each reference to the
+/// empty text by itself, which takes half as long as the whole job.
+class Flags {
+ public:
+  Flags(std::size_t rows, const AddedColumn& column)
+      : room_(room_for<std::uintptr_t>(rows)),
+        cells_(reinterpret_cast<PyObject**>(room_.mutable_data()), rows) {
+    std::vector<py::str> texts(std::from_range, column.flags | std::views::values);
+    std::ranges::fill(cells_, empty_.ptr());
+    for (const auto& [flag, text] : std::views::zip(column.flags, texts))
+      cells_[flag.first] = text.release().ptr();
+    count_empty(std::ssize(cells_) - std::ssize(texts));
+  }
+  Flags(const Flags&) = delete;
+  Flags& operator=(const Flags&) = delete;
+  ~Flags() {
+    py::ssize_t empties = 0;
+    for (PyObject* cell : cells_) {
+      if (cell == empty_.ptr()) {
+        ++empties;
+      } else {
+        Py_XDECREF(cell);
+      }
+    }
+    count_empty(-empties);
+  }
+
+  static py::array array_of(std::size_t rows, const AddedColumn& column) {
+    auto flags = std::make_unique<Flags>(rows, column);
+    PyObject** cells = flags->cells_.data();
+    const py::capsule owner(flags.release(),
+                            [](void* owned) { delete static_cast<Flags*>(owned); });
+    return {py::dtype("O"), std::vector{rows}, cells, owner};
+  }
+
+ private:
+  void count_empty(py::ssize_t more) {
+    Py_SET_REFCNT(empty_.ptr(), Py_REFCNT(empty_.ptr()) + more);
+  }
+
+  py::str empty_;
+  py::array_t<std::uintptr_t> room_;
+  std::span<PyObject*> cells_;
+};
 
 }  // namespace
 
@@ -52,7 +103,7 @@ Columns columns_of(const py::list& columns) {
 
 std::span<double> Arrays::make(const std::string& title, std::size_t rows) {
   const py::gil_scoped_acquire lock;
-  Numbers numbers(static_cast<py::ssize_t>(rows_ = rows));
+  py::array_t<double> numbers = room_for<double>(rows_ = rows);
   made_[py::str(title)] = numbers;
   return {numbers.mutable_data(), rows};
 }
@@ -62,7 +113,7 @@ py::dict Arrays::by_title(const std::vector<AddedColumn>& columns) const {
   for (const AddedColumn& column : columns) {
     const py::str title(column.title);
     arrays[title] =
-        column.is_flag ? py::object(flag_array(rows_, column)) : py::object(made_[title]);
+        column.is_flag ? py::object(Flags::array_of(rows_, column)) : py::object(made_[title]);
   }
   return arrays;
 }

@@ -1,5 +1,6 @@
 import csv
 import math
+import sys
 import tracemalloc
 
 import numpy as np
@@ -66,6 +67,23 @@ def test_flags_keep_their_rows_across_threads():
     with pytest.warns(errprop.Warning, match="has a warning in 2 of 20000 rows"):
         z = Job("z=1/x", method="linear", threads=3).rows({"x": np.ones_like(u), "x_err": u})
     assert list(np.flatnonzero(z["z_flag"] == "nonlinear")) == [5, 19_999]
+
+
+@pytest.mark.parametrize("rows", [3, 300_001])
+def test_columns_are_the_callers_to_change_and_keep(rows):
+    x = np.arange(1.0, rows + 1)
+    references = sys.getrefcount("")
+    z = Job("z=2*x", method="linear").rows({"x": x, "x_err": x / 100})
+    note = object()
+    z["z_flag"][1] = note
+    z["z"][1] = 0
+    values, flags = z["z"][1:], z["z_flag"][1:]
+    del z
+    assert (values[0], values[-1], flags[0], flags[-1]) == (0, 2 * rows, note, "")
+    held = sys.getrefcount(note)
+    del flags
+    assert sys.getrefcount(note) == held - 1
+    assert sys.getrefcount("") == approx(references, abs=1000)
 
 
 def test_masked_and_nullable_cells_are_missing():
