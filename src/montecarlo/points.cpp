@@ -36,7 +36,7 @@ std::uint32_t reversed(std::uint32_t bits) {
   return result;
 }
 
-std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
+[[gnu::noinline]] std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
   constexpr unsigned block_bits = std::countr_zero(block);
   std::vector<SobolAxis> axes(dimensions);
   boost::random::sobol_engine<std::uint32_t, 32> engine(dimensions);
@@ -53,6 +53,22 @@ std::vector<SobolAxis> sobol_axes(std::size_t dimensions) {
     }
   }
   return axes;
+}
+
+/// Each block would wait for its key, so the last few are kept.
+std::uint64_t key_of(std::uint64_t seed, std::size_t replicate, std::size_t dimension) {
+  struct Known {
+    std::uint64_t seed = 0;
+    std::size_t replicate = 0;
+    std::size_t dimension = SIZE_MAX;
+    std::uint64_t key = 0;
+  };
+  thread_local std::array<Known, 32> all;
+  Known& known = all[dimension % all.size()];
+  if (known.seed != seed || known.replicate != replicate || known.dimension != dimension)
+    known = {seed, replicate, dimension,
+             simd::splitmix(simd::splitmix(simd::splitmix(0, seed), replicate), dimension)};
+  return known.key;
 }
 
 struct KeptVariates {
@@ -82,8 +98,7 @@ bool begin_job(const Stream& stream) {
 const std::uint32_t* point_block(const Stream& stream, std::size_t dimension, std::size_t replicate,
                                  std::uint64_t index) {
   alignas(64) thread_local std::array<std::uint32_t, block> points;
-  const std::uint64_t key =
-      simd::splitmix(simd::splitmix(simd::splitmix(0, stream.seed), replicate), dimension);
+  const std::uint64_t key = key_of(stream.seed, replicate, dimension);
   if (stream.sampler == Sampler::random) {
     simd::kernels().random_points(points.data(), key, index);
     return points.data();
