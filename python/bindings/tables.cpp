@@ -47,15 +47,15 @@ class Flags {
   Flags(const Flags&) = delete;
   Flags& operator=(const Flags&) = delete;
   ~Flags() {
-    py::ssize_t empties = 0;
-    for (PyObject* cell : cells_) {
-      if (cell == empty_.ptr()) {
-        ++empties;
-      } else {
-        Py_XDECREF(cell);
+    constexpr std::size_t counted_at_once = 512;
+    for (const auto some : cells_ | std::views::chunk(counted_at_once)) {
+      const py::ssize_t empties = std::ranges::count(some, empty_.ptr());
+      count_empty(-empties);
+      if (empties == std::ssize(some)) continue;
+      for (PyObject* cell : some) {
+        if (cell != empty_.ptr()) Py_XDECREF(cell);
       }
     }
-    count_empty(-empties);
   }
 
   static py::array array_of(std::size_t rows, const AddedColumn& column) {
