@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
+#include <numbers>
 #include <ranges>
 #include "propagation/precision.hpp"
 #include "propagation/rare_branch.hpp"
@@ -15,6 +17,8 @@ constexpr double least_motion = 0x1p-16;
 constexpr Interval modest_sizes{1e-30, 1e30};
 /// The rounding of an operation in floats, times 4, since the screen adds up several residuals.
 constexpr double screened_rounding = 4 * 0x1p-23;
+/// A row that is left to the engine takes as long as to probe about this many.
+constexpr std::size_t probes_a_failure = 16;
 /// A row that passes has at most this rounding in doubles, as a share of its u.
 constexpr double most_rounding = surely_linear / screened_rounding * 0x1p-53;
 
@@ -31,6 +35,7 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
       output_(model.results[0].node),
       inputs_(inputs),
       differentiator_(model.graph, {&output_, 1}, width_),
+      bound_(model.graph, width_),
       screen_(model, width_, reach),
       tangent_{.value = simd::Array(width_),
                .slopes = simd::Array(model.inputs.size() * width_),
@@ -41,9 +46,14 @@ FirstPass::FirstPass(const Model& model, RowInputs& inputs, Reach reach)
   constexpr std::array products{Op::multiply, Op::divide, Op::negate, Op::sqrt};
   for (const NodeId id : parts_of(model.graph, output_)) {
     if (!std::ranges::contains(products, model.graph[id].op)) may_cancel_.push_back(id);
-    parts_.append_range(model.graph[id].uses());
+    std::ranges::unique_copy(model.graph[id].uses(), std::back_inserter(parts_));
   }
   std::ranges::sort(parts_);
+  const auto is_shared = [&](NodeId a, NodeId b) {
+    return a == b && model.graph[a].op != Op::constant;
+  };
+  are_parts_independent_ = inputs.stated().clusters.empty() &&
+                           std::ranges::adjacent_find(parts_, is_shared) == parts_.end();
   parts_.erase(std::ranges::unique(parts_).begin(), parts_.end());
 }
 
@@ -51,11 +61,13 @@ void FirstPass::answer(const ColumnBlock& block, PlainRows& plain) {
   plain.values.resize(block.size);
   plain.us.resize(block.size);
   plain.others.clear();
+  bool tries_bound = true;
   for (std::size_t first = 0, size = 0; first < block.size; first += size) {
     size = inputs_.load(block, first);
     const bool is_screened = differentiate() && 2 * find_roundings() > size;
-    if (is_screened) screen_.run(inputs_.stated(), std::array<const Tangent*, 1>{&tangent_});
-    const std::size_t failures = is_screened ? drop_curved_rows() : size;
+    const auto unbounded = is_screened && tries_bound ? drop_unbounded_rows() : std::nullopt;
+    tries_bound = unbounded.has_value();
+    const std::size_t failures = unbounded ? *unbounded : is_screened ? drop_curved_rows() : size;
     std::copy_n(tangent_.value.data(), size, &plain.values[first]);
     std::copy_n(tangent_.u.data(), size, &plain.us[first]);
     for (std::size_t k = 0; failures > 0 && k < size; ++k) {
@@ -73,7 +85,9 @@ bool FirstPass::differentiate() {
   differentiator_.differentiate(output_);
   const std::vector<NodeId>& moving = differentiator_.reached();
   if (moving.empty() || !std::ranges::includes(moving, may_cancel_, std::greater())) return false;
-  std::ranges::fill(tangent_.slopes, 0.0);
+  const auto is_input = [&](NodeId id) { return model_.graph[id].op == Op::input; };
+  if (std::ranges::count_if(moving, is_input) < std::ssize(model_.inputs))
+    std::ranges::fill(tangent_.slopes, 0.0);
   differentiator_.scaled_slopes(tangent_.slopes.data(), tangent_.errors.data());
   std::copy_n(differentiator_.at(output_, Differentiator::value), stated.size,
               tangent_.value.data());
@@ -85,7 +99,8 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
   const StatedInputs& stated = inputs_.stated();
   const std::size_t size = stated.size;
   double* roundings = roundings_[0];
-  inputs_.mark_unusual(roundings);
+  inputs_.mark_unusual(roundings,
+                       model_.program.used_inputs);  // which are parts, and checked below
   for (const NodeId id : parts_) {
     if (std::ranges::binary_search(differentiator_.reached(), id, std::greater())) continue;
     // An exact factor that a float turns into 0 would hide its term from every probe.
@@ -124,8 +139,11 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
     } else if (a == id || b == id) {
       add(through(a == id ? 1 : 0));
     } else {
-      add([first = through(0), second = through(1)](std::size_t k) {
-        return first(k) + second(k);
+      // Independent spreads add in quadrature. With this share of the lesser, that is never more.
+      const double share = are_parts_independent_ && a != b ? std::numbers::sqrt2 - 1 : 1;
+      add([first = through(0), second = through(1), share](std::size_t k) {
+        const auto [x, y] = std::array{first(k), second(k)};
+        return share * (x + y) + (1 - share) * (x < y ? y : x);
       });
     }
   }
@@ -136,17 +154,36 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
   return hopeful;
 }
 
-ERRPROP_VECTORISED std::size_t FirstPass::drop_curved_rows() {
-  std::size_t failures = 0;
+ERRPROP_VECTORISED std::optional<std::size_t> FirstPass::drop_unbounded_rows() {
+  const std::size_t size = inputs_.stated().size;
+  if (!bound_.run(differentiator_, spreads_, size)) return std::nullopt;
   const double* us = tangent_.u.data();
+  std::size_t failures = 0;
+  for (std::size_t k = 0; k < size; ++k) failures += bound_.holds(output_, k, us[k]) ? 0 : 1;
+  if (failures * probes_a_failure > size) return std::nullopt;
+  return keep_rows([&](std::size_t k, double rounding) {
+    return bound_.holds(output_, k, us[k]) & (rounding < surely_linear * us[k]);
+  });
+}
+
+ERRPROP_VECTORISED std::size_t FirstPass::drop_curved_rows() {
+  screen_.run(inputs_.stated(), std::array<const Tangent*, 1>{&tangent_});
+  return keep_rows([&, us = tangent_.u.data()](std::size_t k, double rounding) {
+    const Nonlinearity probed = screen_.of(0, k);
+    return (rounding < (surely_linear - probed.miss) * us[k]) & !probed.leaves_domain;
+  });
+}
+
+/// Those for which `passes(row, its rounding in floats)`.
+template <typename Passes>
+std::size_t FirstPass::keep_rows(Passes passes) {
+  std::size_t failures = 0;
   double* roundings = roundings_[0];
   ERRPROP_INDEPENDENT
   for (std::size_t k = 0, size = inputs_.stated().size; k < size; ++k) {
-    const Nonlinearity probed = screen_.of(0, k);
-    const bool passes = (screened_rounding * roundings[k] < (surely_linear - probed.miss) * us[k]) &
-                        !probed.leaves_domain;
-    roundings[k] = passes ? roundings[k] : undefined;
-    failures += passes ? 0 : 1;
+    const bool is_kept = passes(k, screened_rounding * roundings[k]);
+    roundings[k] = is_kept ? roundings[k] : undefined;
+    failures += is_kept ? 0 : 1;
   }
   return failures;
 }

@@ -249,12 +249,14 @@ bool RowInputs::are_plain() const {
   return !is_fixed_shaped_ && fixed_end_ == 0 && !std::ranges::contains(sources_, Source::general);
 }
 
-ERRPROP_VECTORISED void RowInputs::mark_unusual(double* __restrict marks) const {
+ERRPROP_VECTORISED void RowInputs::mark_unusual(double* __restrict marks,
+                                                std::span<const std::size_t> checked) const {
   const std::size_t size = stated_.size;
   for (std::size_t k = 0; k < size; ++k) marks[k] = interval_ends_[k] > 0 ? undefined : 0;
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     const std::size_t at = i * stated_.width;
-    for (std::size_t k = 0; k < size; ++k)
+    const bool is_checked = std::ranges::binary_search(checked, i);
+    for (std::size_t k = 0; !is_checked && k < size; ++k)
       marks[k] += 0 * (stated_.values[at + k] + stated_.sigmas[at + k]);
     for (std::size_t k = 0; departs_[i] && k < size; ++k)
       marks[k] += departures_[at + k] != 0 ? undefined : 0;

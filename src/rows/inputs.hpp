@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <algorithm>
+#include <span>
 #include "model/joint.hpp"
 #include "rows/columns.hpp"
 #include "rows/slots.hpp"
@@ -44,9 +45,9 @@ class RowInputs {
 
   /// Whether rows are quick to load, and the inputs that all share are normal.
   [[nodiscard]] bool are_plain() const;
-  /// Set each row's mark to 0, or to NaN where it lacks an input, or has one with a departure or
-  /// finite dof.
-  void mark_unusual(double* marks) const;
+  /// Set each row's mark to 0, or to NaN where it has an input with a departure or finite dof,
+  /// or lacks one that isn't among those `checked` elsewhere.
+  void mark_unusual(double* marks, std::span<const std::size_t> checked) const;
 
   [[nodiscard]] bool has(std::size_t input, std::size_t row) const {
     const std::size_t at = input * stated_.width + row;

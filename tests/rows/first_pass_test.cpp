@@ -49,6 +49,47 @@ TEST(FirstPass, ChangesNoRow) {
   }
 }
 
+/// Of the operations for which rows/bend_bound.hpp has a bound.
+std::string power_law(Dice& dice, int depth) {
+  if (depth == 0) return fmt::format("x{}", dice.below(4));
+  const std::array forms{"({}+{})", "({}-{})", "({}*{})", "({}/{})",   "(1/{})", "sqrt({})",
+                         "ln({})",  "exp({})", "({}^2)",  "({}^-2.5)", "(3^{})", "({}^{})"};
+  const std::string a = power_law(dice, depth - 1);
+  const std::string b = power_law(dice, static_cast<int>(dice.below(depth)));
+  return fmt::format(fmt::runtime(forms[dice.below(forms.size())]), a, b);
+}
+
+/// Rows that are all alike are left to the bound, and their errors grow until it fails.
+TEST(FirstPass, BoundsNoRowThatProbesWouldFlag) {
+  Dice dice(22);
+  for (int trial = 0; trial < trials(60); ++trial) {
+    std::vector<std::string> statements{power_law(dice, 1 + trial % 3) + "+0*x0*x1"};
+    if (trial % 2 == 0) statements[0].resize(statements[0].rfind('+'));
+    if (trial % 4 == 1) statements.push_back(fmt::format("corr(x0,x1)={}", dice.between(-1, 1)));
+    const Job job(statements, {.method = trial % 5 == 0 ? Method::automatic : Method::linear});
+    std::map<std::string, std::vector<double>> table;
+    for (const std::string x : {"x0", "x1", "x2", "x3"}) {
+      table[x].assign(8, dice.below(8) == 0 ? 1e-3 : dice.between(0.5, 3));
+      table[x + "_err"].assign(8, dice.power_of_ten(-3.5, -2.5));
+    }
+    const auto first_of = [&](std::size_t rows) {
+      Columns columns;
+      for (const auto& [title, numbers] : table)
+        columns.push_back({title, std::span(numbers).first(rows)});
+      return job.rows(columns)[0].rows[0];
+    };
+    for (int step = 0; step < 30; ++step) {
+      const RowResult together = first_of(8);
+      const RowResult alone = first_of(1);
+      ASSERT_EQ(together.warnings.text(), alone.warnings.text()) << statements[0] << ' ' << step;
+      ASSERT_EQ(together.is_linear, alone.is_linear) << statements[0] << ' ' << step;
+      if (!alone.is_linear || !alone.warnings.empty()) break;
+      for (auto& [title, numbers] : table)
+        numbers.assign(8, numbers[0] * (title.ends_with("_err") ? 1.25 : 1));
+    }
+  }
+}
+
 TEST(FirstPass, LeavesEachOtherRowItsOwnCellsAndDigits) {
   std::string table = "a,a_err,b,b_err\n";
   for (int i = 0; i < 20; ++i) table += "7,0.3,2,0.4\n";
