@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include <algorithm>
 #include "derivative/radius.hpp"
 
 namespace errprop {
@@ -130,12 +131,19 @@ void Stencil::evaluate(const Operation& operation, std::array<bool, 2> moves) {
 
 ERRPROP_VECTORISED void Stencil::slope(const Operation& operation, std::size_t operand,
                                        double* out) {
-  evaluate<points / 2>(operation, {operand == 0, operand == 1});
+  // A short step magnifies the rounding of the value. That of these is no more than its change
+  // across the radius, where that of a logarithm can be a hundred times as much.
+  constexpr std::array scaling{Op::divide, Op::sqrt, Op::cbrt, Op::exp, Op::pow};
+  const bool is_short = std::ranges::contains(scaling, operation.op);
+  const std::array moves{operand == 0, operand == 1};
+  is_short ? evaluate<points / 2>(operation, moves) : evaluate(operation, moves);
   const double* step = rows_[steps + operand];
   const double* found = rows_[values];
   ERRPROP_INDEPENDENT
-  for (std::size_t k = 0, size = operation.size; k < size; ++k)
-    out[k] = Changes{found + k, size}.short_first() * inverse_of_step(step[k]);
+  for (std::size_t k = 0, size = operation.size; k < size; ++k) {
+    const Changes changes{found + k, size};
+    out[k] = (is_short ? changes.short_first() : changes.first()) * inverse_of_step(step[k]);
+  }
 }
 
 ERRPROP_VECTORISED void Stencil::difference(const Operation& operation, std::size_t operand,

@@ -40,8 +40,8 @@ class Stencil {
   /// Along one operand.
   void difference(const Operation& operation, std::size_t operand, const Derivatives& out);
 
-  /// Only the first of those, from half as many points and to about 12 digits, for more than one
-  /// point at a time. It is left as it is found.
+  /// Only the first of those, to about 12 digits, for more than one point at a time. It is left as
+  /// it is found.
   void slope(const Operation& operation, std::size_t operand, double* out);
 
   /// ∂²/∂a∂b, given the second derivative along each. Differences on the diagonal hold all three.
