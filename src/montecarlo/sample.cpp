@@ -143,9 +143,10 @@ double Sample::find_tail_index() const {
 
 std::size_t Sample::bin_at(double rank) const {
   // A bisection with no branch, since a processor would mispredict half of them.
+  const auto whole = static_cast<std::int64_t>(std::ceil(rank));
   std::size_t bin = 0;
   for (std::size_t left = below_.size() - 1; left > 1; left -= left / 2)
-    bin += below(bin + left / 2) < rank ? left / 2 : 0;
+    bin += below_[bin + left / 2] < whole ? left / 2 : 0;
   return bin;
 }
 

@@ -84,8 +84,9 @@ void keep_sure_digits(Result& result, const Taylor& taylor) {
 }
 
 double rounding_share(const Options& options) {
-  return std::max(std::pow(10.0, -std::max(options.digits, 2)) / to_last_digit,
-                  finest_share / to_last_digit);
+  double units = 1;  // of the last digit, in u
+  for (int digit = 0; digit < std::max(options.digits, 2); ++digit) units *= 10;
+  return std::max(1 / units, finest_share) / to_last_digit;
 }
 
 bool hides_fast_functions(const Taylor& taylor) {

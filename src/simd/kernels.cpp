@@ -108,7 +108,7 @@ BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
   using Vector = F::Vector;
   const Vector centre = static_cast<Real>(binning.centre) - Vector{};
   const auto inverse_scale = static_cast<Real>(binning.inverse_scale);
-  const int shift = F::fraction_bits - binning.bits;
+  const auto shift = typename F::Words{} + static_cast<unsigned>(F::fraction_bits - binning.bits);
   const auto lesser = [](auto a, auto b) { return a < b ? a : b; };
   const auto greater = [](auto a, auto b) { return a > b ? a : b; };
   Vector finite{};
@@ -131,8 +131,10 @@ BlockSummary bin(std::int32_t* bins, const Real* x, const Binning& binning) {
     least = lesser(value, least);
     most = greater(value, most);
     // The leading bits of a number are its logarithm, in straight pieces.
-    const auto index = (bits(magnitude(d) + 1) - bits(1 - Vector{})) >> shift;
-    store(bins + i, __builtin_convertvector(index ^ (d < 0), typename F::Indices));
+    const auto index =
+        reinterpret_cast<F::Words>(bits(magnitude(d) + 1) - bits(1 - Vector{})) >> shift;
+    store(bins + i, __builtin_convertvector(index ^ reinterpret_cast<F::Words>(bits(d) < 0),
+                                            typename F::Indices));
   }
   if (!looks && any(~(magnitude(sum) <= F::most))) return bin<Real, true>(bins, x, binning);
   return {looks ? static_cast<std::size_t>(sum_of(finite)) : block, sum_of(sum), sum_of(squares),
