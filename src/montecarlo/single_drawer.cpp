@@ -57,9 +57,16 @@ SingleDrawer::SingleDrawer(const Program& program, const Population& population,
   for (const std::size_t i : program.used_inputs) is_used[i] = true;
   std::size_t dimension = 0;
   for (const Population::Group& group : population.groups) {
-    if (std::ranges::any_of(group.sources,
-                            [&](const auto& source) { return is_used[source.input]; }))
-      groups_.emplace_back(&group, dimension);
+    const auto& sources = group.sources;
+    const bool is_needed =
+        std::ranges::any_of(sources, [&](const auto& source) { return is_used[source.input]; });
+    for (std::size_t i = 0; is_needed && i < sources.size(); ++i) {
+      float* input = evaluator_.input(sources[i].input);
+      // An input's sources come together.
+      const bool adds = !steps_.empty() && steps_.back().input == input;
+      steps_.push_back({&sources[i].variate.placement, input, adds, dimension + i,
+                        group.factor.empty() ? nullptr : &group, i});
+    }
     dimension += group.dimensions();
   }
 }
@@ -111,26 +118,24 @@ bool SingleDrawer::draw(std::size_t replicate, std::uint64_t index, Inspect insp
 
 void SingleDrawer::set_inputs(std::size_t replicate, std::uint64_t index) {
   const simd::Arithmetic<float>& kernels = evaluator_.kernels();
-  std::size_t last_input = population_->stated.size();  // an input's sources come together
-  for (const auto& [used, first] : groups_) {
-    const Population::Group& group = *used;
-    const std::size_t count = group.sources.size();
-    const bool is_mixed = !group.factor.empty();
-    for (std::size_t i = 0; is_mixed && i < count; ++i)
-      std::copy_n(normal_block(stream_, first + i, replicate, index), block, scratch_[normals + i]);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto& [input, variate, drawn] = group.sources[i];
-      if (is_mixed)
-        kernels.combine(scratch_[mixed], scratch_[normals], &group.factor[i * count], count);
-      float* total = evaluator_.input(input);
-      kernels.place_normals(
-          input == last_input ? scratch_[spare] : total,
-          is_mixed ? scratch_[mixed] : normal_block(stream_, first + i, replicate, index),
-          variate.placement);
-      if (input == last_input) kernels.add_scaled(total, total, 1, scratch_[spare], block);
-      last_input = input;
-    }
+  for (const Step& step : steps_) {
+    const float* z = step.mixed_in == nullptr
+                         ? normal_block(stream_, step.dimension, replicate, index)
+                         : mix(step, replicate, index);
+    kernels.place_normals(step.adds ? scratch_[spare] : step.input, z, *step.placement);
+    if (step.adds) kernels.add_scaled(step.input, step.input, 1, scratch_[spare], block);
   }
+}
+
+/// The first step of a group draws the normals of all.
+const float* SingleDrawer::mix(const Step& step, std::size_t replicate, std::uint64_t index) {
+  const std::size_t count = step.mixed_in->sources.size();
+  for (std::size_t i = 0; step.place == 0 && i < count; ++i)
+    std::copy_n(normal_block(stream_, step.dimension + i, replicate, index), block,
+                scratch_[normals + i]);
+  evaluator_.kernels().combine(scratch_[mixed], scratch_[normals],
+                               &step.mixed_in->factor[step.place * count], count);
+  return scratch_[mixed];
 }
 
 }  // namespace errprop

@@ -34,18 +34,28 @@ class SingleDrawer {
   [[nodiscard]] const float* output(std::size_t index) const { return evaluator_.output(index); }
 
  private:
+  /// The draw of one source of an input.
+  struct Step {
+    const simd::Placement* placement;
+    float* input;
+    bool adds;  ///< to what the step before has put there
+    std::size_t dimension;
+    const Population::Group* mixed_in;  ///< null where it is independent
+    std::size_t place;                  ///< in that group
+  };
+
   /// As in `SingleEvaluator::run`.
   template <typename Inspect>
   bool draw(std::size_t replicate, std::uint64_t index, Inspect inspect);
   void set_inputs(std::size_t replicate, std::uint64_t index);
+  const float* mix(const Step& step, std::size_t replicate, std::uint64_t index);
 
   const Program* program_;
   const Population* population_;
   Stream stream_;
   SingleEvaluator evaluator_;
   simd::RowsOf<float> scratch_;
-  /// Those that the program uses, each with its first dimension.
-  std::vector<std::pair<const Population::Group*, std::size_t>> groups_;
+  std::vector<Step> steps_;
   std::vector<bool> varies_;  ///< by register
   bool holds_first_block_ = false;
 };
