@@ -61,19 +61,24 @@ void FirstPass::answer(const ColumnBlock& block, PlainRows& plain) {
   plain.values.resize(block.size);
   plain.us.resize(block.size);
   plain.others.clear();
+  // What fails for most of some rows isn't tried on those that follow.
   bool tries_bound = true;
-  for (std::size_t first = 0, size = 0; first < block.size; first += size) {
-    size = inputs_.load(block, first);
-    const bool is_screened = differentiate() && 2 * find_roundings() > size;
-    const auto unbounded = is_screened && tries_bound ? drop_unbounded_rows() : std::nullopt;
-    tries_bound = unbounded.has_value();
-    const std::size_t failures = unbounded ? *unbounded : is_screened ? drop_curved_rows() : size;
+  std::size_t first = 0;
+  for (bool is_worthwhile = true; is_worthwhile && first < block.size;) {
+    const std::size_t size = inputs_.load(block, first);
+    if (!differentiate() || 2 * find_roundings() <= size) break;
+    const auto unbounded = tries_bound ? drop_unbounded_rows() : std::nullopt;
+    const std::size_t failures = unbounded ? *unbounded : drop_curved_rows();
     std::copy_n(tangent_.value.data(), size, &plain.values[first]);
     std::copy_n(tangent_.u.data(), size, &plain.us[first]);
     for (std::size_t k = 0; failures > 0 && k < size; ++k) {
-      if (!is_screened || std::isnan(roundings_[0][k])) plain.others.push_back(first + k);
+      if (std::isnan(roundings_[0][k])) plain.others.push_back(first + k);
     }
+    tries_bound = unbounded.has_value();
+    is_worthwhile = 2 * failures < size;
+    first += size;
   }
+  plain.others.append_range(std::views::iota(first, block.size));
   if (plain.others.size() == block.size) plain.values.clear();
 }
 
