@@ -45,23 +45,67 @@ template <typename Vector, typename Real = decltype(+Vector{}[0])>
   return ~((a >= Format<Real>::least) & (a <= Format<Real>::most));
 }
 
-/// With a = 2^k·m and √½ ≤ m < √2, ln m = 2·atanh(s) for s = (m − 1)/(m + 1).
-template <typename Vector, typename Real = decltype(+Vector{}[0])>
-[[gnu::always_inline]] static inline Vector log_series(Vector a) {
-  using F = Format<Real>;
-  const auto word_of = [](double x) { return reinterpret_cast<F::Words>(Real(x) - Vector{}); };
-  constexpr Real whole = 1ULL << F::fraction_bits;  // whose last bit is worth 1
+/// For √½ ≤ m < √2, ln m = 2·atanh(s) with s = (m − 1)/(m + 1).
+template <typename Vector>
+[[gnu::always_inline]] static constexpr Vector atanh_series(Vector m) {
+  const Vector s = (m - 1) / (m + 1);
+  constexpr int degree = 15;
+  Vector series = 2.0 / degree - Vector{};
+#pragma GCC unroll 16
+  for (int n = degree - 2; n > 0; n -= 2) series = series * (s * s) + 2.0 / n;
+  return s * series;
+}
+
+/// With a = 2^k·m.
+[[gnu::always_inline]] static inline Doubles log_series(Doubles a) {
+  using F = Format<double>;
+  const auto word_of = [](double x) { return reinterpret_cast<F::Words>(all(x)); };
+  constexpr double whole = 1ULL << F::fraction_bits;  // whose last bit is worth 1
   const auto root_half = word_of(0.70710678118654752);
   const auto word = reinterpret_cast<F::Words>(a) + (word_of(1) - root_half);
   const auto exponent = word >> F::fraction_bits;
-  const Vector k = reinterpret_cast<Vector>(exponent | word_of(whole)) - (whole + F::exponent_bias);
-  const auto m = reinterpret_cast<Vector>((word & ~word_of(-__builtin_inf())) + root_half);
-  const Vector s = (m - 1) / (m + 1);
-  constexpr int degree = is_single<Real> ? 9 : 15;
-  Vector series = Real(2.0 / degree) - Vector{};
+  const Doubles k =
+      reinterpret_cast<Doubles>(exponent | word_of(whole)) - (whole + F::exponent_bias);
+  const auto m = reinterpret_cast<Doubles>((word & ~word_of(-__builtin_inf())) + root_half);
+  return k * log_two + atanh_series(m);
+}
+
+/// The floats from ¾ up to 1½ that have only as many leading bits as `pick` can tell apart.
+struct LogTable {
+  static constexpr std::uint32_t first = 0x3F400000;
+  static constexpr int spare_bits = Format<float>::fraction_bits - __builtin_ctz(pick_entries);
+  alignas(64) float inverses[pick_entries];
+  alignas(64) float logs[pick_entries];
+};
+
+static constexpr LogTable log_table = [] {
+  LogTable table{};
+  for (std::uint32_t i = 0; i < pick_entries; ++i) {
+    const double c = __builtin_bit_cast(float, LogTable::first + (i << LogTable::spare_bits));
+    table.inverses[i] = static_cast<float>(1 / c);
+    table.logs[i] = static_cast<float>(atanh_series(c));
+  }
+  return table;
+}();
+
+/// With a = 2^k·c·(1 + r) for the nearest c in that table, ln(1 + r) has a short series, and needs
+/// no division.
+[[gnu::always_inline]] static inline Floats log_series(Floats a) {
+  constexpr std::uint32_t cell = 1U << LogTable::spare_bits;
+  constexpr std::uint32_t fraction = (1U << Format<float>::fraction_bits) - 1;
+  const Points word = reinterpret_cast<Points>(a) + (cell / 2 - LogTable::first);
+  const auto scaled_k = reinterpret_cast<Ints>(word & ~fraction);
+  const auto place = reinterpret_cast<Ints>(word >> LogTable::spare_bits);
+  const Points m = reinterpret_cast<Points>(a) - (word & ~fraction);
+  const auto c = reinterpret_cast<Floats>((m + cell / 2) & ~(cell - 1));
+  const Floats r = (reinterpret_cast<Floats>(m) - c) * pick(log_table.inverses, place);
+  constexpr int degree = pick_entries < 32 ? 6 : 4;
+  Floats series = -1.0F / degree - Floats{};
 #pragma GCC unroll 16
-  for (int n = degree - 2; n > 0; n -= 2) series = series * (s * s) + Real(2.0 / n);
-  return k * Real(log_two) + s * series;
+  for (int n = degree - 1; n > 0; --n)
+    series = series * r + (n % 2 == 0 ? -1.0F : 1.0F) / static_cast<float>(n);
+  return __builtin_convertvector(scaled_k, Floats) * float(log_two / (fraction + 1)) +
+         (series * r + pick(log_table.logs, place));
 }
 
 [[gnu::always_inline]] static inline Ints beyond_sine_series(Floats a) {

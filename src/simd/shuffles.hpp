@@ -106,6 +106,12 @@ static inline Fours gather_fours(const double* table, const std::int32_t* offset
 
 #else
 
+constexpr std::size_t pick_entries = 32;
+static inline Floats pick(const float* table, Ints places) {
+  const auto entry = [&](std::size_t i) { return table[places[i] & (pick_entries - 1)]; };
+  return Floats{entry(0), entry(1), entry(2), entry(3)};
+}
+
 static inline Fours gather_fours(const double* table, const std::int32_t* offsets) {
   const auto term = [&](std::size_t i) {
     return Doubles{table[offsets[0] + i], table[offsets[1] + i]};

@@ -184,6 +184,21 @@ TEST(Kernels, SinglesFollowTheSineThroughManyTurns) {
   }
 }
 
+TEST(Kernels, SinglesFollowTheLogarithmThroughEveryCell) {
+  std::vector<float> numbers(1 << 16);
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = std::exp(static_cast<float>(i) / 15013 - 2);
+  std::vector<float> out(numbers.size());
+  for (const simd::Kernels* set : instruction_sets()) {
+    set->singles.apply[static_cast<std::size_t>(Op::quick_log)](out.data(), numbers.data(), nullptr,
+                                                                nullptr, out.size());
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      const double wanted = std::log(double{numbers[i]});
+      ASSERT_NEAR(out[i], wanted, 2 * 0x1p-23 * std::abs(wanted)) << set->name << ' ' << numbers[i];
+    }
+  }
+}
+
 TEST(Kernels, BinsLeaveOutWhatIsNotFinite) {
   const auto check = [](const auto& kernels, auto zero) {
     std::array<decltype(zero), block> x{};
