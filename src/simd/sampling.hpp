@@ -25,10 +25,10 @@ template <std::size_t together, typename Element, typename Find>
   }
 }
 
-/// The bits of twice the share that lies in the tails beyond a point. A factor just under 2^-30
-/// keeps it below 2, in the last octave.
-static inline Ints tail_shares(Ints point) {
-  return bits(__builtin_convertvector(point ^ (point >> 31), Floats) * 0x1.fffffep-31F + 0x1p-31F);
+/// Twice the share that lies in the tails beyond a point. A factor just under 2^-30 keeps it below
+/// 2, in the last octave.
+static inline Floats tail_shares(Ints point) {
+  return __builtin_convertvector(point ^ (point >> 31), Floats) * 0x1.fffffep-31F + 0x1p-31F;
 }
 
 /// The normal quantile of a point. The exponent of its `tail_shares` picks a polynomial,
@@ -49,38 +49,32 @@ static inline Word normal_bits(Word point, Word shares, Coefficients coefficient
 
 /// In single precision: the error, a few times 1e-7, is far below that of any run.
 static inline void to_normals(float* __restrict z, const std::uint32_t* __restrict k) {
-  alignas(64) std::int32_t shares[block];
-  const auto find_shares = [&](std::size_t i) {
-    const Ints found = tail_shares(load<Ints>(k + i));
-    store(shares + i, found);
-    return found;
-  };
-  const auto find_one = [&](std::size_t i) {
-    store(z + i, normal_bits<float>(static_cast<std::int32_t>(k[i]), shares[i],
-                                    [](std::int32_t exponent, std::size_t term) {
-                                      return normal_table[term][exponent % octaves];
-                                    }));
-  };
-#ifdef __AVX2__
-  // Vectors hold the coefficients of the central octaves, and so of all or nearly all variates.
-  constexpr std::size_t central = octaves - pick_entries;
-  const Ints least_central = bits(2.0F / (1ULL << pick_entries) - Floats{});
-  alignas(8) LaneBits in_tail[block / float_width];
+  constexpr std::size_t central = octaves - pick_entries;  // the first octave that `pick` reaches
+  [[maybe_unused]] alignas(64) std::int32_t shares[block];
   fill_block<4>(z, [&](std::size_t i) {
-    const Ints found = find_shares(i);
-    in_tail[i / float_width] = negative_lanes(found - least_central);
+    const Ints found = bits(tail_shares(load<Ints>(k + i)));
+    if (central > 0) store(shares + i, found);
     return normal_bits<Floats>(load<Ints>(k + i), found, [](Ints exponents, std::size_t term) {
       return pick(normal_table[term] + central, exponents);
     });
   });
-  for (std::size_t first = 0; central > 0 && first < block; first += 64) {
-    for (auto rest = load<std::uint64_t>(in_tail + first / float_width); rest != 0;
-         rest &= rest - 1)
-      find_one(first + __builtin_ctzll(rest));
+#if VECTOR_BYTES == 32
+  // The few variates in the farther octaves are done again, one by one.
+  const Ints least_central = bits(2.0F / (1 << pick_entries) - Floats{});
+  for (std::size_t first = 0; first < block; first += 64) {
+    std::uint64_t rest = 0;
+    for (std::size_t i = 0; i < 64; i += float_width)
+      rest |= std::uint64_t{negative_lanes(load<Ints>(shares + first + i) - least_central)} << i;
+    for (; rest != 0; rest &= rest - 1) {
+      const std::size_t i = first + __builtin_ctzll(rest);
+      store(z + i, normal_bits<float>(static_cast<std::int32_t>(k[i]), shares[i],
+                                      [](std::int32_t exponent, std::size_t term) {
+                                        return normal_table[term][exponent % octaves];
+                                      }));
+    }
   }
 #else
-  for (std::size_t i = 0; i < block; i += float_width) find_shares(i);
-  for (std::size_t i = 0; i < block; ++i) find_one(i);
+  static_assert(central == 0);
 #endif
 }
 
