@@ -180,7 +180,8 @@ bool may_magnify_rounding(const Program& program) {
 }
 
 bool has_sure_domain(const Program& program) {
-  constexpr std::array keeping_signs{Op::negate, Op::multiply, Op::divide, identity};
+  // A quotient is left out, since a rounding can make it 0/0.
+  constexpr std::array keeping_signs{Op::negate, Op::multiply, identity};
   constexpr std::array total{Op::add, Op::subtract, Op::quick_exp, Op::quick_sin, Op::quick_cos};
   constexpr std::array of_positives{Op::sqrt, Op::quick_log, Op::quick_log10, Op::quick_pow};
   std::vector<bool> has_sure_sign(program.registers, true);

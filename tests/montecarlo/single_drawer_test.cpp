@@ -78,9 +78,10 @@ TEST(Singles, DoubtOnlyADomainThatARoundingCanLeave) {
         bind_job({parse_statement(formula), parse_statement("a=1±1"), parse_statement("b=1±1")})));
     return has_sure_domain(with_fast_functions(model.program));
   };
-  for (const char* formula : {"b+5*log10(a)", "sqrt(2*a/b)", "sin(a-b)*a^1.7", "exp(a)/(a-b)"})
+  for (const char* formula : {"b+5*log10(a)", "sqrt(2*a*b)", "sin(a-b)*a^1.7", "exp(a)*(a-b)"})
     EXPECT_TRUE(is_sure(formula)) << formula;
-  for (const char* formula : {"sqrt(a-b)", "ln(2*(a+b))", "asin(a*b)", "a^(b*3)", "sqrt(cos(a))*b"})
+  for (const char* formula :
+       {"sqrt(a-b)", "ln(2*(a+b))", "asin(a*b)", "sin(a)/a", "a^(b*3)", "sqrt(cos(a))*b"})
     EXPECT_FALSE(is_sure(formula)) << formula;
 }
 
