@@ -34,7 +34,7 @@ double step_for(double x, double most) {
   return step > epsilon * std::abs(x) ? step : std::numeric_limits<double>::quiet_NaN();
 }
 
-/// Negating the exponent is far quicker than a division.
+/// Negating the exponent is far quicker than a division. A step of NaN shows in the values instead.
 double inverse_of_step(double step) {
   return std::bit_cast<double>(2 * std::bit_cast<std::uint64_t>(1.0) -
                                std::bit_cast<std::uint64_t>(step));
@@ -131,9 +131,9 @@ void Stencil::evaluate(const Operation& operation, std::array<bool, 2> moves) {
 
 ERRPROP_VECTORISED void Stencil::slope(const Operation& operation, std::size_t operand,
                                        double* out) {
-  // A short step magnifies the rounding of the value. That of these is no more than its change
-  // across the radius, where that of a logarithm can be a hundred times as much.
-  constexpr std::array scaling{Op::divide, Op::sqrt, Op::cbrt, Op::exp, Op::pow};
+  // A short step suits an operation whose value changes by about itself across its radius. A
+  // logarithm, or a small power, may change by far less, and rounding would blur its slope.
+  constexpr std::array scaling{Op::divide, Op::sqrt, Op::cbrt, Op::exp};
   const bool is_short = std::ranges::contains(scaling, operation.op);
   const std::array moves{operand == 0, operand == 1};
   is_short ? evaluate<points / 2>(operation, moves) : evaluate(operation, moves);

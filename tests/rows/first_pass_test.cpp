@@ -49,6 +49,23 @@ TEST(FirstPass, ChangesNoRow) {
   }
 }
 
+TEST(FirstPass, HasElevenDigitsOfASlope) {
+  std::vector<double> x(100);
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = 1000 + 37.1 * static_cast<double>(i);
+  for (const auto& [formula, slope] : std::map<std::string, double (*)(double)>{
+           {"1/x", [](double a) { return 1 / (a * a); }},
+           {"sqrt(x)", [](double a) { return 0.5 / std::sqrt(a); }},
+           {"exp(x/512)", [](double a) { return std::exp(a / 512) / 512; }},
+           {"ln(1e30*x)", [](double a) { return 1 / a; }},
+           {"x^0.01", [](double a) { return 0.01 * std::pow(a, -0.99); }}}) {
+    const std::vector<double> u(x.size(), 8);
+    const auto rows =
+        Job({formula}, {.method = Method::linear}).rows({{"x", x}, {"x_err", u}})[0].rows;
+    for (std::size_t i = 0; i < x.size(); ++i)
+      ASSERT_NEAR(rows[i].u / (8 * slope(x[i])), 1, 1e-11) << formula;
+  }
+}
+
 /// Of the operations for which rows/bend_bound.hpp has a bound.
 std::string power_law(Dice& dice, int depth) {
   if (depth == 0) return fmt::format("x{}", dice.below(4));
