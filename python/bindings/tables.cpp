@@ -16,9 +16,8 @@ using Numbers = py::array_t<double, py::array::c_style>;
 
 namespace {
 
-/// Linux gives a large array of NumPy's huge pages, where whole ones fit. They are several times as
-/// quick to touch for the first time, so a large column is cut from a larger array to have no
-/// others.
+/// NumPy asks Linux for huge pages, which are several times as quick to touch for the first time. A
+/// long column is cut from a longer array, so that it lies wholly in those.
 template <typename Cell>
 py::array_t<Cell> room_for(std::size_t rows) {
   constexpr std::size_t huge_page = 2 << 20;

@@ -46,8 +46,8 @@ ERRPROP_VECTORISED bool BendBound::run(const Differentiator& differentiator,
       case Op::subtract:
       case Op::negate:
       case Op::multiply:
-        set([&, is_product = node.op == Op::multiply ? weight : 0](std::size_t k) {
-          return is_product * spreads[a][k] * spreads[b][k];
+        set([&, own_weight = node.op == Op::multiply ? weight : 0](std::size_t k) {
+          return own_weight * spreads[a][k] * spreads[b][k];
         });
         break;
       case Op::divide:
@@ -63,7 +63,7 @@ ERRPROP_VECTORISED bool BendBound::run(const Differentiator& differentiator,
       case Op::ln:
       case Op::log:
       case Op::log2:
-      case Op::log10: set_curved(Op::ln, false); break;
+      case Op::log10: set_curved(Op::ln, false); break;  // whose radius they share
       default: return false;
     }
   }

@@ -7,7 +7,7 @@
 // bends of its operands by way of its slopes, and adds one of its own:
 //
 //     a·b                           spread(a)·spread(b)
-//     a/x, a power, a root, a log   its spread, times that of x over its `radius` in x
+//     a/x, a power, root, exp, log  its spread, times that of x over its `radius` in x
 //
 // For x/y at 10 ± 0.1 and 2 ± 0.04, the spread is 0.12 and the bend 0.0024, which is 0.022 of u.
 // Other functions can bend where they have no slope, as cos does at 0, and so get no bound.

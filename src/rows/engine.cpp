@@ -120,18 +120,21 @@ class RowEngine::Output {
 
   /// `others` gets the rows that `plain` doesn't.
   void answer(const ColumnBlock& block, PlainRows& plain, ResultColumn& others) {
-    first_pass_&& block.quantities.empty() ? first_pass_->answer(block, plain)
-                                           : plain.values.clear();
+    if (first_pass_ && block.quantities.empty()) {
+      first_pass_->answer(block, plain);
+    } else {
+      plain.values.clear();
+    }
     answer_each(plain.values.empty() ? block : excerpt_.of(block, plain.others), others);
   }
 
   void answer(const ColumnBlock& block, ResultColumn& column) {
     answer(block, plain_, column);
     if (plain_.values.empty()) return;
-    others_.swap(column.rows);
+    other_results_.swap(column.rows);
     column.rows.resize(block.size);
     std::ranges::transform(plain_.values, plain_.us, column.rows.begin(), linear_row);
-    for (const auto& [row, other] : std::views::zip(plain_.others, others_))
+    for (const auto& [row, other] : std::views::zip(plain_.others, other_results_))
       column.rows[row] = other;
     for (RowFailure& failure : column.failures) failure.row = plain_.others[failure.row];
   }
@@ -329,7 +332,7 @@ class RowEngine::Output {
   std::optional<FirstPass> first_pass_;
   PlainRows plain_;
   Excerpt excerpt_;  ///< of the other rows
-  std::vector<RowResult> others_;
+  std::vector<RowResult> other_results_;
   std::optional<BranchScreen> branch_screen_;
   bool suits_sampler_ = false;
   std::optional<RowSampler> sampler_;  ///< made for the first row that needs it

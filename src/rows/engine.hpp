@@ -48,7 +48,8 @@ class RowEngine {
   ~RowEngine();
 
   /// A column for each of the job's models, which is good until the next call.
-  /// If `plain` has a place for each, some rows may be put there instead.
+  /// If `plain` has a place for each, plainly linear rows may be put there instead. The column then
+  /// has only the other rows, and it and its failures count those from 0.
   const std::vector<ResultColumn>& answer(const ColumnBlock& given,
                                           std::span<PlainRows> plain = {});
 

@@ -61,7 +61,8 @@ void FirstPass::answer(const ColumnBlock& block, PlainRows& plain) {
   plain.values.resize(block.size);
   plain.us.resize(block.size);
   plain.others.clear();
-  // What fails for most of some rows isn't tried on those that follow.
+  // The rows of a block tend to be alike. So once the bound has given up it isn't tried again, and
+  // once most of a load of rows fail, the rest are left to the engine.
   bool tries_bound = true;
   std::size_t first = 0;
   for (bool is_worthwhile = true; is_worthwhile && first < block.size;) {
@@ -104,8 +105,8 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
   const StatedInputs& stated = inputs_.stated();
   const std::size_t size = stated.size;
   double* roundings = roundings_[0];
-  inputs_.mark_unusual(roundings,
-                       model_.program.used_inputs);  // which are parts, and checked below
+  // The inputs that the formula uses are among its parts, which are checked below.
+  inputs_.mark_unusual(roundings, model_.program.used_inputs);
   for (const NodeId id : parts_) {
     if (std::ranges::binary_search(differentiator_.reached(), id, std::greater())) continue;
     // An exact factor that a float turns into 0 would hide its term from every probe.
@@ -144,7 +145,8 @@ ERRPROP_VECTORISED std::size_t FirstPass::find_roundings() {
     } else if (a == id || b == id) {
       add(through(a == id ? 1 : 0));
     } else {
-      // Independent spreads add in quadrature. With this share of the lesser, that is never more.
+      // Independent spreads add in quadrature, which is at most the greater plus √2 − 1 of the
+      // lesser.
       const double share = are_parts_independent_ && a != b ? std::numbers::sqrt2 - 1 : 1;
       add([first = through(0), second = through(1), share](std::size_t k) {
         const auto [x, y] = std::array{first(k), second(k)};

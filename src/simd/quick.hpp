@@ -56,7 +56,7 @@ template <typename Vector>
   return s * series;
 }
 
-/// With a = 2^k·m.
+/// ln a = k·ln 2 + ln m, for a = 2^k·m.
 [[gnu::always_inline]] static inline Doubles log_series(Doubles a) {
   using F = Format<double>;
   const auto word_of = [](double x) { return reinterpret_cast<F::Words>(all(x)); };
@@ -70,7 +70,7 @@ template <typename Vector>
   return k * log_two + atanh_series(m);
 }
 
-/// The floats from ¾ up to 1½ that have only as many leading bits as `pick` can tell apart.
+/// For `pick_entries` numbers c from ¾ up to 1½, whose bits are evenly spaced: 1/c and ln c.
 struct LogTable {
   static constexpr std::uint32_t first = 0x3F400000;
   static constexpr int spare_bits = Format<float>::fraction_bits - __builtin_ctz(pick_entries);

@@ -6,7 +6,7 @@
 //     fold(a, join)                  all lanes joined into one number
 //     reverse_bits(k)                those of each lane
 //     negative_lanes(a)              a bit for each
-//     pick(table, places)            each lane's entry, by the last bits of its place
+//     pick(table, places)            each lane's entry, by its place modulo `pick_entries`
 //     pick_bytes(table, places)      likewise each byte's, within each 16
 //     gather_fours(table, offsets)   for each lane, the four numbers at its offset
 
