@@ -336,6 +336,7 @@ struct Report {
   std::vector<std::string> conditions;
   double kept_fraction = 1;               ///< the share of draws that met the conditions
   bool has_natural_log = false;           ///< a formula has log, which many read as decimal
+  std::vector<std::string> bare_angles;   ///< inputs that have no unit, and were taken in radians
   std::optional<double> coverage_factor;  ///< where that was fixed
   std::vector<InputCorrelation> input_correlations;  ///< with `Options::steps`
   bool has_values = true;                            ///< else each result has only its working

@@ -232,6 +232,10 @@ SiUnits Lowering::completed(const Step& step, Units units) {
                           ? is_dbm(a.typed) && is_dbm(b.typed)
                           : step.op == Op::subtract && a.adds_levels && !is_dbm(b.typed);
   follow_angles(step, *graph_, units);
+  const bool takes_angle = step.op == Op::sin || step.op == Op::cos || step.op == Op::tan;
+  if (takes_angle && a.bare.input != nullptr &&
+      !std::ranges::contains(bare_angles, a.bare.input->statement.name))
+    bare_angles.emplace_back(a.bare.input->statement.name);
   return units;
 }
 

@@ -32,6 +32,9 @@ class Lowering {
   /// Gives the node of a reduction of some terms. Unset where none may stand.
   std::function<NodeId(Reduction, const std::vector<NodeId>&, Spot)> reduction_node;
 
+  /// The inputs so far that a sine or the like takes in radians, though they have no unit.
+  std::vector<std::string> bare_angles;
+
   struct Reported {
     NodeId node;
     std::string unit;

@@ -253,6 +253,7 @@ Problem make_problem(BoundJob bound) {
         problem.all_conditions ? graph.apply(Op::both, {*problem.all_conditions, node}) : node;
     problem.conditions.emplace_back(definition->statement.body);
   }
+  problem.bare_angles = std::move(lowering.bare_angles);
   for (auto* outputs : {&problem.results, &problem.probabilities}) {
     for (Problem::Output& output : *outputs) output.inputs = inputs_of(graph, output.node);
   }

@@ -78,6 +78,7 @@ void carry_formulas(const Problem& from, Problem& to,
   if (from.all_conditions) to.all_conditions = nodes[*from.all_conditions];
   to.conditions = from.conditions;
   to.has_natural_log = from.has_natural_log;
+  to.bare_angles = from.bare_angles;
   to.source = from.source;
 }
 

@@ -61,7 +61,8 @@ struct Problem {
   std::vector<std::string> unused_inputs;
   std::size_t shared_inputs = 0;  ///< in a problem of rows, those come first; see model/shared.hpp
   bool has_natural_log = false;   ///< written as log
-  std::shared_ptr<const void> source;  ///< keeps alive the texts that its spots refer to
+  std::vector<std::string> bare_angles;  ///< see `Report`
+  std::shared_ptr<const void> source;    ///< keeps alive the texts that its spots refer to
 };
 
 /// The problem of one of its results or probabilities alone, with the inputs that bear on that.

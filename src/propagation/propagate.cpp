@@ -223,6 +223,7 @@ class Propagation {
       first.push_back(unused_input_warning(name));
     report.conditions = model_.conditions;
     report.has_natural_log = model_.has_natural_log;
+    report.bare_angles = model_.bare_angles;
     report.kept_fraction = sampling_.kept_fraction;
     if (!options_.details) return report;
     report.inputs.reserve(joint_.inputs.size());

@@ -229,6 +229,12 @@ std::string assumptions(const Report& report, const Style& style) {
   }
   if (report.has_natural_log)
     text += "  log is the natural logarithm; for base 10, write log10 or lg.\n";
+  if (!report.bare_angles.empty()) {
+    text += wrapped(
+        fmt::format("With no unit, {} {} taken in radians; for degrees, add deg.",
+                    listed(report.bare_angles), report.bare_angles.size() == 1 ? "is" : "are"),
+        2, 4);
+  }
   return text.empty() ? text : "\n" + text;
 }
 

@@ -49,6 +49,9 @@ std::vector<Fix> symbol_fixes(Spot unit, std::string_view part) {
     return {replacing(whole, "", "for a plain number"),
             replacing(symbol, "picohenry", "for an inductance")};
   }
+  if (part == "k" && trim(unit.part) == "k")
+    return {replacing(symbol, "kΩ", "for a resistance"),
+            replacing(symbol, "K", "for a temperature")};
   if (const std::string sure = sure_spelling(part, before.ends_with('/')); !sure.empty())
     return {replacing(symbol, sure == "1" && is_digit(before.back()) ? " 1" : sure)};
   const std::string near = part.starts_with('K') && find_unit("k" + std::string(part.substr(1)))
