@@ -53,6 +53,14 @@ std::size_t column_of(const ColumnReference& reference, const Statement& stateme
   refuse_missing_column(table, reference.name);
 }
 
+/// Whether one of these is a word of a column's name.
+bool has_word(const Source& table, std::size_t column,
+              std::initializer_list<std::string_view> words) {
+  const std::string key = "_" + key_of(table.headings()[column].name) + "_";
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return key.contains(fmt::format("_{}_", word)); });
+}
+
 std::vector<Uncertainty> uncertainties_of(const Source& table, const std::string& name,
                                           std::size_t column,
                                           const std::vector<std::size_t>& used) {
@@ -65,6 +73,15 @@ std::vector<Uncertainty> uncertainties_of(const Source& table, const std::string
                           : fmt::format("{} gives only one side of the uncertainty of {}",
                                         names_of(table, rivals)[0], name),
         fmt::format("say which is meant, as in {}±{}", written, reference_to(table, rivals[0])));
+  }
+  if (suspect &&
+      has_word(table, *suspect, {"over", "rel", "relative", "var", "ivar", "variance"})) {
+    throw Error(
+        fmt::format("{} may be the uncertainty of {}, but only as a ratio or a variance",
+                    table.headings()[*suspect].name, name),
+        fmt::format(
+            "add a column {0}_err with the uncertainty itself, or write {1} if {0} is exact",
+            table.headings()[column].name, written));
   }
   if (suspect) {
     throw Error(fmt::format("{} may be the uncertainty of {}, or something else",
@@ -213,8 +230,13 @@ std::vector<Statement> column_correlations(const std::vector<Statement>& stateme
       throw Error(
           fmt::format("{} may tie the errors of {} and {} together", table.headings()[column].name,
                       names[a], names[b]),
-          fmt::format("write '{0}={1}' if it is their correlation, or '{0}=0' if they have none",
-                      *pair.text, reference_to(table, column)));
+          key_of(table.headings()[column].name).contains("cov")
+              ? fmt::format("for a covariance, add a column corr_{}_{} with it divided by both "
+                            "uncertainties; write '{}=0' if they have none",
+                            names[a], names[b], *pair.text)
+              : fmt::format(
+                    "write '{0}={1}' if it is their correlation, or '{0}=0' if they have none",
+                    *pair.text, reference_to(table, column)));
     }
     // Catalogues give them to few digits.
     constexpr double rounding = 0.005;

@@ -124,8 +124,8 @@ void refuse_character(Spot rest) {
       is_digit(before[before.size() - 2]))
     fixes = {replacing({rest.text, before.substr(before.size() - 1)}, " 1/")};
   const std::string equation = fmt::format(
-      "to find an unknown x, write solve({}, x, LOW, HIGH); to compare, write ==; a definition is "
-      "name=formula",
+      "to find an unknown x, write solve({}, x, LOW, HIGH); to compare, write ==; a definition, or "
+      "a model to fit, is name=formula",
       count_of(before, '(') != count_of(before, ')') ? "LEFT=RIGHT" : trim(rest.text));
   const char* advice = !fixes.empty()     ? ""
                        : character == "=" ? equation.c_str()
