@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 #include <vector>
+
 #include "errprop/format.hpp"
 #include "errprop/job.hpp"
 #include "errprop/options.hpp"

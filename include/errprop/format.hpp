@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "errprop/error.hpp"
 #include "errprop/note.hpp"
 #include "errprop/report.hpp"

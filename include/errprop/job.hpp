@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"
 #include "errprop/rows.hpp"

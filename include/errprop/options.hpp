@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <vector>
+
 #include "errprop/note.hpp"
 
 namespace errprop {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include <variant>
 #include "errprop/error.hpp"
 #include "errprop/options.hpp"
 #include "errprop/report.hpp"

@@ -1,8 +1,11 @@
 #include "api/arguments.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
+
 #include "base/lines.hpp"
 #include "columns/memory_source.hpp"
 #include "columns/pairing.hpp"

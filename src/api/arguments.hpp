@@ -3,6 +3,7 @@
 // From what a caller gives to what the engines take.
 
 #include <memory>
+
 #include "columns/source.hpp"
 #include "errprop/job.hpp"
 #include "language/statement.hpp"

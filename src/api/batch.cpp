@@ -1,6 +1,9 @@
 #include "errprop/batch.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "api/arguments.hpp"
 #include "base/pipeline.hpp"
 #include "language/script.hpp"

@@ -1,6 +1,9 @@
 #include "api/compiled_job.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "columns/memory_source.hpp"
 #include "columns/row_problem.hpp"
 #include "propagation/propagate.hpp"

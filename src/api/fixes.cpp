@@ -1,6 +1,8 @@
 #include "api/fixes.hpp"
+
 #include <algorithm>
 #include <optional>
+
 #include "base/text.hpp"
 #include "language/words.hpp"
 #include "lowering/make_problem.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "errprop/error.hpp"
 
 namespace errprop {

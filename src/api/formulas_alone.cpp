@@ -1,5 +1,7 @@
 #include "api/formulas_alone.hpp"
+
 #include <algorithm>
+
 #include "language/binder.hpp"
 #include "symbolic/working.hpp"
 

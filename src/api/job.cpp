@@ -1,4 +1,5 @@
 #include <utility>
+
 #include "api/arguments.hpp"
 #include "api/compiled_job.hpp"
 #include "api/fixes.hpp"

@@ -1,7 +1,10 @@
 #include "api/rows.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "base/pipeline.hpp"
 #include "columns/groups.hpp"
 #include "columns/memory_source.hpp"

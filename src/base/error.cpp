@@ -1,8 +1,10 @@
 #include "errprop/error.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "base/text.hpp"
 
 namespace errprop {

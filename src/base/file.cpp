@@ -2,14 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <system_error>
 
-#include <iconv.h>
-#include <cstdint>
 #include "base/text.hpp"
 #include "errprop/error.hpp"
 

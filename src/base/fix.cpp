@@ -1,4 +1,5 @@
 #include "base/fix.hpp"
+
 #include <fmt/format.h>
 
 namespace errprop {

@@ -1,9 +1,12 @@
 #include "base/quad.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+
 #include "base/text.hpp"
 
 namespace errprop {

@@ -1,9 +1,9 @@
-#include "errprop/errprop.hpp"
-#include "errprop/rows.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
+
+#include "errprop/errprop.hpp"
+#include "errprop/rows.hpp"
 
 namespace errprop {
 

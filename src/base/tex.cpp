@@ -1,7 +1,10 @@
 #include "base/tex.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
+
 #include "base/text.hpp"
 
 namespace errprop {

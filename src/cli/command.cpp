@@ -10,8 +10,8 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
-
 #include <ranges>
+
 #include "errprop/errprop.hpp"
 #include "errprop/limits.hpp"
 #include "errprop/text.hpp"

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <new>
 
-#include <malloc.h>
 #include "help.hpp"
 #include "modes.hpp"
 #include "output.hpp"

@@ -1,7 +1,10 @@
 #include "modes.hpp"
+
 #include <unistd.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "errprop/errprop.hpp"
 #include "errprop/limits.hpp"
 #include "output.hpp"

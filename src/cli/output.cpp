@@ -1,5 +1,7 @@
 #include "output.hpp"
+
 #include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <system_error>

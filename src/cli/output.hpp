@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "errprop/format.hpp"
 
 namespace errprop {

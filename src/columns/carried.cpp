@@ -1,7 +1,10 @@
 #include "columns/carried.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "columns/contributions.hpp"
 #include "columns/spellings.hpp"
 #include "model/joint.hpp"

@@ -1,7 +1,10 @@
 #include "columns/groups.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
 #include "columns/pairing.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <unordered_map>
+
 #include "columns/source.hpp"
 #include "errprop/rows.hpp"
 

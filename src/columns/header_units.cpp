@@ -1,5 +1,7 @@
 #include "columns/header_units.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace errprop {

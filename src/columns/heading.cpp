@@ -1,6 +1,8 @@
 #include "columns/heading.hpp"
+
 #include <algorithm>
 #include <set>
+
 #include "base/text.hpp"
 #include "units/unit.hpp"
 

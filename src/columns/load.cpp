@@ -1,7 +1,9 @@
 #include "columns/load.hpp"
+
 #include <algorithm>
 #include <ranges>
 #include <span>
+
 #include "language/binder.hpp"
 #include "lowering/make_problem.hpp"
 #include "simd/kernels.hpp"

@@ -1,7 +1,10 @@
 #include "columns/memory_source.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/interruption.hpp"
 #include "base/text.hpp"
 #include "simd/kernels.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+
 #include "columns/source.hpp"
 #include "errprop/table.hpp"
 

@@ -1,6 +1,9 @@
 #include "columns/row_problem.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "columns/carried.hpp"
 #include "columns/header_units.hpp"
 #include "columns/pairing.hpp"

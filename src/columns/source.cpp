@@ -1,6 +1,9 @@
 #include "columns/source.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "base/text.hpp"
 
 namespace errprop {

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <vector>
+
 #include "columns/heading.hpp"
 #include "errprop/options.hpp"
 #include "model/problem.hpp"

@@ -1,9 +1,12 @@
 #include "columns/spellings.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <ranges>
+
 #include "base/text.hpp"
 #include "columns/contributions.hpp"
 #include "model/labels.hpp"

@@ -1,7 +1,9 @@
 #include "derivative/call_slopes.hpp"
+
 #include <array>
 #include <cmath>
 #include <ranges>
+
 #include "errprop/report.hpp"
 
 namespace errprop {

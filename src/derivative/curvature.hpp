@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "derivative/differentiator.hpp"
 
 namespace errprop {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <cmath>
 #include "derivative/curvature.hpp"
 #include "formula/program.hpp"
 

@@ -12,10 +12,10 @@
 // abs(x)^2 has at 0. Such a point is marked, and its formula is differenced as one piece
 // (derivative/partials.hpp). So is one whose curvature passes through a root or an integral.
 
+#include <map>
 #include <span>
 #include <vector>
 
-#include <map>
 #include "derivative/call_slopes.hpp"
 #include "derivative/stencil.hpp"
 #include "formula/graph.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <utility>
 #include <vector>
 
-#include <span>
 #include "derivative/richardson.hpp"
 #include "formula/program.hpp"
 

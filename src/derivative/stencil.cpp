@@ -1,11 +1,11 @@
 #include "derivative/stencil.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include <algorithm>
 #include "derivative/radius.hpp"
 
 namespace errprop {

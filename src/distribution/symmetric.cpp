@@ -4,6 +4,7 @@
 #include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
+
 #include "base/quad.hpp"
 
 namespace errprop {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "distribution/families.hpp"
 #include "distribution/pdf.hpp"
 #include "simd/buffer.hpp"

@@ -1,8 +1,11 @@
 #include "fit/data.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+
 #include "columns/carried.hpp"
 #include "distribution/symmetric.hpp"
 #include "model/shared.hpp"

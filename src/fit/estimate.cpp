@@ -1,13 +1,13 @@
 #include "fit/estimate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include <fmt/ranges.h>
 #include <numeric>
 #include <ranges>
+
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
 #include "fit/goodness.hpp"

@@ -1,5 +1,7 @@
 #include "fit/goodness.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -8,6 +10,7 @@
 #include <ranges>
 #include <unordered_map>
 #include <utility>
+
 #include "base/number.hpp"
 #include "distribution/tails.hpp"
 #include "propagation/linearity.hpp"

@@ -1,4 +1,5 @@
 #include "fit/guesser.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>

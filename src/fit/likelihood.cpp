@@ -1,4 +1,5 @@
 #include "fit/likelihood.hpp"
+
 #include <cmath>
 
 namespace errprop {

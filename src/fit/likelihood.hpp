@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+
 #include "fit/point_block.hpp"
 
 namespace errprop {

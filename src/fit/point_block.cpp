@@ -1,4 +1,5 @@
 #include "fit/point_block.hpp"
+
 #include <algorithm>
 
 namespace errprop {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "fit/jacobian.hpp"
 #include "formula/evaluator.hpp"
 #include "rows/series.hpp"

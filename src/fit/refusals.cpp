@@ -1,5 +1,7 @@
 #include "fit/refusals.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,10 +1,10 @@
 #include "fit/residuals.hpp"
 
 #include <algorithm>
-#include <cmath>
-
 #include <array>
+#include <cmath>
 #include <numeric>
+
 #include "base/interruption.hpp"
 #include "base/pipeline.hpp"
 #include "errprop/limits.hpp"

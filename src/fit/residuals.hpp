@@ -4,6 +4,7 @@
 // each block is folded into a triangle R with RᵀR = [r J]ᵀ[r J], which is all that a solver needs.
 
 #include <map>
+
 #include "fit/likelihood.hpp"
 
 namespace errprop {

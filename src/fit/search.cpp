@@ -1,6 +1,8 @@
 #include "fit/search.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "fit/guesser.hpp"
 #include "formula/noise.hpp"
 

@@ -1,10 +1,13 @@
 #include "fit/typed_lists.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <ranges>
 #include <set>
 #include <utility>
+
 #include "columns/memory_source.hpp"
 #include "fit/fitting.hpp"
 

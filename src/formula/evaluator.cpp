@@ -1,4 +1,5 @@
 #include "formula/evaluator.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>

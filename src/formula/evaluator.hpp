@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
-
 #include <memory>
 #include <span>
+#include <vector>
+
 #include "formula/machine.hpp"
 
 namespace errprop {

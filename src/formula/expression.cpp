@@ -4,15 +4,15 @@
 
 #include "formula/expression.hpp"
 
+#include <fmt/format.h>
 #include <muParserBase.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <string>
 #include <unordered_map>
 
-#include <fmt/format.h>
-#include <algorithm>
-#include <limits>
 #include "base/text.hpp"
 #include "formula/tokens.hpp"
 

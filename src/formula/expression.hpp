@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
-#include <span>
 #include "base/quad.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-
 #include <limits>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "implicit/runner.hpp"
 #include "simd/kernels.hpp"

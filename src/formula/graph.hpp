@@ -3,12 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <vector>
-
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <vector>
+
 #include "errprop/error.hpp"
 #include "formula/quad_kernels.hpp"
 #include "simd/operations.hpp"

@@ -1,8 +1,10 @@
 #include "formula/machine.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <ranges>
+
 #include "formula/noise.hpp"
 #include "implicit/runner.hpp"
 

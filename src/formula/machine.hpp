@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "formula/program.hpp"
 #include "simd/buffer.hpp"
 

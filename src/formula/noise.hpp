@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+
 #include "base/quad.hpp"
 #include "simd/kernels.hpp"
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <bitset>
+#include <cmath>
 #include <limits>
+#include <ranges>
 #include <utility>
 
-#include <cmath>
-#include <ranges>
 #include "errprop/limits.hpp"
 #include "implicit/routine.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+
 #include "base/quad.hpp"
 #include "simd/operations.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "formula/program.hpp"
 #include "simd/buffer.hpp"
 

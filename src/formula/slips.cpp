@@ -1,6 +1,9 @@
 #include "formula/slips.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "base/fix.hpp"
 #include "base/text.hpp"
 #include "units/unit.hpp"

@@ -3,6 +3,7 @@
 // Mistakes in a formula, and what may have been meant by each.
 
 #include <span>
+
 #include "formula/tokens.hpp"
 
 namespace errprop {

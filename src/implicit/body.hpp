@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <span>
+
 #include "formula/machine.hpp"
 #include "implicit/routine.hpp"
 

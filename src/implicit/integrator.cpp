@@ -1,6 +1,9 @@
 #include "implicit/integrator.hpp"
+
 #include <fmt/format.h>
+
 #include <cmath>
+
 #include "base/number.hpp"
 #include "errprop/limits.hpp"
 

@@ -1,4 +1,5 @@
 #include "implicit/panels.hpp"
+
 #include <boost/math/quadrature/gauss_kronrod.hpp>
 #include <cmath>
 

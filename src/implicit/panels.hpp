@@ -9,6 +9,7 @@
 #include <array>
 #include <optional>
 #include <vector>
+
 #include "implicit/body.hpp"
 
 namespace errprop {

@@ -1,7 +1,9 @@
 #include "implicit/root_search.hpp"
+
 #include <boost/math/tools/minima.hpp>
 #include <ranges>
 #include <utility>
+
 #include "errprop/limits.hpp"
 #include "implicit/runner.hpp"
 

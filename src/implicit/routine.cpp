@@ -1,4 +1,5 @@
 #include "implicit/routine.hpp"
+
 #include <algorithm>
 #include <map>
 #include <ranges>

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <string>
+
 #include "formula/program.hpp"
 
 namespace errprop {

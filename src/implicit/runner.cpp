@@ -1,4 +1,5 @@
 #include "implicit/runner.hpp"
+
 #include "implicit/integrator.hpp"
 #include "implicit/solver.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "implicit/body.hpp"
 
 namespace errprop {

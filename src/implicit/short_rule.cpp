@@ -1,5 +1,7 @@
 #include "implicit/short_rule.hpp"
+
 #include <functional>
+
 #include "implicit/panels.hpp"
 
 namespace errprop {

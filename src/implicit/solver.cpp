@@ -1,7 +1,10 @@
 #include "implicit/solver.hpp"
+
 #include <fmt/format.h>
+
 #include <functional>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 

@@ -1,8 +1,11 @@
 #include "language/constants.hpp"
+
 #include <fmt/format.h>
+
 #include <array>
 #include <cmath>
 #include <map>
+
 #include "distribution/symmetric.hpp"
 
 namespace errprop {

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string_view>
+
 #include "base/text.hpp"
 #include "language/definition.hpp"
 

@@ -1,7 +1,10 @@
 #include "language/logarithms.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/fix.hpp"
 
 namespace errprop {

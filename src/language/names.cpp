@@ -1,7 +1,10 @@
 #include "language/names.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
+
 #include "base/fix.hpp"
 #include "base/text.hpp"
 #include "formula/slips.hpp"

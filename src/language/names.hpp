@@ -3,6 +3,7 @@
 // Names that aren't defined, and units that may be names.
 
 #include <functional>
+
 #include "language/statement.hpp"
 
 namespace errprop {

@@ -1,11 +1,11 @@
 #include "language/numeral.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/ranges.h>
 #include "base/fix.hpp"
 #include "base/number.hpp"
 #include "errprop/limits.hpp"

@@ -1,5 +1,7 @@
 #include "language/points.hpp"
+
 #include <ranges>
+
 #include "language/quantity.hpp"
 #include "model/input.hpp"
 

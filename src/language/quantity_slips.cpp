@@ -1,7 +1,10 @@
 #include "language/quantity_slips.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/fix.hpp"
 
 namespace errprop {

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <unordered_map>
-
 #include <unordered_set>
+
 #include "language/definition.hpp"
 
 namespace errprop {

@@ -1,5 +1,7 @@
 #include "language/reported.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace errprop {

@@ -1,6 +1,9 @@
 #include "language/scopes.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "language/relations.hpp"
 
 namespace errprop {

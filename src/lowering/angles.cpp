@@ -1,8 +1,11 @@
 #include "lowering/angles.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+
 #include "base/fix.hpp"
 #include "lowering/turns.hpp"
 #include "lowering/unit_fixes.hpp"

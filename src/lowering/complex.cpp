@@ -1,4 +1,5 @@
 #include "lowering/complex.hpp"
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory_resource>
+#include <ranges>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
-#include <fmt/format.h>
-#include <algorithm>
-#include <memory_resource>
-#include <ranges>
 #include "errprop/limits.hpp"
 #include "formula/graph.hpp"
 #include "implicit/routine.hpp"

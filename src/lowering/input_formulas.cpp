@@ -1,7 +1,10 @@
 #include "lowering/input_formulas.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/fix.hpp"
 #include "lowering/lowering.hpp"
 

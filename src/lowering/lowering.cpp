@@ -1,7 +1,10 @@
 #include "lowering/lowering.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/fix.hpp"
 #include "base/number.hpp"
 #include "language/constants.hpp"

@@ -2,6 +2,7 @@
 
 #include <forward_list>
 #include <functional>
+
 #include "errprop/report.hpp"
 #include "lowering/si_units.hpp"
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <memory_resource>
 #include <unordered_map>
 
-#include <cmath>
-#include <memory_resource>
 #include "errprop/limits.hpp"
 #include "language/constants.hpp"
 #include "lowering/input_formulas.hpp"

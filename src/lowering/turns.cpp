@@ -1,7 +1,10 @@
 #include "lowering/turns.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/fix.hpp"
 #include "lowering/angles.hpp"
 #include "lowering/unit_fixes.hpp"

@@ -1,5 +1,7 @@
 #include "lowering/unit_fixes.hpp"
+
 #include <fmt/format.h>
+
 #include "base/fix.hpp"
 
 namespace errprop {

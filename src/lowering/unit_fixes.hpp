@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+
 #include "lowering/si_units.hpp"
 
 namespace errprop {

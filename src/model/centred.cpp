@@ -1,4 +1,5 @@
 #include "model/centred.hpp"
+
 #include <cmath>
 
 namespace errprop {

@@ -1,8 +1,11 @@
 #include "model/labels.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+
 #include "base/text.hpp"
 #include "model/input.hpp"
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+
 #include "model/problem.hpp"
 
 namespace errprop {

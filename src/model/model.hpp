@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "formula/program.hpp"
 #include "model/problem.hpp"
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "distribution/families.hpp"
 #include "errprop/error.hpp"
 #include "errprop/report.hpp"

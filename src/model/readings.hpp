@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-
 #include <vector>
+
 #include "base/quad.hpp"
 #include "errprop/report.hpp"
 

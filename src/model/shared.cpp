@@ -1,9 +1,12 @@
 #include "model/shared.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <ranges>
+
 #include "base/text.hpp"
 #include "model/joint.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+
 #include "model/problem.hpp"
 
 namespace errprop {

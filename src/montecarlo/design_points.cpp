@@ -1,8 +1,10 @@
 #include "montecarlo/design_points.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
+
 #include "formula/noise.hpp"
 
 namespace errprop {

@@ -15,6 +15,7 @@
 // It fails for a margin that is flat, and that no ray from the origin happens to cross.
 
 #include <vector>
+
 #include "montecarlo/drawer.hpp"
 
 namespace errprop {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+
 #include "base/interruption.hpp"
 #include "distribution/tails.hpp"
 

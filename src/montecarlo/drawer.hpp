@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
 #include "formula/evaluator.hpp"
 #include "montecarlo/memo.hpp"
 #include "montecarlo/points.hpp"

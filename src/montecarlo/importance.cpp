@@ -1,4 +1,5 @@
 #include "montecarlo/importance.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <vector>
+
 #include "montecarlo/proposal.hpp"
 #include "montecarlo/sample.hpp"
 

@@ -1,4 +1,5 @@
 #include "montecarlo/memo.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <ranges>

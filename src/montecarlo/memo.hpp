@@ -8,6 +8,7 @@
 
 #include <memory>
 #include <vector>
+
 #include "formula/evaluator.hpp"
 #include "montecarlo/points.hpp"
 #include "montecarlo/population.hpp"

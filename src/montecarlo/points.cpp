@@ -5,9 +5,9 @@
 #include <bitset>
 #include <boost/random/sobol.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "simd/buffer.hpp"
 
 namespace errprop {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <vector>
+
 #include "distribution/variate.hpp"
 
 namespace errprop {

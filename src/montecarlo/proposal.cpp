@@ -1,7 +1,9 @@
 #include "montecarlo/proposal.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "distribution/symmetric.hpp"
 
 namespace errprop {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "montecarlo/design_points.hpp"
 
 namespace errprop {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <memory>
 #include <utility>
+
 #include "base/pipeline.hpp"
 
 namespace errprop {

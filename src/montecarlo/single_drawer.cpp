@@ -1,7 +1,9 @@
 #include "montecarlo/single_drawer.hpp"
+
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
+
 #include "base/interruption.hpp"
 
 namespace errprop {

@@ -12,6 +12,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "formula/single_evaluator.hpp"
 #include "montecarlo/points.hpp"
 #include "montecarlo/population.hpp"

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include <bit>
-#include <cmath>
 #include "errprop/report.hpp"
 #include "simd/buffer.hpp"
 

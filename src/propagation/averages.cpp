@@ -1,8 +1,11 @@
 #include "propagation/averages.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
+
 #include "derivative/derivatives.hpp"
 #include "propagation/weighing.hpp"
 

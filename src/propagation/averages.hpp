@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+
 #include "propagation/propagate.hpp"
 #include "propagation/weighing.hpp"
 

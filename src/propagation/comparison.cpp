@@ -1,6 +1,8 @@
 #include "propagation/comparison.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "distribution/tails.hpp"
 
 namespace errprop {

@@ -1,4 +1,5 @@
 #include "propagation/components.hpp"
+
 #include <algorithm>
 #include <cmath>
 

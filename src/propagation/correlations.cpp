@@ -1,4 +1,5 @@
 #include "propagation/correlations.hpp"
+
 #include <algorithm>
 #include <numeric>
 

@@ -3,6 +3,7 @@
 // How many draws a job is given.
 
 #include <cstdint>
+
 #include "montecarlo/points.hpp"
 
 namespace errprop {

@@ -1,4 +1,5 @@
 #include "propagation/margins.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>

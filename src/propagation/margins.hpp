@@ -3,6 +3,7 @@
 // Conditions as numbers, which say how far each is from changing.
 
 #include <vector>
+
 #include "formula/graph.hpp"
 #include "montecarlo/population.hpp"
 

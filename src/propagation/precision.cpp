@@ -1,8 +1,11 @@
 #include "propagation/precision.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
+
 #include "base/number.hpp"
 #include "formula/evaluator.hpp"
 

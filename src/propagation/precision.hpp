@@ -3,6 +3,7 @@
 // When a job is done again in quadruple precision, and when even that is too little.
 
 #include <span>
+
 #include "propagation/taylor.hpp"
 
 namespace errprop {

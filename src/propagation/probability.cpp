@@ -1,7 +1,10 @@
 #include "propagation/probability.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/number.hpp"
 #include "montecarlo/importance.hpp"
 #include "montecarlo/simulation.hpp"

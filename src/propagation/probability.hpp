@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "model/model.hpp"
 #include "montecarlo/importance.hpp"
 #include "montecarlo/population.hpp"

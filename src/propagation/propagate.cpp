@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <ranges>
+
 #include "errprop/limits.hpp"
 #include "model/centred.hpp"
 #include "model/make_population.hpp"

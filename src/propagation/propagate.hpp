@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+
 #include "errprop/report.hpp"
 #include "model/joint.hpp"
 #include "propagation/sampling.hpp"

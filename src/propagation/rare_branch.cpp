@@ -1,10 +1,12 @@
 #include "propagation/rare_branch.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <memory>
 #include <numeric>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "montecarlo/importance.hpp"
 #include "montecarlo/simulation.hpp"

@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <string>
+
 #include "model/joint.hpp"
 #include "model/model.hpp"
 #include "montecarlo/population.hpp"

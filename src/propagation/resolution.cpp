@@ -1,8 +1,10 @@
 #include "propagation/resolution.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <span>
+
 #include "formula/evaluator.hpp"
 #include "formula/noise.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "model/joint.hpp"
 #include "model/model.hpp"
 

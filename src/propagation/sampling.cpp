@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
-#include <bit>
 #include "formula/evaluator.hpp"
 #include "formula/noise.hpp"
 #include "implicit/body.hpp"

@@ -18,6 +18,7 @@
 #include <span>
 #include <type_traits>
 #include <vector>
+
 #include "formula/evaluator.hpp"
 #include "formula/single_evaluator.hpp"
 #include "model/model.hpp"

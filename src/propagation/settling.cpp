@@ -1,7 +1,9 @@
 #include "propagation/settling.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+
 #include "base/number.hpp"
 
 namespace errprop {

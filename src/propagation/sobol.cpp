@@ -1,7 +1,9 @@
 #include "propagation/sobol.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "montecarlo/importance.hpp"
 #include "montecarlo/simulation.hpp"
 #include "propagation/effort.hpp"

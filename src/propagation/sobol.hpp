@@ -9,6 +9,7 @@
 // than 1 where inputs act together.
 
 #include <span>
+
 #include "model/joint.hpp"
 #include "model/model.hpp"
 #include "montecarlo/population.hpp"

@@ -1,7 +1,9 @@
 #include "propagation/student.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "model/readings.hpp"
 #include "propagation/sobol.hpp"
 

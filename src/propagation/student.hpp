@@ -9,6 +9,7 @@
 
 #include <map>
 #include <memory>
+
 #include "model/joint.hpp"
 #include "montecarlo/simulation.hpp"
 #include "propagation/effort.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
 #include "simd/buffer.hpp"
 
 namespace errprop {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+
 #include "model/joint.hpp"
 
 namespace errprop {

@@ -1,4 +1,5 @@
 #include "propagation/target.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>

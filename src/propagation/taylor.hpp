@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
-#include <algorithm>
 #include "derivative/derivatives.hpp"
 #include "errprop/options.hpp"
 #include "model/model.hpp"

@@ -1,8 +1,11 @@
 #include "propagation/weighing.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
 #include "base/bisect.hpp"
 #include "base/number.hpp"
 #include "distribution/symmetric.hpp"

@@ -4,6 +4,7 @@
 
 #include <span>
 #include <vector>
+
 #include "errprop/error.hpp"
 #include "errprop/report.hpp"
 #include "formula/reduction.hpp"

@@ -1,6 +1,9 @@
 #include "reduce/answer.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "propagation/averages.hpp"
 #include "propagation/screen.hpp"
 

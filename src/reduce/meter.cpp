@@ -1,7 +1,10 @@
 #include "reduce/meter.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "propagation/linearity.hpp"
 #include "propagation/rare_branch.hpp"
 

@@ -1,7 +1,10 @@
 #include "reduce/plan.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
+
 #include "errprop/limits.hpp"
 
 namespace errprop {

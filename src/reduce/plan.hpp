@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "model/model.hpp"
 #include "rows/columns.hpp"
 

@@ -1,7 +1,10 @@
 #include "reduce/reduce.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
+
 #include "columns/row_problem.hpp"
 #include "derivative/derivatives.hpp"
 #include "reduce/answer.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+
 #include "columns/groups.hpp"
 #include "language/statement.hpp"
 #include "reduce/reducer.hpp"

@@ -1,5 +1,7 @@
 #include "reduce/reducer.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 

@@ -1,6 +1,8 @@
 #include "reduce/shared_part.hpp"
+
 #include <algorithm>
 #include <numeric>
+
 #include "model/input.hpp"
 #include "model/shared.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "reduce/totals.hpp"
 
 namespace errprop {

@@ -1,8 +1,11 @@
 #include "reduce/summary.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
+
 #include "base/number.hpp"
 #include "model/labels.hpp"
 #include "model/shared.hpp"

@@ -10,6 +10,7 @@
 // So the linear result is that of the whole sum, and the other methods see the shapes that matter.
 
 #include <set>
+
 #include "reduce/reducer.hpp"
 
 namespace errprop {

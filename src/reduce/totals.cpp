@@ -1,6 +1,8 @@
 #include "reduce/totals.hpp"
+
 #include <algorithm>
 #include <array>
+
 #include "errprop/limits.hpp"
 
 namespace errprop {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+
 #include "reduce/plan.hpp"
 #include "reduce/weight_pull.hpp"
 

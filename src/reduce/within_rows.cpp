@@ -1,7 +1,10 @@
 #include "reduce/within_rows.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "model/shared.hpp"
 #include "reduce/answer.hpp"
 #include "reduce/reduce.hpp"

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 #include <set>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "distribution/tails.hpp"

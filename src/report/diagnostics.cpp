@@ -1,6 +1,7 @@
 // Errors, warnings and notes, as lines for standard error.
 
 #include <fmt/format.h>
+
 #include "base/text.hpp"
 #include "report/formats.hpp"
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
 #include <numeric>
 #include <ranges>
 #include <span>
+
 #include "base/number.hpp"
 #include "base/tex.hpp"
 #include "base/text.hpp"

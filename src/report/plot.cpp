@@ -1,5 +1,3 @@
-#include "errprop/format.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
+#include "errprop/format.hpp"
 #include "errprop/limits.hpp"
 #include "report/gnuplot.hpp"
 #include "report/quote.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "errprop/report.hpp"
 
 namespace errprop {

@@ -1,13 +1,13 @@
 #include "report/sheet.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include <fmt/ranges.h>
 #include <numeric>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "report/quote.hpp"
 

@@ -1,9 +1,12 @@
 #include "report/steps.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "report/quote.hpp"
 #include "report/sheet.hpp"

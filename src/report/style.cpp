@@ -1,10 +1,9 @@
-#include "errprop/format.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 
 #include "base/text.hpp"
+#include "errprop/format.hpp"
 
 namespace errprop {
 

@@ -1,9 +1,12 @@
 #include "report/terminal.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <ranges>
 #include <utility>
+
 #include "base/text.hpp"
 
 namespace errprop {

@@ -1,7 +1,9 @@
 #include "rows/bend_bound.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+
 #include "derivative/radius.hpp"
 #include "errprop/report.hpp"
 

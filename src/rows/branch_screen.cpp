@@ -1,8 +1,10 @@
 #include "rows/branch_screen.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <utility>
+
 #include "propagation/margins.hpp"
 #include "propagation/rare_branch.hpp"
 

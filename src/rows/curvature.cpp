@@ -1,4 +1,5 @@
 #include "rows/curvature.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+
 #include "derivative/differentiator.hpp"
 #include "model/joint.hpp"
 #include "model/model.hpp"

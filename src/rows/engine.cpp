@@ -1,11 +1,12 @@
 #include "rows/engine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
-
-#include <fmt/format.h>
 #include <ranges>
+
 #include "derivative/derivatives.hpp"
 #include "formula/noise.hpp"
 #include "propagation/precision.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
-#include <span>
 #include "errprop/rows.hpp"
 #include "model/model.hpp"
 #include "rows/columns.hpp"

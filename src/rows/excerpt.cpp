@@ -1,4 +1,5 @@
 #include "rows/excerpt.hpp"
+
 #include <algorithm>
 
 namespace errprop {

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "rows/columns.hpp"
 
 namespace errprop {

@@ -1,10 +1,12 @@
 #include "rows/first_pass.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <iterator>
 #include <numbers>
 #include <ranges>
+
 #include "propagation/precision.hpp"
 #include "propagation/rare_branch.hpp"
 

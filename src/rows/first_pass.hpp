@@ -9,6 +9,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "derivative/differentiator.hpp"
 #include "errprop/rows.hpp"
 #include "propagation/screen.hpp"

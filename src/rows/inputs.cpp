@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <span>
 #include <utility>
+
 #include "distribution/symmetric.hpp"
 #include "simd/buffer.hpp"
 

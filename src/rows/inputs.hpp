@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
-#include <span>
 #include "model/joint.hpp"
 #include "rows/columns.hpp"
 #include "rows/slots.hpp"

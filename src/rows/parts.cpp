@@ -1,9 +1,12 @@
 #include "rows/parts.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
+
 #include "base/text.hpp"
 #include "distribution/tails.hpp"
 #include "model/labels.hpp"

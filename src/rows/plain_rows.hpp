@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "simd/buffer.hpp"
 
 namespace errprop {

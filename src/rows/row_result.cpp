@@ -1,5 +1,7 @@
 #include "rows/row_result.hpp"
+
 #include <fmt/format.h>
+
 #include "base/quad.hpp"
 #include "errprop/limits.hpp"
 

@@ -1,6 +1,8 @@
 #include "rows/sampler.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "distribution/tails.hpp"
 #include "propagation/precision.hpp"
 #include "propagation/result.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "errprop/rows.hpp"
 #include "montecarlo/simulation.hpp"
 #include "propagation/rare_branch.hpp"

@@ -1,6 +1,8 @@
 #include "rows/slopes.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "derivative/derivatives.hpp"
 #include "model/centred.hpp"
 #include "propagation/averages.hpp"

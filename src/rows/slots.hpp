@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <vector>
+
 #include "model/problem.hpp"
 
 namespace errprop {

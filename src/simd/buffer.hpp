@@ -1,12 +1,12 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <memory>
 #include <new>
-
-#include <boost/align/aligned_allocator.hpp>
 #include <type_traits>
 #include <vector>
+
 #include "simd/kernels.hpp"
 
 // Marks the definition of a function whose plain loops over many points are worth compiling for

@@ -1,7 +1,10 @@
 #include "supplied/covariance.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 #include "base/number.hpp"
 #include "columns/load.hpp"
 #include "distribution/symmetric.hpp"

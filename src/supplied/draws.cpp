@@ -1,9 +1,12 @@
 #include "supplied/draws.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <ranges>
+
 #include "columns/load.hpp"
 #include "columns/pairing.hpp"
 #include "distribution/symmetric.hpp"

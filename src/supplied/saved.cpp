@@ -1,11 +1,14 @@
 #include "supplied/saved.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <sstream>
+
 #include "base/file.hpp"
 #include "model/labels.hpp"
 

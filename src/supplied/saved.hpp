@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "language/statement.hpp"
 
 namespace errprop {

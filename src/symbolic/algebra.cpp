@@ -1,8 +1,10 @@
 #include "symbolic/algebra.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
+
 #include "errprop/error.hpp"
 #include "errprop/limits.hpp"
 #include "simd/kernels.hpp"

@@ -1,7 +1,9 @@
 #include "symbolic/derive.hpp"
+
 #include <algorithm>
 #include <array>
 #include <map>
+
 #include "base/text.hpp"
 #include "symbolic/simplify.hpp"
 

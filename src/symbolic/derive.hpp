@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "symbolic/algebra.hpp"
 
 namespace errprop {

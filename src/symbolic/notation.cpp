@@ -1,10 +1,13 @@
 #include "symbolic/notation.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <ranges>
+
 #include "base/number.hpp"
 #include "base/tex.hpp"
 #include "base/text.hpp"

@@ -1,4 +1,5 @@
 #include "symbolic/simplify.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>

@@ -1,9 +1,12 @@
 #include "symbolic/translate.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <ranges>
 #include <span>
+
 #include "errprop/limits.hpp"
 #include "language/relations.hpp"
 

@@ -1,7 +1,9 @@
 #include "symbolic/working.hpp"
+
 #include <algorithm>
 #include <map>
 #include <ranges>
+
 #include "errprop/limits.hpp"
 #include "symbolic/derive.hpp"
 #include "symbolic/notation.hpp"

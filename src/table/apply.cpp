@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <ranges>
+
 #include "base/pipeline.hpp"
 #include "base/text.hpp"
 #include "columns/groups.hpp"

@@ -7,8 +7,8 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-
 #include <utility>
+
 #include "base/number.hpp"
 #include "report/rounding.hpp"
 #include "report/separated.hpp"

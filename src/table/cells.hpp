@@ -2,6 +2,7 @@
 
 #include <set>
 #include <span>
+
 #include "errprop/report.hpp"
 #include "errprop/rows.hpp"
 #include "rows/plain_rows.hpp"

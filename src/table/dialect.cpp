@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-
 #include <limits>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"

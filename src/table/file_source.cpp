@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include <cmath>
 #include "base/text.hpp"
 #include "errprop/error.hpp"
 #include "errprop/limits.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+
 #include "base/file.hpp"
 #include "errprop/table.hpp"
 #include "table/layout.hpp"

@@ -1,6 +1,9 @@
 #include "table/gaps.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
+
 #include "base/text.hpp"
 
 namespace errprop {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "table/block.hpp"
 
 namespace errprop {

@@ -1,6 +1,9 @@
 #include "table/group_table.hpp"
+
 #include <fmt/format.h>
+
 #include <utility>
+
 #include "table/cells.hpp"
 
 namespace errprop {

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <set>
-#include <tuple>
-
-#include <array>
 #include <span>
+#include <tuple>
 #include <utility>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "errprop/error.hpp"

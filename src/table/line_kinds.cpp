@@ -1,8 +1,11 @@
 #include "table/line_kinds.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
+
 #include "base/text.hpp"
 
 namespace errprop {

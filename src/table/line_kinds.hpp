@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "table/file_source.hpp"
 
 namespace errprop {

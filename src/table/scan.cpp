@@ -1,6 +1,7 @@
 // Going through all the rows of a file, for a reduction, a fit or readings.
 
 #include <fmt/format.h>
+
 #include "base/pipeline.hpp"
 #include "table/block.hpp"
 #include "table/gaps.hpp"

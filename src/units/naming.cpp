@@ -1,6 +1,8 @@
 #include "units/naming.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "units/table.hpp"
 
 namespace errprop {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "units/unit.hpp"
 
 namespace errprop {

@@ -1,6 +1,8 @@
 #include "units/sexagesimal.hpp"
+
 #include <algorithm>
 #include <array>
+
 #include "base/number.hpp"
 #include "base/text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string_view>
+
 #include "base/quad.hpp"
 
 namespace errprop {

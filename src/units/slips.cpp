@@ -1,7 +1,10 @@
 #include "units/slips.hpp"
+
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
 #include "base/fix.hpp"
 #include "base/text.hpp"
 #include "units/table.hpp"

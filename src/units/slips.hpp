@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <vector>
+
 #include "errprop/error.hpp"
 
 namespace errprop {

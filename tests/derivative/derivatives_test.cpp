@@ -1,4 +1,5 @@
 #include "derivative/derivatives.hpp"
+
 #include "derivative/partials.hpp"
 #include "support/formulas.hpp"
 

@@ -1,5 +1,6 @@
 #include <numbers>
 #include <ranges>
+
 #include "support/shell.hpp"
 #include "support/tables.hpp"
 

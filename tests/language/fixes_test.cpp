@@ -1,4 +1,5 @@
 #include <fstream>
+
 #include "language/words.hpp"
 #include "support/jobs.hpp"
 

@@ -1,4 +1,5 @@
 #include <numbers>
+
 #include "support/tables.hpp"
 
 namespace errprop::test {

@@ -1,6 +1,8 @@
 #include "model/joint.hpp"
+
 #include <numbers>
 #include <numeric>
+
 #include "distribution/symmetric.hpp"
 #include "model/readings.hpp"
 #include "propagation/propagate.hpp"

@@ -1,4 +1,5 @@
 #include <future>
+
 #include "report/formats.hpp"
 #include "support/jobs.hpp"
 

@@ -1,4 +1,5 @@
 #include <numbers>
+
 #include "support/jobs.hpp"
 
 namespace errprop::test {

@@ -1,6 +1,7 @@
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <utility>
+
 #include "support/tables.hpp"
 
 namespace errprop::test {

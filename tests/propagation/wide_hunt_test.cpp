@@ -4,6 +4,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/multiprecision/cpp_bin_float.hpp>
 #include <regex>
+
 #include "support/formulas.hpp"
 #include "support/shell.hpp"
 #include "support/tables.hpp"

@@ -1,5 +1,6 @@
 #include <ranges>
 #include <regex>
+
 #include "support/shell.hpp"
 #include "support/tables.hpp"
 

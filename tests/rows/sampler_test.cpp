@@ -1,5 +1,6 @@
 #include <numbers>
 #include <ranges>
+
 #include "support/formulas.hpp"
 #include "support/jobs.hpp"
 
