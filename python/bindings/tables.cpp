@@ -59,7 +59,7 @@ class Flags {
 
   static py::array array_of(std::size_t rows, const AddedColumn& column) {
     auto flags = std::make_unique<Flags>(rows, column);
-    PyObject** cells = flags->cells_.data();
+    const void* cells = flags->room_.data();
     const py::capsule owner(flags.release(),
                             [](void* owned) { delete static_cast<Flags*>(owned); });
     return {py::dtype("O"), std::vector{rows}, cells, owner};

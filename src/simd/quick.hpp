@@ -104,7 +104,7 @@ static constexpr LogTable log_table = [] {
 #pragma GCC unroll 16
   for (int n = degree - 1; n > 0; --n)
     series = series * r + (n % 2 == 0 ? -1.0F : 1.0F) / static_cast<float>(n);
-  return __builtin_convertvector(scaled_k, Floats) * float(log_two / (fraction + 1)) +
+  return __builtin_convertvector(scaled_k, Floats) * static_cast<float>(log_two / (fraction + 1)) +
          (series * r + pick(log_table.logs, place));
 }
 
@@ -115,12 +115,12 @@ static constexpr LogTable log_table = [] {
 /// sin(a + turned·π/2) is ±sin(r) or ±cos(r), for a = k·π/2 + r and |r| ≤ π/4. It never exceeds 1.
 [[gnu::always_inline]] static inline Floats sine_series(Floats a, std::uint32_t turned) {
   constexpr float rounder = 0x1.8p23F;  // as in `exp_series`
-  const Floats shifted = a * float(4 / two_pi) + rounder;
+  const Floats shifted = a * static_cast<float>(4 / two_pi) + rounder;
   const Floats k = shifted - rounder;
   // π/2 in three parts, of which the first two are short.
   constexpr float high = 0x1.921p0F;
   constexpr float middle = 0x1.f6ap-13F;
-  const Floats r = a - k * high - k * middle - k * float(two_pi / 4 - high - middle);
+  const Floats r = a - k * high - k * middle - k * static_cast<float>(two_pi / 4 - high - middle);
   const Floats s = r * r;
   const Floats sine =
       r + r * s * (-1.0F / 6 + s * (1.0F / 120 + s * (-1.0F / 5040 + s * (1.0F / 362880))));
